@@ -1,0 +1,3 @@
+from marchland.cli.main import main
+
+raise SystemExit(main())

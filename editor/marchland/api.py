@@ -1,0 +1,130 @@
+"""The Python API. The commands are thin wrappers round it."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from marchland.arrays import Ints
+from marchland.borders.histories import compute_borders
+from marchland.borders.territory import Territory, territories
+from marchland.borders.why import Explanation, explain
+from marchland.edits.edit import EditError, apply_edits
+from marchland.edits.parsing import parse_edit
+from marchland.edits.rules import SetHistory, SetValue
+from marchland.errors import MarchlandError, pick_name
+from marchland.formats.rulesets import open_ruleset
+from marchland.formats.save_reader import read_save
+from marchland.rules.effects import BORDER_EFFECTS
+from marchland.rules.settings import NUMBERS, Rules
+from marchland.world.pieces import NOBODY
+from marchland.world.world import HISTORIES, Claims, World
+
+FilePath = str | PathLike[str]
+
+
+class MarchlandWarning(UserWarning):
+    """Something that the user should know and that did not stop the work."""
+
+
+def _warn(remark: str) -> None:
+    warnings.warn(remark, MarchlandWarning, stacklevel=2)
+
+
+@dataclass(frozen=True, eq=False)
+class Borders:
+    """`owner` and `source` are read-only arrays in tile order (`y * width + x`), with -1 for none."""
+
+    owner: Ints
+    source: Ints
+    territory: tuple[Territory, ...]
+
+
+class Map:
+    """A map under a set of rules. It never changes: each `with_...` method returns a new one."""
+
+    def __init__(self, world: World) -> None:
+        """Internal: maps come from `open_map`."""
+        self._world = world
+        self._computed: Claims | None = None
+
+    @property
+    def _claims(self) -> Claims:
+        self._computed = self._computed or compute_borders(self._world)
+        return self._computed
+
+    def info(self) -> dict[str, Any]:
+        """What `marchland info --json` prints."""
+        world, grid = self._world, self._world.grid
+        return {
+            "name": world.scenario.name,
+            **{key: getattr(grid, key) for key in ("width", "height", "iso", "hex", "wrap_x", "wrap_y")},
+            "ruleset": world.origin.ruleset if world.origin else world.ruleset.name,
+            "ruleset_in_use": world.ruleset.name,
+            "history": world.history,
+            "turn": world.turn,
+            "players": [
+                {"number": number, "name": player.name, "nation": player.nation}
+                for number, player in sorted(world.players.items())
+            ],
+            "cities": len(world.cities),
+            "labels": len(world.labels),
+            "stored_claims": int((world.stored.claims.owner != NOBODY).sum()),
+        }
+
+    def with_settings(self, settings: Mapping[str, int | str | bool]) -> "Map":
+        """The keys are those of `--set`."""
+        return Map(apply_edits(self._world, [SetValue(key, value) for key, value in settings.items()], _warn))
+
+    def with_history(self, history: str) -> "Map":
+        """`stored`, `continue` or `rebuild`."""
+        chosen: Any = pick_name("history", history, HISTORIES)
+        return Map(apply_edits(self._world, [SetHistory(chosen)]))
+
+    def with_edits(self, edits: Iterable[Mapping[str, Any]]) -> "Map":
+        """The edits are those of `--apply`, applied in order."""
+        parsed = []
+        try:
+            for edit in edits:
+                parsed.append(parse_edit(edit))
+            return Map(apply_edits(self._world, parsed, _warn))
+        except EditError as error:
+            raise MarchlandError(f"edit {error.index + 1} ({parsed[error.index].op}): {error}") from None
+        except MarchlandError as error:
+            raise MarchlandError(f"edit {len(parsed) + 1}: {error}") from None
+
+    def borders(self) -> Borders:
+        return Borders(self._claims.owner, self._claims.source, tuple(territories(self._world, self._claims)))
+
+    def why(self, x: int, y: int) -> Explanation:
+        """Why the tile at native x, y has its owner, or has none."""
+        return explain(self._world, self._claims, self._world.grid.tile((x, y)))
+
+    def render(self, path: FilePath, *, tile_size: int | None = None) -> None:
+        """Draw the whole map as a PNG, at `tile_size` pixels a tile or about 1,600 pixels in all."""
+        # Imported here so that a program that draws nothing never loads Qt.
+        from marchland.atlas.picture import save_picture
+
+        save_picture(self._world, self._claims, Path(path), tile_size)
+
+
+def open_map(path: FilePath, *, ruleset: FilePath | None = None) -> Map:
+    """Open a Freeciv save or scenario. `ruleset` is a name, a folder or a `.serv` file to use for its own."""
+    return Map(read_save(Path(path), None if ruleset is None else open_ruleset(ruleset, _warn), _warn))
+
+
+def describe_rules(ruleset: FilePath) -> dict[str, Any]:
+    """What `marchland rules --json` prints, for a name, a folder or a `.serv` file."""
+    found = open_ruleset(ruleset, _warn)
+    rules = Rules(found)
+    return {
+        "name": found.name,
+        "location": found.location or None,
+        **{key: rules.number(key) for key in NUMBERS},
+        "claiming_bases": dict(rules.claiming_bases),
+        "borders": found.settings.get("borders", "ENABLED"),
+        "ocean_techs": {flag: sorted(techs) for flag, techs in rules.ocean_techs.items()},
+        "effects": {kind: len(found.effects_of(kind)) for kind in BORDER_EFFECTS},
+    }

@@ -1,0 +1,47 @@
+"""Array types and the few array helpers that every layer shares."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Bools = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Ints = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.floating[Any]]
+
+AnyArray = TypeVar("AnyArray", bound=Array)
+
+
+def frozen(array: AnyArray) -> AnyArray:
+    """Make the array read-only, so that snapshots and threads can share it."""
+    array.flags.writeable = False
+    return array
+
+
+def empty_planes(flags: int, tiles: int) -> Bytes:
+    """Bit planes, shape (ceil(flags / 8), tiles): flag n of a tile is bit n % 8 of plane n // 8."""
+    return np.zeros(((flags + 7) // 8, tiles), np.uint8)
+
+
+def read_flag(planes: Bytes, flag: int, tiles: Ints | slice = slice(None)) -> Bools:
+    """Where the flag is set. A flag past the last plane is set nowhere."""
+    if flag >> 3 >= len(planes):
+        return np.zeros(planes.shape[1], np.bool_)[tiles]
+    found: Bools = planes[flag >> 3][tiles] & (1 << (flag & 7)) != 0
+    return found
+
+
+def write_flag(planes: Bytes, flag: int, tiles: Ints | Bools | slice | int, on: bool = True) -> None:
+    bit = np.uint8(1 << (flag & 7))
+    if on:
+        planes[flag >> 3, tiles] |= bit
+    else:
+        planes[flag >> 3, tiles] &= ~bit
+
+
+def with_room_for(planes: Bytes, flag: int) -> Bytes:
+    """The same planes, or a copy grown until it has a plane for the flag."""
+    missing = (flag >> 3) + 1 - len(planes)
+    return np.pad(planes, ((0, missing), (0, 0))) if missing > 0 else planes

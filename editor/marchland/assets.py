@@ -1,0 +1,7 @@
+"""Where the files that ship with Marchland are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel holds them inside the package; a checkout keeps them beside the source root.
+RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parents[1] / "resources"

@@ -1,0 +1,1 @@
+"""Painting a world with QPainter, for the window and for image files."""

@@ -1,0 +1,28 @@
+from argparse import ArgumentParser, Namespace
+
+from marchland.cli.options import add_map_arguments, columns, map_from, report
+from marchland.grid.grid import Grid
+
+SUMMARY = "describe a map"
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_map_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    info = map_from(arguments).info()
+    grid = Grid(*(info[key] for key in ("width", "height", "iso", "hex", "wrap_x", "wrap_y")))
+    in_use = "" if info["ruleset_in_use"] == info["ruleset"] else f" (shown under {info['ruleset_in_use']})"
+    rows = [
+        ("Name", info["name"] or "-"),
+        ("Map", f"{grid.width} x {grid.height}, {grid.topology}, {grid.wrapping}"),
+        ("Ruleset", info["ruleset"] + in_use),
+        ("Turn", info["turn"]),
+        ("Players", len(info["players"])),
+        ("Cities", info["cities"]),
+        ("Labels", info["labels"]),
+        ("Stored claims", info["stored_claims"]),
+    ]
+    report(arguments, info, columns(rows, left=2))
+    return 0

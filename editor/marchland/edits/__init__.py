@@ -1,0 +1,1 @@
+"""Edits as data: the operations, applying them, and undo."""

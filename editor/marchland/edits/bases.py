@@ -1,0 +1,109 @@
+"""Placing, moving, handing over and removing bases."""
+
+from dataclasses import dataclass
+
+from marchland.arrays import write_flag
+from marchland.edits.draft import Draft
+from marchland.edits.edit import Edit
+from marchland.errors import MarchlandError, pick_name
+from marchland.grid.grid import Position
+from marchland.world.facts import Facts
+from marchland.world.pieces import NOBODY, Site
+from marchland.world.world import World
+
+
+def extra_flag(draft: Draft, name: str) -> int:
+    """An extra's place in the bit planes. One that only the ruleset in force has is given a place."""
+    world = draft.world
+    kinds = {extra.name: extra for extra in (*world.ruleset.extras, *world.extra_types)}
+    extra = kinds[pick_name("extra", name, kinds)]
+    if extra not in world.extra_types:
+        draft.set(extra_types=(*world.extra_types, extra))
+    return draft.world.extra_types.index(extra)
+
+
+def put_bases(draft: Draft, tile: int, bases: frozenset[str], owner: int) -> None:
+    """Any change to a tile's bases goes through here. They all have the one owner."""
+    before = draft.world.site(tile)
+    for name in bases ^ before.bases:
+        flag = extra_flag(draft, name)
+        write_flag(draft.planes("extras", flag), flag, tile, name in bases)
+    draft.array("extra_owner")[tile] = owner if bases else NOBODY
+    draft.record(tile, before)
+
+
+def _bases_at(world: World, at: Position) -> Site:
+    site = world.site(world.grid.tile(at))
+    if not site.bases:
+        raise MarchlandError(f"there is no base at {at[0]}, {at[1]}")
+    return site
+
+
+def _owner(world: World, player: int | None) -> int:
+    return NOBODY if player is None or player == NOBODY else world.player(player).number
+
+
+def _build(draft: Draft, at: Position, bases: frozenset[str], owner: int) -> None:
+    world = draft.world
+    tile = world.grid.tile(at)
+    put_bases(draft, tile, world.site(tile).bases | bases, owner)
+    for base in (base for base in world.base_types if base.name in bases):
+        ground = [each for each in base.requirements if each.kind.startswith("terrain")]
+        if any(Facts(world, tile=tile)(each) == (not each.present) for each in ground):
+            terrain = world.terrain_at(tile).name
+            draft.warn(f"{base.name} at {at[0]}, {at[1]} stands on {terrain}, which cannot bear it")
+
+
+@dataclass(frozen=True)
+class AddBase(Edit, op="add_base"):
+    at: Position
+    kind: str
+    player: int | None = None
+
+    def apply(self, draft: Draft) -> None:
+        kind = pick_name("base", self.kind, (base.name for base in draft.world.base_types))
+        _build(draft, self.at, frozenset({kind}), _owner(draft.world, self.player))
+
+
+@dataclass(frozen=True)
+class GiveBase(Edit, op="give_base"):
+    at: Position
+    player: int | None
+
+    def apply(self, draft: Draft) -> None:
+        world = draft.world
+        put_bases(
+            draft, world.grid.tile(self.at), _bases_at(world, self.at).bases, _owner(world, self.player)
+        )
+
+
+@dataclass(frozen=True)
+class MoveBase(Edit, op="move_base"):
+    at: Position
+    to: Position
+
+    def apply(self, draft: Draft) -> None:
+        world = draft.world
+        site = _bases_at(world, self.at)
+        if self.to == self.at:
+            return
+        if world.site(world.grid.tile(self.to)).bases:
+            raise MarchlandError(f"there is already a base at {self.to[0]}, {self.to[1]}")
+        put_bases(draft, world.grid.tile(self.at), frozenset(), NOBODY)
+        _build(draft, self.to, site.bases, site.base_owner)
+
+
+@dataclass(frozen=True)
+class RemoveBase(Edit, op="remove_base"):
+    at: Position
+    kind: str | None = None
+    """Without it, all the tile's bases go."""
+
+    def apply(self, draft: Draft) -> None:
+        site = _bases_at(draft.world, self.at)
+        left = (
+            site.bases - {pick_name("base on that tile called", self.kind, site.bases)}
+            if self.kind
+            else frozenset()
+        )
+        put_bases(draft, draft.world.grid.tile(self.at), left, site.base_owner)

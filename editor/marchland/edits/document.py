@@ -1,0 +1,54 @@
+"""A world with its undo history."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from marchland.edits.changes import Change
+from marchland.edits.edit import Edit, apply_edits
+from marchland.errors import Warn, ignore
+from marchland.world.world import World
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    title: str
+    change: Change
+
+
+class Document:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.steps: list[Step] = []
+        self.position = 0
+        """How many of the steps are in force; the rest can be redone."""
+        self._saved: Step | None = None
+
+    @property
+    def _last_step(self) -> Step | None:
+        return self.steps[self.position - 1] if self.position else None
+
+    @property
+    def modified(self) -> bool:
+        return self._last_step is not self._saved
+
+    def mark_saved(self) -> None:
+        self._saved = self._last_step
+
+    def perform(self, title: str, edits: Iterable[Edit], warn: Warn = ignore) -> bool:
+        """Apply edits as one step. Edits that change nothing leave no step, and give False."""
+        after = apply_edits(self.world, edits, warn)
+        change = Change(self.world, after)
+        if change:
+            self.steps[self.position :] = [Step(title, change)]
+            self.position += 1
+            self.world = after
+        return bool(change)
+
+    def go_to(self, position: int) -> None:
+        """Undo or redo until that many steps are in force."""
+        while self.position > max(position, 0):
+            self.position -= 1
+            self.world = self.steps[self.position].change.undone(self.world)
+        while self.position < min(position, len(self.steps)):
+            self.world = self.steps[self.position].change.redone(self.world)
+            self.position += 1

@@ -1,0 +1,77 @@
+"""A world in the middle of being edited."""
+
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+from marchland.arrays import Array, with_room_for
+from marchland.errors import Warn
+from marchland.world.pieces import City, Player, Site, SourceEdit, Start, Unit
+from marchland.world.world import World
+
+
+class Draft:
+    """Copies each part of a world at its first change, so a long list of edits copies nothing twice.
+
+    Read through `world`. Write through the other members, which hand out the draft's own copies.
+    """
+
+    def __init__(self, world: World, warn: Warn) -> None:
+        self.world = copy(world)
+        self.warn = warn
+
+    def snapshot(self) -> World:
+        """The world so far, sealed. Further changes copy again."""
+        sealed = replace(self.world)
+        self.world = copy(sealed)
+        return sealed
+
+    def set(self, **parts: Any) -> None:
+        vars(self.world).update(parts)
+
+    def array(self, name: str) -> Array:
+        if not getattr(self.world, name).flags.writeable:
+            self.set(**{name: getattr(self.world, name).copy()})
+        array: Array = getattr(self.world, name)
+        return array
+
+    def planes(self, name: str, flag: int) -> Array:
+        """Bit planes, grown to hold the flag."""
+        self.set(**{name: with_room_for(getattr(self.world, name), flag)})
+        return self.array(name)
+
+    def mapping(self, name: str) -> dict[Any, Any]:
+        if not isinstance(getattr(self.world, name), dict):
+            self.set(**{name: getattr(self.world, name).copy()})
+        mapping: dict[Any, Any] = getattr(self.world, name)
+        return mapping
+
+    @property
+    def players(self) -> dict[int, Player]:
+        return self.mapping("players")
+
+    @property
+    def cities(self) -> dict[int, City]:
+        return self.mapping("cities")
+
+    @property
+    def units(self) -> dict[int, Unit]:
+        return self.mapping("units")
+
+    @property
+    def starts(self) -> dict[int, Start]:
+        return self.mapping("starts")
+
+    def new_id(self) -> int:
+        self.set(last_id=self.world.last_id + 1)
+        return self.world.last_id
+
+    def record(self, tile: int, before: Site) -> None:
+        """Note a change to the city or bases of a tile, for the borders to replay."""
+        after = self.world.site(tile)
+        if after == before:
+            return
+        edits = self.world.source_edits
+        if not isinstance(edits, list):
+            self.set(source_edits=(edits := list(edits)))
+        edits.append(SourceEdit(tile, before, after))

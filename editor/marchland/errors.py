@@ -1,0 +1,40 @@
+"""The one kind of error that is meant for the user."""
+
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from os import PathLike, fspath
+
+Warn = Callable[[str], None]
+"""Receives remarks that do not stop the work."""
+
+
+class MarchlandError(Exception):
+    """Bad input. The message names the file, the line where there is one, and the cause."""
+
+    def __init__(self, cause: str, file: str | PathLike[str] | None = None, line: int | None = None) -> None:
+        self.cause = cause
+        self.file = None if file is None else fspath(file)
+        self.line = line
+        place = "" if self.file is None else f"{self.file}, line {line}: " if line else f"{self.file}: "
+        super().__init__(place + cause)
+
+
+def ignore(_remark: str) -> None:
+    """A `Warn` for callers that have nobody to tell."""
+
+
+def unknown_name(what: str, name: str, choices: Iterable[str]) -> MarchlandError:
+    """An error for a misspelt name that offers the likely ones."""
+    names = list(choices)
+    offered = names if len(names) <= 8 else get_close_matches(name, names, 3)
+    hint = f"; try {', '.join(offered)}" if offered else ""
+    return MarchlandError(f"there is no {what} {name[:60]!r}{hint}")
+
+
+def pick_name(what: str, name: str, choices: Iterable[str]) -> str:
+    """The choice that `name` means. As in Freeciv, case does not matter."""
+    names = list(choices)
+    for choice in names:
+        if choice.casefold() == name.casefold():
+            return choice
+    raise unknown_name(what, name, names)

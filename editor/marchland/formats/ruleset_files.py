@@ -1,0 +1,93 @@
+"""The files of one ruleset: finding each part and splicing in what it includes."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from marchland.errors import MarchlandError, Warn
+from marchland.formats import syntax
+from marchland.formats.compression import read_text
+from marchland.formats.sections import SectionFile, Splice
+from marchland.limits import MAX_INCLUDE_DEPTH
+
+_INCLUDE = re.compile(rb'^\*include[ \t]+"([^"\n]*)"[^\n]*\n?', re.MULTILINE)
+# Stock rulesets include some 600 files and 3 MB. These bounds stop includes that multiply each other.
+_MOST_INCLUDES = 20_000
+_MOST_INCLUDED_BYTES = 1 << 27
+
+
+def is_file(path: Path) -> bool:
+    """False also for a name that the system cannot take."""
+    try:
+        return path.is_file()
+    except (OSError, ValueError):
+        return False
+
+
+def stays_inside(name: str) -> bool:
+    """Whether a name from a file, joined to a folder, names something within it."""
+    return not (name.startswith("/") or "\\" in name or ":" in name or ".." in PurePosixPath(name).parts)
+
+
+class RulesetFiles:
+    def __init__(self, folder: Path, data_folders: Sequence[Path], warn: Warn) -> None:
+        self.folder = folder
+        self._roots = data_folders
+        self._warn = warn
+
+    def part(self, name: str) -> SectionFile:
+        """A part such as `game` or `terrain`. One that is absent reads as empty."""
+        ruleset = self.folder.name
+        names = f"{ruleset}/{name}.ruleset", f"default/{name}.ruleset", f"{ruleset}_{name}.ruleset"
+        path = next(filter(None, map(self._find, names)), None)
+        if path is None:
+            return SectionFile(b"", str(self.folder / f"{name}.ruleset"))
+        pieces: list[tuple[bytes, Splice]] = []
+        self._splice(path, [], pieces)
+        return SectionFile(b"".join(text for text, _ in pieces), str(path), [splice for _, splice in pieces])
+
+    def _find(self, name: str) -> Path | None:
+        first, _, rest = name.partition("/")
+        places = [self.folder / rest] if first == self.folder.name else []
+        if name.endswith(".ruleset"):
+            # The folder above may be anything, such as a home folder, so it yields ruleset files only.
+            places.append(self.folder.parent / name)
+        return next(filter(is_file, [*places, *(root / name for root in self._roots)]), None)
+
+    def _splice(self, path: Path, chain: list[Path], pieces: list[tuple[bytes, Splice]]) -> None:
+        text = read_text(path)
+        chain = [*chain, path.resolve()]
+        done, line = 0, 1
+
+        def keep(piece: bytes) -> int:
+            offset = pieces[-1][1].offset + len(pieces[-1][0]) if pieces else 0
+            if offset > _MOST_INCLUDED_BYTES or len(pieces) > 2 * _MOST_INCLUDES:
+                raise MarchlandError(
+                    "its *include lines multiply into more text than any ruleset has", chain[0]
+                )
+            pieces.append((piece, Splice(offset, str(path), line)))
+            return piece.count(b"\n")
+
+        for include in _INCLUDE.finditer(text) if b"*include" in text else ():
+            line += keep(text[done : include.start()])
+            if target := self._included(syntax.decoded(include[1]), chain, path, line):
+                self._splice(target, chain, pieces)
+            done, line = include.end(), line + 1
+        keep(text[done:] + b"\n")
+
+    def _included(self, name: str, chain: list[Path], path: Path, line: int) -> Path | None:
+        if not stays_inside(name):
+            raise MarchlandError(f"*include {name!r} points outside the ruleset and data folders", path, line)
+        target = self._find(name)
+        if target is None:
+            # The shared nations and AI effects are often left behind, and no border depends on them.
+            if "nation" not in name and "ai_effects" not in name:
+                self._warn(f"{path}, line {line}: the included file {name} was not found")
+            return None
+        if target.resolve() in chain:
+            raise MarchlandError(f"*include {name!r} forms a cycle", path, line)
+        if len(chain) >= MAX_INCLUDE_DEPTH:
+            raise MarchlandError(
+                f"*include is nested {MAX_INCLUDE_DEPTH} deep, which is the limit", path, line
+            )
+        return target

@@ -1,0 +1,166 @@
+"""The [map] section of a save: size, terrain, extras, labels and starts."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from marchland.arrays import Bools, Bytes, empty_planes, read_flag, write_flag
+from marchland.errors import MarchlandError, Warn
+from marchland.formats.map_rows import MapRows, row_key
+from marchland.formats.sections import Fields, Section, SectionFile
+from marchland.formats.syntax import rule_name
+from marchland.grid.grid import Grid
+from marchland.rules.presets import PRESETS, preset
+from marchland.rules.ruleset import UNKNOWN_TERRAIN, Extra, ExtraKind, Ruleset, Scalar, Terrain
+from marchland.world.pieces import Start
+
+_WATER_WORDS = re.compile(r"ocean|sea\b|lake|water|reef|coast|lagoon", re.IGNORECASE)
+_LABEL = re.compile(r"label_(\d{1,9})_(\d{1,9})")
+_OLD_LAYERS: tuple[tuple[str, str, ExtraKind], ...] = (
+    ("spe", "specials", "other"),
+    ("b", "bases", "base"),
+    ("r", "roads", "road"),
+)
+
+
+def read_grid(file: SectionFile, settings: Mapping[str, Scalar], default_shape: str) -> Grid:
+    """`settings` are the save's, laid over the ruleset's."""
+    section = file["map"]
+    first_row = section.written(row_key("t", 0))
+    if first_row is None:
+        raise file.error(
+            None, "it holds no map: there are no terrain rows, as in a template or a settings-only scenario"
+        )
+    height = 1
+    while row_key("t", height) in section.entries:
+        height += 1
+    if (
+        any(key > row_key("t", height) for key in section.entries if re.fullmatch(r"t\d{4}", key))
+        and height < 10_000
+    ):
+        raise section.error("", f"the map is damaged: row {row_key('t', height)} is missing")
+    shape = str(settings.get("topology", default_shape)).upper()
+    if "wrap" in settings:
+        shape = shape.replace("WRAP", "") + str(settings["wrap"]).upper()
+    elif file["savefile"].number("version") >= 60 and "WRAP" not in shape:
+        shape += "WRAPX"
+    try:
+        return Grid(len(first_row) - 2, height, *(word in shape for word in ("ISO", "HEX", "WRAPX", "WRAPY")))
+    except MarchlandError as error:
+        raise file.error(None, error.cause) from None
+
+
+def read_tile(fields: Fields, grid: Grid) -> int:
+    position = fields.number("x"), fields.number("y")
+    try:
+        return grid.tile(position)
+    except MarchlandError as error:
+        raise fields.error("x", error.cause) from None
+
+
+def _rulesets_to_ask(ruleset: Ruleset) -> list[Ruleset]:
+    """A stand-in may lack what the file lists, and another preset may know it."""
+    return [ruleset, *map(preset, PRESETS)]
+
+
+def read_terrain(
+    file: SectionFile, rows: MapRows, ruleset: Ruleset, warn: Warn
+) -> tuple[tuple[Terrain, ...], Bytes]:
+    """The kinds of terrain, each with this file's letter, and every tile's index into them."""
+    familiar = [terrain for each in _rulesets_to_ask(ruleset) for terrain in each.terrains]
+    kinds: dict[str, Terrain] = {}
+    guessed = []
+    for row in file["savefile"].table("terrident").values():
+        name, letter = rule_name(row.name("name")), row.text("identifier")
+        match = next((terrain for terrain in familiar if terrain.name.casefold() == name.casefold()), None)
+        if match is None:
+            guessed.append(letter)
+        kinds[letter] = replace(
+            match or Terrain(name, letter, bool(_WATER_WORDS.search(name))), identifier=letter
+        )
+    listed = bool(kinds)
+    if not listed:
+        kinds = {terrain.identifier: terrain for terrain in ruleset.terrains}
+    letters = rows.letters("t")
+    for code in np.flatnonzero(np.bincount(letters)).tolist():
+        letter = chr(code)
+        if letter == UNKNOWN_TERRAIN.identifier:
+            kinds.setdefault(letter, UNKNOWN_TERRAIN)
+        elif letter not in kinds:
+            if listed or (
+                ruleset.location
+                and ruleset.terrains
+                and ruleset.name == file["savefile"].text("rulesetdir", "")
+            ):
+                raise rows.refuse(
+                    "t", int((letters == code).argmax()), f"has the unknown terrain letter {letter!r}"
+                )
+            match = next((terrain for terrain in familiar if terrain.identifier == letter), None)
+            kinds[letter] = match or Terrain(f"Terrain {letter}", letter)
+            guessed += [letter] * (match is None)
+        if letter in guessed:
+            medium = "water" if kinds[letter].water else "land"
+            warn(f"{ruleset.name} has no terrain {kinds[letter].name!r}; it is taken for {medium}")
+    terrains = tuple(kind for letter, kind in kinds.items() if len(letter) == 1 and ord(letter) < 256)
+    index = np.zeros(256, np.uint8)
+    index[[ord(terrain.identifier) for terrain in terrains]] = np.arange(len(terrains))
+    return terrains, index.take(letters)
+
+
+def _extra_layers(head: Section, rows: MapRows, ruleset: Ruleset) -> Iterator[tuple[str, ExtraKind, Bools]]:
+    """Each extra that the file lists: its name, its kind as far as the file tells, and where it is."""
+    layers = (("e", "extras", "other"),) if "extras_vector" in head else _OLD_LAYERS
+    for prefix, vector, kind in layers:
+        names = [str(name) for name in head.vector(f"{vector}_vector")]
+        if len(names) > 1024:
+            raise head.error(
+                f"{vector}_vector", f"it lists {len(names):,} extras, far more than any ruleset has"
+            )
+        planes = rows.planes(prefix, len(names))
+        yield from (
+            (name, kind, read_flag(planes, flag)) for flag, name in enumerate(names) if name != "Obsolete"
+        )
+    if rows.has("res"):
+        letters = rows.letters("res")
+        resources = [extra for each in _rulesets_to_ask(ruleset) for extra in each.extras if extra.identifier]
+        names_by_letter = {extra.identifier: extra.name for extra in reversed(resources)}
+        for code in np.flatnonzero(np.bincount(letters)).tolist():
+            if chr(code) not in " 0":
+                yield names_by_letter.get(chr(code), f"Resource {chr(code)}"), "resource", letters == code
+
+
+def read_extras(file: SectionFile, rows: MapRows, ruleset: Ruleset) -> tuple[tuple[Extra, ...], Bytes]:
+    """The ruleset's extras followed by any others that the file lists, and their bit planes."""
+    familiar = {
+        extra.name.casefold(): extra for each in reversed(_rulesets_to_ask(ruleset)) for extra in each.extras
+    }
+    kinds = {extra.name.casefold(): extra for extra in ruleset.extras}
+    layers = list(_extra_layers(file["savefile"], rows, ruleset))
+    for name, kind, _ in layers:
+        kinds.setdefault(name.casefold(), familiar.get(name.casefold(), Extra(name, kind)))
+    flags = {name: flag for flag, name in enumerate(kinds)}
+    planes = empty_planes(len(kinds), len(rows.letters("t")))
+    for name, _, where in layers:
+        write_flag(planes, flags[name.casefold()], np.flatnonzero(where))
+    return tuple(kinds.values()), planes
+
+
+def read_labels(section: Section, grid: Grid) -> dict[int, str]:
+    labels = {}
+    for key in section.entries:
+        if (at := _LABEL.fullmatch(key)) and int(at[1]) < grid.width and int(at[2]) < grid.height:
+            labels[grid.tile((int(at[1]), int(at[2])))] = section.name(key)
+    return {tile: text for tile, text in labels.items() if text}
+
+
+def read_starts(section: Section, grid: Grid) -> dict[int, Start]:
+    count = section.number("startpos_count", 0)
+    return {
+        read_tile(row, grid): Start(
+            tuple(filter(None, row.text("nations", "").split("#"))), row.flag("exclude", False)
+        )
+        for number, row in section.table("startpos").items()
+        if number < count
+    }

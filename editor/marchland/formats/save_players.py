@@ -1,0 +1,123 @@
+"""The players of a save, with their cities, units and research."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from marchland.formats.ruleset_reader import colour
+from marchland.formats.save_map import read_tile
+from marchland.formats.sections import Fields, Row, Section, SectionFile
+from marchland.formats.syntax import rule_name
+from marchland.limits import MAX_CITY_SIZE, MAX_PLAYERS
+from marchland.world.colours import colours_by_mode
+from marchland.world.pieces import City, Player, Unit
+from marchland.world.world import World
+
+RELATIONS = ("Armistice", "War", "Cease-fire", "Peace", "Alliance", "Never met", "Team")
+"""In the order of their numbers in saves before 3.0."""
+
+
+@dataclass
+class Population:
+    players: dict[int, Player] = field(default_factory=dict)
+    cities: dict[int, City] = field(default_factory=dict)
+    units: dict[int, Unit] = field(default_factory=dict)
+
+
+def player_sections(file: SectionFile) -> dict[int, Section]:
+    numbered = (
+        (re.fullmatch(r"player(\d{1,9})", title), section) for title, section in file.sections.items()
+    )
+    return {int(number[1]): section for number, section in numbered if number}
+
+
+def read_population(file: SectionFile, world: World) -> Population:
+    """`world` is the same save without its players."""
+    sections = player_sections(file)
+    expected = file["players"].number("nplayers", len(sections))
+    if max(expected - 1, *sections, 0) >= MAX_PLAYERS:
+        raise file["players"].error("nplayers", f"it has more players than the limit of {MAX_PLAYERS}")
+    if expected > len(sections):
+        cause = (
+            f"the file is damaged or cut short: it should hold {expected} players, but holds {len(sections)}"
+        )
+        raise file["players"].error("nplayers", cause)
+    head = file["savefile"]
+    techs, buildings = head.names("technology_vector"), head.names("improvement_vector")
+    research = {row.number("number"): row for row in file["research"].table("r").values()}
+    if sections and not research and head.number("version") >= 40 and "research" not in file.sections:
+        raise file.error(None, "the file is cut short: it has players but no [research] section")
+    found = Population()
+    for number, section in sorted(sections.items()):
+        team = section.number("team_no", number)
+        learned = research.get(team if world.setting("team_pooled_research") else number)
+        done = learned.text("done", "") if learned else section.text("research.done", "")
+        found.players[number] = _player(section, number, team, _named_bits(done, techs) - {"A_NONE"})
+        for row in _counted_rows(section, "c", "ncities"):
+            city = _city(row, world, number, buildings)
+            if found.cities.setdefault(city.tile, city) is not city:
+                raise row.error("x", f"{city.name} stands on the same tile as {found.cities[city.tile].name}")
+        for row in _counted_rows(section, "u", "nunits"):
+            unit = Unit(row.number("id"), read_tile(row, world.grid), number, row.name("type_by_name", ""))
+            found.units[unit.id] = replace(unit, home_city=row.number("homecity", 0))
+    mode = str(world.setting("plrcolormode")).replace("PLR_SET", "PLR_ORDER")
+    for number, fallback in colours_by_mode(found.players, world.ruleset, mode).items():
+        found.players[number] = replace(
+            found.players[number], colour=colour(sections[number], "color.") or fallback
+        )
+    return found
+
+
+def _named_bits(bits: str, names: Sequence[str]) -> frozenset[str]:
+    return frozenset(name for bit, name in zip(bits, names, strict=False) if bit == "1")
+
+
+def _counted_rows(section: Section, table: str, count_key: str) -> Iterator[Row]:
+    rows = section.table(table)
+    for number in range(section.number(count_key, 0)):
+        if number not in rows:
+            cause = f"the file is damaged or cut short: {count_key} counts more than the {number} listed"
+            raise section.error(count_key, cause)
+        yield rows[number]
+
+
+def _relation(row: Fields) -> str:
+    state = row.value("current" if "current" in row else "type", "War")
+    return (
+        state if isinstance(state, str) else RELATIONS[int(state)] if 0 <= state < len(RELATIONS) else "War"
+    )
+
+
+def _player(section: Section, number: int, team: int, techs: frozenset[str]) -> Player:
+    relations = {
+        other: _relation(row) for other, row in section.table("diplstate").items() if other != number
+    }
+    return Player(
+        number=number,
+        name=section.name("name", f"Player {number}"),
+        nation=rule_name(section.name("nation", f"Player {number}")),
+        colour=(0, 0, 0),
+        team=team,
+        government=section.name("government_name", "Despotism"),
+        techs=techs,
+        relations=relations,
+        alive=section.flag("is_alive", True),
+        barbarian=section.text("ai.barb_type", "None") != "None" or section.number("ai.is_barbarian", 0) > 0,
+        ai="ai" in section.names("flags") or section.flag("ai.control", False),
+    )
+
+
+def _city(row: Row, world: World, owner: int, buildings: Sequence[str]) -> City:
+    size = row.number("size")
+    if not 1 <= size <= MAX_CITY_SIZE:
+        raise row.error("size", f"a city's size must be from 1 to {MAX_CITY_SIZE}, not {size}")
+    return City(
+        id=row.number("id"),
+        tile=read_tile(row, world.grid),
+        owner=owner,
+        name=row.name("name", ""),
+        size=size,
+        turn_founded=row.number("turn_founded", 0),
+        buildings=_named_bits(row.text("improvements", ""), buildings),
+        work_radius_sq=row.number("city_radius_sq", 0),
+    )

@@ -1,0 +1,155 @@
+"""Reads a save or scenario of Freeciv 2.3 to 3.3, or of Freeciv21."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from marchland.arrays import Bytes, frozen
+from marchland.errors import Warn, ignore
+from marchland.formats.compression import read_text
+from marchland.formats.map_rows import MapRows
+from marchland.formats.ruleset_reader import server_settings
+from marchland.formats.rulesets import find_ruleset
+from marchland.formats.save_map import read_extras, read_grid, read_labels, read_starts, read_terrain
+from marchland.formats.save_players import read_population
+from marchland.formats.sections import SectionFile
+from marchland.formats.syntax import rule_name
+from marchland.grid.grid import Grid
+from marchland.limits import MAX_PLAYERS
+from marchland.rules.presets import nearest_preset
+from marchland.rules.ruleset import Ruleset, Scalar
+from marchland.rules.settings import Rules
+from marchland.world.pieces import NOBODY
+from marchland.world.world import Claims, Origin, Scenario, Stored, World
+
+NEWEST_FORMAT = 80
+SHAPE_SETTINGS = ("topology", "wrap", "xsize", "ysize")
+"""These become the grid, and so are not among a world's settings."""
+
+
+def read_save(path: Path, ruleset: Ruleset | None = None, warn: Warn = ignore) -> World:
+    """A given ruleset is put in force. It also serves as the game's own where that one is not found."""
+    file = parse_save(read_text(path), str(path))
+    name = ruleset_name(file)
+    folder = path.absolute().parent
+    own = find_ruleset(name, [folder, folder.parent], ignore if ruleset else warn) or ruleset
+    stand_in = own is None
+    if own is None:
+        vectors = ("extras", "specials", "bases", "roads", "improvement", "technology")
+        own = nearest_preset(
+            each for vector in vectors for each in file["savefile"].names(f"{vector}_vector")
+        )
+    world = world_from_save(file, own, stand_in=stand_in, warn=warn)
+    if stand_in:
+        warn(f"{path}: its ruleset {name} was not found, so the built-in {own.name} stands in")
+    for title, key, entry in file.repeated_keys[:1]:
+        warn(str(file.error(entry.start, f"[{title}] gives {key} twice; the later one is used")))
+    return world if ruleset is None or ruleset == own else replace(world, rules=Rules(ruleset))
+
+
+def parse_save(text: bytes, name: str) -> SectionFile:
+    file = SectionFile(text, name)
+    head = file["savefile"]
+    if not file.sections:
+        raise file.error(None, "the file is empty")
+    if "datafile" in file.sections:
+        raise file.error(None, "this is part of a ruleset or tileset, not a save or scenario")
+    if "savefile" not in file.sections and "game" not in file.sections:
+        raise file.error(None, "this is not a Freeciv save or scenario: it has no [savefile] section")
+    if not re.search(r"\+version[23]\b", head.text("options", "")):
+        raise file.error(
+            None, "it is too old, from before Freeciv 2.3: load and save it in Freeciv 2.3 to 2.6 first"
+        )
+    if head.number("version") > NEWEST_FORMAT:
+        raise head.error("version", f"its format {head.number('version')} is newer than Marchland knows")
+    return file
+
+
+def _from_freeciv21(file: SectionFile) -> bool:
+    """Freeciv21 shares format 50 with Freeciv 3.1, whose revisions run from 3.0.9x to 3.1.x."""
+    revision = file["savefile"].text("revision", "3.1.0")
+    return file["savefile"].number("version") == 50 and not re.match(r"3\.0\.9\d\b|3\.1\.\d", revision)
+
+
+def ruleset_name(file: SectionFile) -> str:
+    name = file["savefile"].name("rulesetdir", "default")
+    if name != "default":
+        return name
+    return "classic" if file["savefile"].number("version") < 30 or _from_freeciv21(file) else "civ2civ3"
+
+
+def _read_grid(file: SectionFile, settings: dict[str, Scalar], ruleset: Ruleset) -> Grid:
+    version = file["savefile"].number("version")
+    default = "WRAPX|ISO" if version < 40 or _from_freeciv21(file) else "WRAPX|ISO|HEX"
+    grid = read_grid(file, {**ruleset.settings, **settings}, default)
+    rows = settings.get("ysize", 0)
+    if isinstance(rows, int) and rows > grid.height and not MapRows(file["map"], grid).has("e00_"):
+        last = max(entry.end for entry in file["map"].entries.values())
+        if last == len(file.text):
+            raise file.error(None, f"the file is cut short: its map has {grid.height} of {rows} rows")
+    return grid
+
+
+def world_from_save(
+    file: SectionFile, ruleset: Ruleset, *, stand_in: bool = False, warn: Warn = ignore
+) -> World:
+    """The world in a parsed save, with `ruleset` as the game's own."""
+    settings = server_settings(file["settings"])
+    grid = _read_grid(file, settings, ruleset)
+    rows = MapRows(file["map"], grid)
+    terrains, terrain = read_terrain(file, rows, ruleset, warn)
+    extra_types, extras = read_extras(file, rows, ruleset)
+    head, game, about = file["savefile"], file["game"], file["scenario"]
+    rules = Rules(ruleset)
+    world = World(
+        grid=grid,
+        rules=rules,
+        terrains=terrains,
+        terrain=terrain,
+        extra_types=extra_types,
+        extras=extras,
+        extra_owner=np.full(grid.size, NOBODY, np.int16),
+        stored=Stored(Claims.empty(grid.size), terrain, terrains, rules),
+        starts=read_starts(file["map"], grid),
+        labels=read_labels(file["map"], grid),
+        settings={key: value for key, value in settings.items() if key not in SHAPE_SETTINGS},
+        scenario=Scenario(*(rule_name(about.text(key, "")) for key in ("name", "description", "authors"))),
+        turn=game.number("turn", 1),
+        origin=Origin(file.text, head.text("rulesetdir", "default"), head.number("version"), stand_in),
+    )
+    # The server takes only the map from a file whose game has not begun.
+    running = game.text("server_state", "S_S_INITIAL") != "S_S_INITIAL" and game.flag("save_players", True)
+    return _with_players(world, file, rows) if running else world
+
+
+def _with_players(world: World, file: SectionFile, rows: MapRows) -> World:
+    if "players" not in file.sections and rows.has("owner"):
+        raise file.error(None, "the file is cut short: it is a running game, but has no [players] section")
+    people = read_population(file, world)
+    owner = frozen(rows.numbers("owner", MAX_PLAYERS).astype(np.int16))
+    source = frozen(rows.numbers("source", world.grid.size).astype(np.int32))
+    base_owner = (
+        rows.numbers("eowner", MAX_PLAYERS)
+        if rows.has("eowner")
+        else np.where(world.has_kind("base"), owner, NOBODY)
+    )
+    ids = [*people.units, *(city.id for city in people.cities.values())]
+    return replace(
+        world,
+        players=people.players,
+        cities=people.cities,
+        units=people.units,
+        extra_owner=base_owner.astype(np.int16),
+        known=_known(file, rows, max(people.players, default=0) + 1),
+        stored=replace(world.stored, claims=Claims(owner, source)),
+        history="continue" if (owner != NOBODY).any() else "rebuild",
+        last_id=max([world.last_id, file["players"].number("identity_number_used", 0), *ids]),
+    )
+
+
+def _known(file: SectionFile, rows: MapRows, players: int) -> Bytes | None:
+    prefix = "kvb" if "knownv2" in file["savefile"].text("options") and rows.has("kvb00_") else "k"
+    stored = any(rows.has(f"{prefix}{layer:02d}_") for layer in range((players + 3) // 4))
+    return rows.planes(prefix, players) if stored and file["game"].flag("save_known", True) else None

@@ -1,0 +1,70 @@
+"""The tokens of Freeciv's section files, and what they mean."""
+
+import re
+
+from marchland.rules.ruleset import Scalar
+
+_QUOTED = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+_RAW = rb"\$[^$\\]*+(?:\\.[^$\\]*+)*+\$"
+_COMMENT = rb"[;#][^\n]*+"
+_VALUE = rb"""(?:%b|_\(\s*+%b\s*+\)|%b|\*[^*\n]*+\*|'[^'\n]*+'|\{\w++\}|[^\s,;#"{}$=]++)""" % (
+    _QUOTED,
+    _QUOTED,
+    _RAW,
+)
+_GAP = rb"\s*+(?:%b\s*+)*+" % _COMMENT
+_VECTOR = rb"%b(?:[ \t]*+,%b%b)*+" % (_VALUE, _GAP, _VALUE)
+_TABLE = rb"""\{(?!\w+\})(?:[^"$;#{}=]++|%b|%b|%b|\{\w++\})*+\}""" % (_QUOTED, _RAW, _COMMENT)
+_LINE_END = rb"[ \t\r]*+(?:%b)?(?:\n|\Z)" % _COMMENT
+
+GAP = re.compile(_GAP)
+STATEMENT = re.compile(
+    rb"%b(?:\[(?P<section>[^\]\n]++)\]|(?P<key>[\w.,\[\]-]++)[ \t]*+=%b(?P<value>%b|%b))%b"
+    % (_GAP, _GAP, _TABLE, _VECTOR, _LINE_END),
+    re.DOTALL,
+)
+ROW = re.compile(rb"%b|(?P<row>%b)" % (_COMMENT, _VECTOR), re.DOTALL)
+_TOKEN = re.compile(rb"%b|(%b)" % (_COMMENT, _VALUE), re.DOTALL)
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_NUMBER = re.compile(rb"[+-]?\d{1,30}(\.\d+)?")
+
+
+def tokens(vector: bytes) -> list[bytes]:
+    """The values of a vector or a table row, as written."""
+    return list(filter(None, _TOKEN.findall(vector)))
+
+
+def decoded(text: bytes) -> str:
+    """Freeciv never checks its text, and older clients wrote names in Latin-1."""
+    try:
+        return text.decode()
+    except UnicodeDecodeError as error:
+        if error.reason == "unexpected end of data" and not text[: error.start].isascii():
+            # The server cuts long names at a byte, which may lie inside a character.
+            return text[: error.start].decode()
+    try:
+        return text.decode("cp1252")
+    except UnicodeDecodeError:
+        return text.decode("latin-1")
+
+
+def value_of(token: bytes) -> Scalar:
+    if token.startswith(b"_("):
+        token = token[2:-1].strip()
+    if token.startswith(b'"'):
+        text = decoded(token[1:-1]).replace("\r\n", "\n")
+        return (
+            _ESCAPE.sub(lambda escape: {"n": "\n", "\n": ""}.get(escape[1], escape[1]), text)
+            if "\\" in text
+            else text
+        )
+    if token.startswith(b"$"):
+        return decoded(token[1:-1]).replace("\r\n", "\n").replace("\\\n", "")
+    if number := _NUMBER.fullmatch(token):
+        return float(token) if number[1] else int(token)
+    return {b"true": True, b"false": False}.get(token.lower(), decoded(token))
+
+
+def rule_name(name: str) -> str:
+    """Without the `?qualifier:` that is meant for translators."""
+    return name.partition(":")[2] if name.startswith("?") and ":" in name else name

@@ -1,0 +1,1 @@
+"""Tile geometry: topologies, wrapping, discs and bodies."""

@@ -1,0 +1,47 @@
+"""Connected sets of like tiles."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from marchland.arrays import Array, Bools, Ints
+from marchland.grid.grid import NOWHERE, Grid
+
+
+def bodies(grid: Grid, values: Array, *, sides: bool = False) -> Ints:
+    """Number the tiles from 0 so that touching tiles of equal value share a number."""
+    run, starts = _runs(grid, values, sides)
+    count = int(run.max()) + 1
+    links = []
+    for other_run, other_value, other_starts in zip(
+        grid.around(run, NOWHERE, sides=sides),
+        grid.around(values, 0, sides=sides),
+        grid.around(starts, False, sides=sides),
+        strict=True,
+    ):
+        # Two runs that lie side by side need one link, where the later of them starts.
+        linked = np.flatnonzero((starts | other_starts) & (other_run > run) & (other_value == values))
+        links.append((run[linked], other_run[linked]))
+    ends = tuple(np.concatenate(side) for side in zip(*links, strict=True))
+    graph = coo_array((np.ones(len(ends[0]), np.bool_), (ends[0], ends[1])), shape=(count, count))
+    numbers: Ints = connected_components(graph, directed=False)[1][run]
+    return numbers
+
+
+def _runs(grid: Grid, values: Array, sides: bool) -> tuple[Ints, Bools]:
+    """Straight runs of like neighbours, which leave the graph far fewer nodes than there are tiles."""
+    table = values.reshape(grid.height, grid.width)
+    starts = np.ones(table.shape, np.bool_)
+    if grid.iso and grid.hex:
+        # Here the tiles of a row do not touch; every second tile of a column does.
+        starts[2:] = table[2:] != table[:-2]
+        run = np.empty(table.shape, np.int32)
+        first = 0
+        for parity in (0, 1):
+            columns = starts[parity::2].T
+            run[parity::2] = (np.cumsum(columns).reshape(columns.shape) + first - 1).T
+            first += int(columns.sum())
+        return run.ravel(), starts.ravel()
+    if not (grid.iso and sides):
+        starts[:, 1:] = table[:, 1:] != table[:, :-1]
+    return np.cumsum(starts, dtype=np.int32) - 1, starts.ravel()

@@ -1,0 +1,161 @@
+"""The one place that knows the topology.
+
+A *tile* is an index, `y * width + x` in native coordinates. An *offset* is in Freeciv's map coordinates,
+which are turned by 45 degrees against the native ones on iso and hex maps.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from marchland.arrays import AnyArray, Ints
+from marchland.errors import MarchlandError
+from marchland.limits import MAX_TILES
+
+Position = tuple[int, int]
+Offset = tuple[int, int]
+NOWHERE = -1
+
+
+@dataclass(frozen=True)
+class Grid:
+    width: int
+    height: int
+    iso: bool = False
+    hex: bool = False
+    wrap_x: bool = False
+    wrap_y: bool = False
+
+    def __post_init__(self) -> None:
+        if self.width < 1 or self.height < 1:
+            raise MarchlandError(f"a map cannot be {self.width} × {self.height} tiles")
+        if self.size > MAX_TILES:
+            raise MarchlandError(
+                f"the map has {self.size:,} tiles ({self.width} × {self.height}); the limit is {MAX_TILES:,}"
+            )
+
+    @property
+    def size(self) -> int:
+        return self.width * self.height
+
+    @property
+    def staggered(self) -> bool:
+        """Whether odd rows lie half a tile to the right."""
+        return self.iso or self.hex
+
+    @property
+    def topology(self) -> str:
+        return ("square", "iso", "hex", "iso-hex")[self.iso + 2 * self.hex]
+
+    @property
+    def wrapping(self) -> str:
+        return ("no wrap", "wraps east-west", "wraps north-south", "wraps both ways")[
+            self.wrap_x + 2 * self.wrap_y
+        ]
+
+    def tile(self, position: Position) -> int:
+        x, y = position
+        if not (0 <= x < self.width and 0 <= y < self.height):
+            raise MarchlandError(f"{x}, {y} is outside the {self.width} × {self.height} map")
+        return y * self.width + x
+
+    def position(self, tile: int) -> Position:
+        return int(tile) % self.width, int(tile) // self.width
+
+    def wrapped(self, x: ArrayLike, y: ArrayLike) -> Ints:
+        """The tiles at native coordinates of any size; NOWHERE past an edge that does not wrap."""
+        x = np.mod(x, self.width) if self.wrap_x else np.asarray(x)
+        y = np.mod(y, self.height) if self.wrap_y else np.asarray(y)
+        inside = (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
+        return np.where(inside, y * self.width + x, NOWHERE)
+
+    def offset_steps(self, dx: ArrayLike, dy: ArrayLike) -> Ints:
+        steps: Ints = np.maximum(np.abs(dx), np.abs(dy))
+        if self.hex:
+            steps = np.maximum(steps, np.abs(np.subtract(dx, dy) if self.iso else np.add(dx, dy)))
+        return steps
+
+    def offset_length_sq(self, dx: ArrayLike, dy: ArrayLike) -> Ints:
+        length: Ints = self.offset_steps(dx, dy) ** 2 if self.hex else np.square(dx) + np.square(dy)
+        return length
+
+    def to_offset(self, row: ArrayLike, native_dx: ArrayLike, native_dy: ArrayLike) -> tuple[Ints, Ints]:
+        """The offset for a native difference that starts in `row`."""
+        dx, dy = np.asarray(native_dx), np.asarray(native_dy)
+        if not self.staggered:
+            return dx, dy
+        along = dx + ((dy + 1 - (np.asarray(row) & 1)) >> 1)
+        return along, dy - along
+
+    def to_native(self, row: ArrayLike, dx: ArrayLike, dy: ArrayLike) -> tuple[Ints, Ints]:
+        """The native difference for an offset that starts in `row`."""
+        dx, dy = np.asarray(dx), np.asarray(dy)
+        if not self.staggered:
+            return dx, dy
+        return (dx - dy + (np.asarray(row) & 1)) >> 1, dx + dy
+
+    def shortest(self, native_dx: Ints, native_dy: Ints) -> tuple[Ints, Ints]:
+        """A native difference, brought into [-n/2, n/2) on each axis that wraps."""
+        if self.wrap_x:
+            native_dx = (native_dx + self.width // 2) % self.width - self.width // 2
+        if self.wrap_y:
+            native_dy = (native_dy + self.height // 2) % self.height - self.height // 2
+        return native_dx, native_dy
+
+    def offset(self, start: ArrayLike, end: ArrayLike) -> tuple[Ints, Ints]:
+        start, end = np.asarray(start), np.asarray(end)
+        start_row, end_row = start // self.width, end // self.width
+        rows = end_row - start_row
+        return self.to_offset(start_row, *self.shortest(end - start - rows * self.width, rows))
+
+    def distance_sq(self, start: ArrayLike, end: ArrayLike) -> Ints:
+        """Halfway round a wrapping iso or hex map, this depends on which end is the start."""
+        return self.offset_length_sq(*self.offset(start, end))
+
+    def steps(self, start: ArrayLike, end: ArrayLike) -> Ints:
+        return self.offset_steps(*self.offset(start, end))
+
+    def moved(self, tiles: ArrayLike, dx: ArrayLike, dy: ArrayLike) -> Ints:
+        """The tiles an offset away, or NOWHERE."""
+        y, x = np.divmod(tiles, self.width)
+        native_dx, native_dy = self.to_native(y, dx, dy)
+        return self.wrapped(x + native_dx, y + native_dy)
+
+    @cached_property
+    def neighbour_offsets(self) -> tuple[Offset, ...]:
+        ring = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)]
+        return tuple(offset for offset in ring if self.offset_steps(*offset) == 1)
+
+    @cached_property
+    def side_offsets(self) -> tuple[Offset, ...]:
+        return tuple(offset for offset in self.neighbour_offsets if self.offset_length_sq(*offset) == 1)
+
+    def neighbours(self, tiles: ArrayLike, *, sides: bool = False) -> Ints:
+        """Shape (..., 4, 6 or 8), with NOWHERE past the edge."""
+        dx, dy = np.array(self.side_offsets if sides else self.neighbour_offsets).T
+        return self.moved(np.asarray(tiles)[..., None], dx, dy)
+
+    def padded(self, values: AnyArray, columns: int, rows: int, outside: float) -> AnyArray:
+        """Per-tile values as rows, with a margin that wraps where the map does."""
+        table = values.reshape(self.height, self.width)
+        for margin, wraps in (
+            (((rows, rows), (0, 0)), self.wrap_y),
+            (((0, 0), (columns, columns)), self.wrap_x),
+        ):
+            table = np.pad(table, margin, "wrap") if wraps else np.pad(table, margin, constant_values=outside)
+        return table  # type: ignore[return-value]
+
+    def around(self, values: AnyArray, outside: float, *, sides: bool = False) -> Iterator[AnyArray]:
+        """For each direction, every tile's neighbour's value."""
+        table = self.padded(values, 1, 2, outside)
+        for offset in self.side_offsets if sides else self.neighbour_offsets:
+            shifted = np.empty_like(values).reshape(self.height, self.width)
+            for parity in (0, 1):
+                dx, dy = (int(part) for part in self.to_native(parity, *offset))
+                shifted[parity::2] = table[2 + dy + parity : 2 + dy + self.height : 2, 1 + dx :][
+                    :, : self.width
+                ]
+            yield shifted.ravel()  # type: ignore[misc]

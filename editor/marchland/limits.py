@@ -1,0 +1,16 @@
+"""Past these, input is refused by name."""
+
+from marchland.errors import MarchlandError
+
+MAX_TILES = 2_048_000
+MAX_TEXT_BYTES = 1 << 30
+MAX_INCLUDE_DEPTH = 32
+MAX_PLAYERS = 512
+MAX_NAME_LENGTH = 200
+MAX_CITY_SIZE = 255
+
+
+def checked_name(name: str, what: str) -> str:
+    if len(name) > MAX_NAME_LENGTH:
+        raise MarchlandError(f"{what} has {len(name):,} characters; the limit is {MAX_NAME_LENGTH}")
+    return name

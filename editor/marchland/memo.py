@@ -1,0 +1,48 @@
+"""Remembering what was derived from the unchanged parts of a snapshot."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from functools import wraps
+from threading import Lock
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _may_change(value: object) -> bool:
+    return isinstance(value, dict | list) or (isinstance(value, np.ndarray) and value.flags.writeable)
+
+
+def remember(count: int = 4) -> Callable[[Function], Function]:
+    """Cache the last results by the identity of the positional arguments.
+
+    Snapshots share whatever an edit left alone, so identity is both exact and free to test. A call with a
+    mutable argument, as in the middle of an edit, is never cached.
+    """
+
+    def decorate(function: Function) -> Function:
+        results: OrderedDict[Hashable, tuple[object, object]] = OrderedDict()
+        lock = Lock()
+
+        @wraps(function)
+        def cached(*arguments: object) -> object:
+            if any(map(_may_change, arguments)):
+                return function(*arguments)
+            key = tuple((value,) if isinstance(value, int | str) else id(value) for value in arguments)
+            with lock:
+                if key in results:
+                    results.move_to_end(key)
+                    return results[key][0]
+            result = function(*arguments)
+            with lock:
+                # Holding the arguments keeps their ids from being reused.
+                results[key] = result, arguments
+                if len(results) > count:
+                    results.popitem(last=False)
+            return result
+
+        return cast(Function, cached)
+
+    return decorate

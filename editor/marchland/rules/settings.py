@@ -1,0 +1,172 @@
+"""The settings that move borders: key, range and help stand here once, for sliders, checks and messages."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from marchland.errors import MarchlandError, pick_name
+from marchland.rules.ruleset import Ruleset, Scalar
+
+MAX_WORK_RADIUS_SQ = 26
+MAX_COUNTED_SIZE = 26
+BORDER_SQ = "border_sq."
+CLAIM_OCEAN = "Claim_Ocean"
+CLAIM_OCEAN_LIMITED = "Claim_Ocean_Limited"
+
+
+@dataclass(frozen=True)
+class Number:
+    key: str
+    low: int
+    high: int
+    summary: str
+    help: str
+
+    def checked(self, value: Scalar) -> int:
+        try:
+            number = int(str(value))
+        except ValueError:
+            raise MarchlandError(f"{self.key} must be a whole number, not {value!r}") from None
+        if not self.low <= number <= self.high:
+            raise MarchlandError(f"{self.key} must be from {self.low} to {self.high}, not {number}")
+        return number
+
+
+NUMBERS = {
+    number.key: number
+    for number in (
+        Number(
+            "radius_sq_city",
+            0,
+            401,
+            "Base reach of a city, squared",
+            "How far every city's border reaches before its size counts. "
+            "It is a squared distance: 17 reaches 4 tiles, 25 reaches 5.",
+        ),
+        Number(
+            "size_effect",
+            0,
+            100,
+            "Extra reach for each citizen",
+            "Added to a city's squared reach once for each citizen, up to size 26.",
+        ),
+        Number(
+            "radius_sq_city_permanent",
+            -26,
+            401,
+            "Widens the ring that no rival can take",
+            "A tile that a city holds is safe from every rival within the city's work radius plus this "
+            "number. At 0 the safe ring is the work area; at -26 only the centre is safe.",
+        ),
+        Number(
+            "init_city_radius_sq",
+            1,
+            MAX_WORK_RADIUS_SQ,
+            "Work area of a city, squared",
+            "The squared radius that a city works before the ruleset's effects add to it. "
+            "It moves borders through the ring that no rival can take.",
+        ),
+    )
+}
+
+OCEAN_FLAGS = {
+    CLAIM_OCEAN: "Players who know this tech claim any water in reach.",
+    CLAIM_OCEAN_LIMITED: "Players who know this tech claim any water in reach of a source on water.",
+}
+
+BORDER_MODES = {
+    "DISABLED": "Nobody owns any tile.",
+    "ENABLED": "A source claims only tiles that its owner has explored.",
+    "SEE_INSIDE": "The same borders as ENABLED; players also see all that they own.",
+    "EXPAND": "Borders also spread into unexplored tiles.",
+}
+
+SERVER_CHOICES = {
+    "borders": tuple(BORDER_MODES),
+    "happyborders": ("DISABLED", "NATIONAL", "ALLIED"),
+    "plrcolormode": ("PLR_ORDER", "PLR_RANDOM", "PLR_SET", "TEAM_ORDER", "NATION_ORDER"),
+}
+
+SERVER_DEFAULTS: Mapping[str, Scalar] = {
+    "borders": "ENABLED",
+    "citymindist": 2,
+    "fogofwar": True,
+    "foggedborders": False,
+    "happyborders": "NATIONAL",
+    "plrcolormode": "PLR_ORDER",
+    "team_pooled_research": True,
+}
+
+CITY_DISTANCE = Number("citymindist", 0, 11, "Least steps between cities", "0 takes the ruleset's value.")
+_SWITCH_WORDS = {"true": True, "enabled": True, "1": True, "false": False, "disabled": False, "0": False}
+
+
+def base_reach(base: str) -> Number:
+    return Number(
+        BORDER_SQ + base,
+        -1,
+        1_000_000,
+        f"Reach of an owned {base}, squared",
+        f"How far an owned {base} claims. At -1 it claims nothing; at 0, only its own tile.",
+    )
+
+
+def server_value(key: str, value: Scalar) -> Scalar:
+    """One spelling for the many in which saves, rulesets and scripts give a server setting."""
+    switch = _SWITCH_WORDS.get(str(value).lower())
+    if key in SERVER_CHOICES:
+        choices = SERVER_CHOICES[key]
+        if switch is not None and choices[0] == "DISABLED":
+            return choices[switch]
+        return pick_name(f"{key} value", str(value), choices)
+    if isinstance(SERVER_DEFAULTS.get(key), bool):
+        if switch is None:
+            raise MarchlandError(f"{key} must be TRUE or FALSE, not {value!r}")
+        return switch
+    return CITY_DISTANCE.checked(value) if key == CITY_DISTANCE.key else value
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A ruleset with the user's changes laid over it."""
+
+    ruleset: Ruleset
+    overrides: Mapping[str, int | str] = field(default_factory=dict)
+
+    def own_value(self, key: str) -> int | str:
+        """What the ruleset itself says. For an ocean flag: its techs, joined by commas."""
+        if key in OCEAN_FLAGS:
+            return ",".join(
+                tech.name for tech in self.ruleset.techs if key.lower() in map(str.lower, tech.flags)
+            )
+        if key.startswith(BORDER_SQ):
+            return next((base.border_sq for base in self.ruleset.bases if BORDER_SQ + base.name == key), -1)
+        return int(getattr(self.ruleset, key))
+
+    def number(self, key: str) -> int:
+        return int(self.overrides[key] if key in self.overrides else self.own_value(key))
+
+    def changed(self, key: str, value: int | str) -> "Rules":
+        overrides = {**self.overrides, key: value}
+        if value == self.own_value(key):
+            del overrides[key]
+        return self if overrides == self.overrides else replace(self, overrides=overrides)
+
+    @cached_property
+    def ocean_techs(self) -> dict[str, frozenset[str]]:
+        """For each ocean flag, the techs that bear it. A chosen tech bears it besides the ruleset's own."""
+        found = {}
+        for flag in OCEAN_FLAGS:
+            chosen = str(self.overrides.get(flag, ""))
+            listed = [*str(self.own_value(flag)).split(","), chosen]
+            found[flag] = frozenset() if self.overrides.get(flag) == "" else frozenset(filter(None, listed))
+        return found
+
+    @cached_property
+    def claiming_bases(self) -> dict[str, int]:
+        """Name to border_sq, in the order in which bases on one tile take precedence."""
+        reach = {base.name: base.border_sq for base in self.ruleset.bases}
+        for key, value in self.overrides.items():
+            if key.startswith(BORDER_SQ):
+                reach[key.removeprefix(BORDER_SQ)] = int(value)
+        return {name: radius for name, radius in reach.items() if radius >= 0}

@@ -1,0 +1,272 @@
+"""Answers the requirements of effects from a world, for one target or for many at once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from marchland.arrays import Bools, Ints
+from marchland.limits import MAX_PLAYERS
+from marchland.rules.effects import BORDER_EFFECTS, Requirement, Truth
+from marchland.rules.ruleset import Ruleset, Terrain
+from marchland.world.pieces import City, Player
+from marchland.world.topography import topography
+from marchland.world.world import World
+
+
+@dataclass(frozen=True)
+class Facts:
+    """The target of an effect. Whatever is None is not part of it, so requirements on it are undecided."""
+
+    world: World
+    player: int | Ints | None = None
+    city: City | None = None
+    tile: int | Ints | None = None
+    source: int | Ints | None = None
+    """The tile of the city or base that would claim `tile`."""
+
+    @classmethod
+    def of_city(cls, world: World, city: City) -> "Facts":
+        return cls(world, city.owner, city, city.tile)
+
+    def __call__(self, requirement: Requirement) -> Truth:
+        answer = _ANSWERS.get((requirement.kind, requirement.range))
+        return answer(self, requirement) if answer else None
+
+
+Answer = Callable[[Facts, Requirement], Truth]
+_ANSWERS: dict[tuple[str, str], Answer] = {}
+_AT_TILE = ("local", "tile")
+_BESIDE_TILE = ("adjacent", "cadjacent")
+_OF_PLAYERS = ("player", "team", "alliance", "world")
+_TILE_RELATIONS = ("same region", "same terrain class", "only other region", "region surrounded")
+
+
+def unsupported_effects(ruleset: Ruleset) -> list[str]:
+    """A sentence for each effect on borders that cannot be evaluated, and so never applies."""
+    remarks = []
+    for effect in (effect for kind in BORDER_EFFECTS for effect in ruleset.effects_of(kind)):
+        causes = [f"the requirement {each}" for each in effect.requirements if not _supported(each)]
+        if effect.multiplier:
+            causes.append(f"the policy {effect.multiplier}")
+        if causes:
+            remarks.append(f"{ruleset.name}: [{effect.label}] is left out: {causes[0]} cannot be evaluated")
+    return remarks
+
+
+def _supported(requirement: Requirement) -> bool:
+    if requirement.kind == "tilerel" and requirement.name.lower() not in _TILE_RELATIONS:
+        return False
+    if requirement.kind == "citytile" and requirement.name.lower() != "center":
+        return False
+    return (requirement.kind, requirement.range) in _ANSWERS
+
+
+def _answers(kinds: str, *ranges: str) -> Callable[[Answer], Answer]:
+    def register(answer: Answer) -> Answer:
+        _ANSWERS.update({(kind, each): answer for kind in kinds.split() for each in ranges})
+        return answer
+
+    return register
+
+
+def _among(name: str, names: "frozenset[str] | tuple[str, ...]") -> bool:
+    return name in names or name.casefold() in map(str.casefold, names)
+
+
+def _of_players(facts: Facts, requirement: Requirement, test: Callable[[Player], bool]) -> Truth:
+    """Whether the test holds for any player within the requirement's range of the target's player."""
+    players = facts.world.players
+    if requirement.range == "world":
+        return any(map(test, players.values()))
+    if facts.player is None:
+        return None
+
+    def holds(player: Player) -> bool:
+        if requirement.range == "team":
+            return any(test(other) for other in players.values() if other.team == player.team)
+        if requirement.range == "alliance":
+            return any(test(other) for other in players.values() if player.allied_with(other))
+        return test(player)
+
+    if isinstance(facts.player, int):
+        return facts.player in players and holds(players[facts.player])
+    by_number = np.zeros(MAX_PLAYERS, np.bool_)
+    by_number[list(players)] = [holds(player) for player in players.values()]
+    return by_number[facts.player]
+
+
+def _of_tiles(facts: Facts, requirement: Requirement, test: Callable[[Ints], Bools]) -> Truth:
+    """Whether the test holds for the tile or, at the adjacent ranges, for it or any neighbour."""
+    if facts.tile is None:
+        return None
+    tiles = np.asarray(facts.tile)
+    found = test(tiles)
+    if requirement.range in _BESIDE_TILE:
+        for others in _neighbours(facts, requirement):
+            found = found | (test(others) & (others >= 0))
+    return found
+
+
+def _neighbours(facts: Facts, requirement: Requirement) -> Ints:
+    """Shape (directions, ...)."""
+    assert facts.tile is not None
+    return np.moveaxis(facts.world.grid.neighbours(facts.tile, sides=requirement.range == "cadjacent"), -1, 0)
+
+
+@_answers("minsize", "city")
+def _min_size(facts: Facts, requirement: Requirement) -> Truth:
+    return None if facts.city is None else facts.city.size >= int(requirement.name)
+
+
+@_answers("tech", *_OF_PLAYERS)
+def _tech(facts: Facts, requirement: Requirement) -> Truth:
+    return _of_players(facts, requirement, lambda player: _among(requirement.name, player.techs))
+
+
+@_answers("techflag", *_OF_PLAYERS)
+def _tech_flag(facts: Facts, requirement: Requirement) -> Truth:
+    techs = {tech.name for tech in facts.world.ruleset.techs if _among(requirement.name, tech.flags)}
+    return _of_players(facts, requirement, lambda player: not techs.isdisjoint(player.techs))
+
+
+@_answers("gov", "player")
+def _government(facts: Facts, requirement: Requirement) -> Truth:
+    return _of_players(facts, requirement, lambda player: _among(requirement.name, (player.government,)))
+
+
+@_answers("nation", *_OF_PLAYERS)
+def _nation(facts: Facts, requirement: Requirement) -> Truth:
+    return _of_players(facts, requirement, lambda player: _among(requirement.name, (player.nation,)))
+
+
+@_answers("nationgroup", *_OF_PLAYERS)
+def _nation_group(facts: Facts, requirement: Requirement) -> Truth:
+    nation = facts.world.ruleset.nation
+    return _of_players(
+        facts, requirement, lambda player: _among(requirement.name, nation(player.nation).groups)
+    )
+
+
+def _has_working(world: World, city: City, name: str) -> bool:
+    if not _among(name, city.buildings):
+        return False
+    here = Facts.of_city(world, city)
+
+    def outdates(rule: Requirement) -> bool:
+        if (rule.kind, rule.range) == ("building", "city"):
+            # A successor outdates a building even once it is obsolete itself.
+            return _among(rule.name, city.buildings) == rule.present
+        return bool(here(rule) == rule.present) if rule.kind != "building" else False
+
+    return not any(map(outdates, world.ruleset.building(name).obsolete_by))
+
+
+@_answers("building", "city", "continent", *_OF_PLAYERS)
+def _building(facts: Facts, requirement: Requirement) -> Truth:
+    world, city = facts.world, facts.city
+    if requirement.range == "city":
+        return None if city is None else _has_working(world, city, requirement.name)
+    holders = [other for other in world.cities.values() if _has_working(world, other, requirement.name)]
+    if requirement.range == "continent":
+        if city is None:
+            return None
+        body = topography(world).body
+        return any(other.owner == city.owner and body[other.tile] == body[city.tile] for other in holders)
+    owners = {other.owner for other in holders}
+    return _of_players(facts, requirement, lambda player: player.number in owners)
+
+
+@_answers("topology", "world")
+def _topology(facts: Facts, requirement: Requirement) -> Truth:
+    grid = facts.world.grid
+    flags = {"iso": grid.iso, "hex": grid.hex, "wrapx": grid.wrap_x, "wrapy": grid.wrap_y}
+    return flags.get(requirement.name.lower())
+
+
+@_answers("minturn turn", "world")
+def _turn(facts: Facts, requirement: Requirement) -> Truth:
+    return facts.world.turn >= int(requirement.name)
+
+
+@_answers("age", "city")
+def _age(facts: Facts, requirement: Requirement) -> Truth:
+    return None if facts.city is None else facts.world.turn - facts.city.turn_founded >= int(requirement.name)
+
+
+@_answers("terrain terrainclass terrainflag terrainalter", *_AT_TILE, *_BESIDE_TILE)
+def _terrain(facts: Facts, requirement: Requirement) -> Truth:
+    def names(terrain: Terrain) -> tuple[str, ...]:
+        return {
+            "terrain": (terrain.name,),
+            "terrainclass": ("Oceanic" if terrain.water else "Land",),
+            "terrainflag": terrain.flags,
+            "terrainalter": terrain.alterations,
+        }[requirement.kind]
+
+    suits = np.array([_among(requirement.name, names(terrain)) for terrain in facts.world.terrains])
+    return _of_tiles(facts, requirement, lambda tiles: suits[facts.world.terrain[tiles]])
+
+
+@_answers("extra special base road resource", *_AT_TILE, *_BESIDE_TILE)
+def _extra(facts: Facts, requirement: Requirement) -> Truth:
+    return _of_tiles(facts, requirement, lambda tiles: facts.world.has_extra(requirement.name, tiles))
+
+
+@_answers("citytile", *_AT_TILE, *_BESIDE_TILE)
+def _city_tile(facts: Facts, requirement: Requirement) -> Truth:
+    if not _supported(requirement):
+        return None
+    centres = [facts.city.tile] if facts.city else list(facts.world.cities)
+    return _of_tiles(facts, requirement, lambda tiles: np.isin(tiles, centres))
+
+
+@_answers("maxunitsontile", *_AT_TILE, *_BESIDE_TILE)
+def _max_units(facts: Facts, requirement: Requirement) -> Truth:
+    stacks = np.sort([unit.tile for unit in facts.world.units.values()])
+
+    def few(tiles: Ints) -> Bools:
+        return np.asarray(
+            stacks.searchsorted(tiles, "right") - stacks.searchsorted(tiles) <= int(requirement.name)
+        )
+
+    return _of_tiles(facts, requirement, few)
+
+
+@_answers("maxdistancesq", "tile")
+def _max_distance(facts: Facts, requirement: Requirement) -> Truth:
+    if facts.tile is None or facts.source is None:
+        return None
+    return facts.world.grid.distance_sq(facts.tile, facts.source) <= int(requirement.name)
+
+
+@_answers("maxregiontiles", "continent", *_BESIDE_TILE)
+def _max_region_tiles(facts: Facts, requirement: Requirement) -> Truth:
+    if facts.tile is None:
+        return None
+    land = topography(facts.world)
+    region = land.body[facts.tile]
+    if requirement.range == "continent":
+        return np.asarray(land.area[region] <= int(requirement.name))
+    others = _neighbours(facts, requirement)
+    return np.asarray(1 + ((land.body[others] == region) & (others >= 0)).sum(0) <= int(requirement.name))
+
+
+@_answers("tilerel", "tile", *_BESIDE_TILE)
+def _tile_relation(facts: Facts, requirement: Requirement) -> Truth:
+    if facts.tile is None or facts.source is None:
+        return None
+    land = topography(facts.world)
+    home, afloat = land.body[facts.source], land.water[facts.source]
+    match requirement.name.lower():
+        case "same region":
+            return _of_tiles(facts, requirement, lambda tiles: land.body[tiles] == home)
+        case "same terrain class":
+            return _of_tiles(facts, requirement, lambda tiles: land.water[tiles] == afloat)
+        case "region surrounded":
+            return _of_tiles(facts, requirement, lambda tiles: land.surrounder[land.body[tiles]] == home)
+        case "only other region":
+            others = _neighbours(facts, requirement)
+            regions = land.body[others]
+            return np.asarray(((regions == land.body[facts.tile]) | (regions == home) | (others < 0)).all(0))
+    return None

@@ -1,0 +1,81 @@
+"""The players and the things that stand on the map."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from marchland.rules.ruleset import Colour
+
+NOBODY = -1
+
+
+@dataclass(frozen=True)
+class Player:
+    number: int
+    name: str
+    nation: str
+    colour: Colour
+    team: int
+    government: str = "Despotism"
+    techs: frozenset[str] = frozenset()
+    relations: Mapping[int, str] = field(default_factory=dict)
+    """By player number: Never met, War, Cease-fire, Armistice, Peace, Alliance or Team."""
+    alive: bool = True
+    barbarian: bool = False
+    ai: bool = True
+
+    def allied_with(self, other: "Player") -> bool:
+        return self.team == other.team or self.relations.get(other.number) in ("Alliance", "Team")
+
+
+@dataclass(frozen=True)
+class City:
+    id: int
+    tile: int
+    owner: int
+    name: str
+    size: int = 1
+    turn_founded: int = 1
+    buildings: frozenset[str] = frozenset()
+    work_radius_sq: int = 0
+    """As the game last settled it; 0 for a new city."""
+    refit: bool = False
+    """Whether its size or buildings have changed since, so that the rules give the work radius."""
+
+    @property
+    def capital(self) -> bool:
+        return "Palace" in self.buildings
+
+
+@dataclass(frozen=True)
+class Unit:
+    id: int
+    tile: int
+    owner: int
+    kind: str
+    home_city: int = 0
+    """A city's id, or 0."""
+
+
+@dataclass(frozen=True)
+class Start:
+    nations: tuple[str, ...] = ()
+    """Empty: anyone may start here."""
+    exclude: bool = False
+
+
+@dataclass(frozen=True)
+class Site:
+    """All that stands on one tile and may claim territory."""
+
+    city: City | None = None
+    bases: frozenset[str] = frozenset()
+    base_owner: int = NOBODY
+
+
+@dataclass(frozen=True)
+class SourceEdit:
+    """One change to a site. Borders depend on the order of these, so the world keeps them."""
+
+    tile: int
+    before: Site
+    after: Site

@@ -1,0 +1,83 @@
+"""Land, water and the bodies that they form."""
+
+from functools import cached_property
+
+import numpy as np
+
+from marchland.arrays import Bools, Bytes, Ints, frozen
+from marchland.grid.bodies import bodies
+from marchland.grid.grid import Grid
+from marchland.memo import remember
+from marchland.rules.ruleset import Terrain
+from marchland.world.world import World
+
+NO_BODY = -1
+SEVERAL_BODIES = -2
+
+
+class Topography:
+    def __init__(self, grid: Grid, water: Bools) -> None:
+        self.grid = grid
+        self.water = frozen(water)
+
+    @cached_property
+    def body(self) -> Ints:
+        """Per tile, the number of its continent or its body of water."""
+        return bodies(self.grid, self.water)
+
+    @cached_property
+    def area(self) -> Ints:
+        """Per body."""
+        return np.bincount(self.body)
+
+    @cached_property
+    def _shores(self) -> tuple[Ints, Bytes]:
+        lowest = np.full(self.grid.size, np.iinfo(np.int32).max, np.int32)
+        highest = np.full(self.grid.size, NO_BODY, np.int32)
+        alike = np.zeros(self.grid.size, np.uint8)
+        for other in self.grid.around(self.body, NO_BODY):
+            same = other == self.body
+            foreign = ~same & (other >= 0)
+            alike += same
+            np.minimum(lowest, other, out=lowest, where=foreign)
+            np.maximum(highest, other, out=highest, where=foreign)
+        return np.where(lowest < highest, SEVERAL_BODIES, highest), alike
+
+    @property
+    def facing(self) -> Ints:
+        """Per tile, the one other body next to it, or NO_BODY, or SEVERAL_BODIES."""
+        return self._shores[0]
+
+    @property
+    def like_neighbours(self) -> Bytes:
+        """Per tile, how many neighbours are in its own body."""
+        return self._shores[1]
+
+    @cached_property
+    def surrounder(self) -> Ints:
+        """Per body, the one other body that it touches, or a negative number."""
+        shore = np.flatnonzero(self.facing != NO_BODY)
+        body, facing = self.body[shore], self.facing[shore]
+        surrounder = np.full(len(self.area), NO_BODY, np.int32)
+        surrounder[body] = facing
+        surrounder[body[surrounder[body] != facing]] = SEVERAL_BODIES
+        return surrounder
+
+
+_recent: list[Topography] = []
+
+
+@remember()
+def topography_of(grid: Grid, terrains: tuple[Terrain, ...], terrain: Bytes) -> Topography:
+    water = np.array([kind.water for kind in terrains]).take(terrain)
+    # Most strokes move no coast, and finding the bodies again would cost more than the rest of a frame.
+    for earlier in _recent[:]:
+        if earlier.grid == grid and np.array_equal(earlier.water, water):
+            return earlier
+    made = Topography(grid, water)
+    _recent[:] = [made, *_recent[:1]]
+    return made
+
+
+def topography(world: World) -> Topography:
+    return topography_of(world.grid, world.terrains, world.terrain)

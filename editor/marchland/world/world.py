@@ -1,0 +1,203 @@
+"""One map with everything on it, and the rules that it is shown under."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from types import MappingProxyType
+from typing import Any, Literal
+
+import numpy as np
+
+from marchland.arrays import Bools, Bytes, Ints, empty_planes, frozen, read_flag
+from marchland.errors import MarchlandError
+from marchland.grid.grid import NOWHERE, Grid
+from marchland.rules.ruleset import Extra, ExtraKind, Ruleset, Scalar, Terrain
+from marchland.rules.settings import SERVER_DEFAULTS, Rules
+from marchland.world.pieces import NOBODY, City, Player, Site, SourceEdit, Start, Unit
+
+History = Literal["stored", "continue", "rebuild"]
+HISTORIES: dict[History, str] = {
+    "stored": "What does the file say now? The claims as saved.",
+    "continue": "What happens from here? The saved claims, played on under these rules.",
+    "rebuild": "What if it had always been so? Cities claim an empty map, oldest first.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Claims:
+    """Who holds each tile."""
+
+    owner: Ints
+    """int16 per tile: a player's number, or NOBODY."""
+    source: Ints
+    """int32 per tile: the tile of the claiming city or base, or NOWHERE."""
+
+    @classmethod
+    def empty(cls, size: int) -> "Claims":
+        return cls(frozen(np.full(size, NOBODY, np.int16)), frozen(np.full(size, NOWHERE, np.int32)))
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """The claims as saved or accepted, with the terrain and rules under which they were made."""
+
+    claims: Claims
+    terrain: Bytes
+    terrains: tuple[Terrain, ...]
+    rules: Rules
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str = ""
+    description: str = ""
+    authors: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """The Freeciv file that a world was read from."""
+
+    text: bytes
+    """Decompressed, and otherwise as it was, so that an export can keep all that was not edited."""
+    ruleset: str
+    """Its `rulesetdir` as written."""
+    format_version: int
+    stand_in: bool = False
+    """Whether that ruleset was not found, so that a preset took its place."""
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """Per-tile arrays are flat, in tile order, and read-only."""
+
+    grid: Grid
+    rules: Rules
+    terrains: tuple[Terrain, ...]
+    terrain: Bytes
+    """Per tile, an index into `terrains`."""
+    extra_types: tuple[Extra, ...]
+    extras: Bytes
+    """Bit planes, with a flag for each of `extra_types`."""
+    extra_owner: Ints
+    """int16 per tile: who owns its bases, or NOBODY."""
+    stored: Stored
+    history: History = "rebuild"
+    source_edits: Sequence[SourceEdit] = ()
+    """Since the claims were stored, in order."""
+    known: Bytes | None = None
+    """Bit planes with a flag per player number: what each had explored before the source edits.
+
+    None: everyone knows every tile.
+    """
+    players: Mapping[int, Player] = field(default_factory=dict)
+    """By number."""
+    cities: Mapping[int, City] = field(default_factory=dict)
+    """By tile."""
+    units: Mapping[int, Unit] = field(default_factory=dict)
+    """By id."""
+    starts: Mapping[int, Start] = field(default_factory=dict)
+    """By tile."""
+    labels: Mapping[int, str] = field(default_factory=dict)
+    """By tile."""
+    settings: Mapping[str, Scalar] = field(default_factory=dict)
+    """The server settings that the map itself gives, other than its size and topology."""
+    scenario: Scenario = Scenario()
+    turn: int = 1
+    last_id: int = 100
+    """The highest id that a city or unit has had."""
+    origin: Origin | None = None
+
+    def __post_init__(self) -> None:
+        for member in fields(self):
+            value = getattr(self, member.name)
+            if isinstance(value, np.ndarray):
+                frozen(value)
+            elif isinstance(value, dict | list):
+                sealed: Any = MappingProxyType(value) if isinstance(value, dict) else tuple(value)
+                object.__setattr__(self, member.name, sealed)
+
+    @classmethod
+    def of_terrain(cls, grid: Grid, ruleset: Ruleset, terrain: Bytes) -> "World":
+        """A world with nothing on it. `terrain` indexes the ruleset's terrains."""
+        rules = Rules(ruleset)
+        return cls(
+            grid=grid,
+            rules=rules,
+            terrains=ruleset.terrains,
+            terrain=terrain,
+            extra_types=ruleset.extras,
+            extras=empty_planes(len(ruleset.extras), grid.size),
+            extra_owner=np.full(grid.size, NOBODY, np.int16),
+            stored=Stored(Claims.empty(grid.size), terrain, ruleset.terrains, rules),
+        )
+
+    @property
+    def ruleset(self) -> Ruleset:
+        return self.rules.ruleset
+
+    def setting(self, key: str) -> Scalar:
+        """A server setting: the map's, else the ruleset's, else the server's default."""
+        return self.settings.get(key, self.ruleset.settings.get(key, SERVER_DEFAULTS[key]))
+
+    @property
+    def city_distance(self) -> int:
+        """The least steps between two cities. In old files, 0 stands for the ruleset's value."""
+        return int(self.setting("citymindist") or self.ruleset.settings.get("citymindist") or 2)
+
+    def player(self, number: int) -> Player:
+        if number not in self.players:
+            known = ", ".join(map(str, sorted(self.players)[:20]))
+            raise MarchlandError(
+                f"there is no player {number}; "
+                + (f"the players are {known}" if known else "the map has none")
+            )
+        return self.players[number]
+
+    def nation_of(self, number: int) -> str:
+        """A player's name on the map. Stored claims may outlive their player."""
+        return self.players[number].nation if number in self.players else f"Player {number}"
+
+    def terrain_at(self, tile: int) -> Terrain:
+        return self.terrains[int(self.terrain[tile])]
+
+    def extras_at(self, tile: int) -> list[Extra]:
+        flags = np.flatnonzero(np.unpackbits(self.extras[:, tile], bitorder="little"))
+        return [self.extra_types[flag] for flag in flags]
+
+    def has_extra(self, name: str, tiles: Ints | slice = slice(None)) -> Bools:
+        names = [extra.name.casefold() for extra in self.extra_types]
+        flag = names.index(name.casefold()) if name.casefold() in names else 8 * len(self.extras)
+        return read_flag(self.extras, flag, tiles)
+
+    def has_kind(self, kind: ExtraKind) -> Bools:
+        """Per tile, whether it bears any extra of a kind."""
+        return has_kind(self.extra_types, self.extras, kind)
+
+    def site(self, tile: int) -> Site:
+        bases = frozenset(extra.name for extra in self.extras_at(tile) if extra.kind == "base")
+        return Site(self.cities.get(tile), bases, int(self.extra_owner[tile]) if bases else NOBODY)
+
+    @property
+    def base_types(self) -> list[Extra]:
+        """The ruleset's bases, then any others that the map has."""
+        bases = {base.name: base for base in self.ruleset.bases}
+        others = [extra for extra in self.extra_types if extra.kind == "base" and extra.name not in bases]
+        return [*bases.values(), *others]
+
+    @property
+    def tech_names(self) -> list[str]:
+        """The ruleset's techs, and any others that a player knows."""
+        return sorted(
+            {tech.name for tech in self.ruleset.techs}.union(*(p.techs for p in self.players.values()))
+        )
+
+
+def has_kind(extra_types: tuple[Extra, ...], extras: Bytes, kind: ExtraKind) -> Bools:
+    masks = (
+        np.packbits([extra.kind == kind for extra in extra_types], bitorder="little") if extra_types else ()
+    )
+    found = np.zeros(extras.shape[1], np.bool_)
+    for plane, mask in zip(extras, masks, strict=False):
+        if mask:
+            found |= plane & mask != 0
+    return found
