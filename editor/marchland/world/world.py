@@ -64,6 +64,8 @@ class Origin:
     format_version: int
     stand_in: bool = False
     """Whether that ruleset was not found, so that a preset took its place."""
+    tiles: Ints | None = None
+    """For each tile, its index in that file, or NOWHERE for a new one. None: no tile has moved."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +108,8 @@ class World:
     last_id: int = 100
     """The highest id that a city or unit has had."""
     origin: Origin | None = None
+    ruleset_name: str = ""
+    """The `rulesetdir` for an export to name. Empty: the origin's, or for a new map its ruleset's."""
 
     def __post_init__(self) -> None:
         for member in fields(self):

@@ -1,0 +1,61 @@
+"""Where an extra fits, and which others it needs or excludes."""
+
+import numpy as np
+
+from marchland.arrays import Bools, Ints
+from marchland.rules.ruleset import Extra
+from marchland.world.facts import Facts
+from marchland.world.world import World
+
+_ABOUT_EXTRAS = ("extra", "special", "base", "road")
+_AT_TILE = ("local", "tile")
+
+
+def _lists(names: tuple[str, ...], name: str) -> bool:
+    return name.casefold() in map(str.casefold, names)
+
+
+def can_bear(world: World, extra: Extra, tiles: Ints) -> Bools:
+    """Whether the terrain of each tile suits the extra. What else lies there does not count."""
+    terrains = world.terrains
+    if extra.kind == "resource":
+        suits = [_lists(terrain.resources, extra.name) for terrain in terrains]
+    elif extra.kind == "river":
+        flagged = [_lists(terrain.flags, "CanHaveRiver") for terrain in terrains]
+        suits = flagged if any(flagged) else [not terrain.water for terrain in terrains]
+    else:
+        suits = [True] * len(terrains)
+    fits: Bools = np.array(suits)[world.terrain[tiles]]
+    facts = Facts(world, tile=np.asarray(tiles))
+    for requirement in extra.requirements:
+        if requirement.kind.startswith("terrain") and (there := facts(requirement)) is not None:
+            fits = fits & (there == requirement.present)
+    return fits
+
+
+def needs(extra: Extra, other: Extra) -> bool:
+    """Whether `other` has to lie under the extra, as Road does under Railroad."""
+    return extra.name != other.name and any(
+        each.present
+        and each.kind in _ABOUT_EXTRAS
+        and each.range in _AT_TILE
+        and each.name.casefold() == other.name.casefold()
+        for each in extra.requirements
+    )
+
+
+def clash(one: Extra, other: Extra) -> bool:
+    """Whether the two cannot share a tile."""
+    if one.name == other.name:
+        return False
+    return (
+        one.kind == other.kind == "resource"
+        or _lists(one.conflicts, other.name)
+        or _lists(other.conflicts, one.name)
+    )
+
+
+def placeable_extras(world: World) -> list[Extra]:
+    """The map's own kinds, then those that only the ruleset in force has."""
+    own = {extra.name.casefold() for extra in world.extra_types}
+    return [*world.extra_types, *(each for each in world.ruleset.extras if each.name.casefold() not in own)]
