@@ -1,0 +1,1 @@
+"""Maps from a seed or a picture."""

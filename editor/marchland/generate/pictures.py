@@ -1,0 +1,145 @@
+"""Worlds from pictures. The picture is stretched over the whole map."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
+from scipy import ndimage
+
+from marchland.arrays import Array, Bools, Bytes, Ints
+from marchland.errors import MarchlandError, Warn, ignore, pick_name
+from marchland.generate import landforms
+from marchland.generate.grounds import Ground, terrain_indexes
+from marchland.generate.plane import Plane, ranks
+from marchland.generate.recipe import Recipe
+from marchland.generate.rivers import river_courses
+from marchland.generate.swatches import INK, USUAL_COLOURS, USUAL_GROUNDS, nearest_colours
+from marchland.generate.worlds import bears_rivers, furnished, world_from_relief
+from marchland.grid.grid import Grid
+from marchland.rules.ruleset import Colour, Ruleset
+from marchland.rules.settings import Number
+from marchland.world.world import World
+
+PictureMode = Literal["colours", "heightmap"]
+PICTURE_MODES: dict[PictureMode, str] = {
+    "colours": "Each tile takes the terrain that its colour is most like.",
+    "heightmap": "Dark is low and light is high. The climate is generated.",
+}
+SEA_LEVEL = Number(
+    "sea_level", 0, 99, "Sea level", "A percentage of the way from the picture's darkest to its lightest."
+)
+USUAL_SEA_LEVEL = 30
+
+
+def world_from_picture(
+    grid: Grid,
+    ruleset: Ruleset,
+    picture: Array,
+    mode: PictureMode = "colours",
+    *,
+    palette: Mapping[Colour, str] | None = None,
+    sea_level: int = USUAL_SEA_LEVEL,
+    recipe: Recipe | None = None,
+    warn: Warn = ignore,
+) -> World:
+    """`picture` is rows of grey, RGB or RGBA, as 8 or 16 bits. What is transparent is sea.
+
+    `palette` gives the terrain for each colour. The recipe gives all that the picture does not.
+    """
+    recipe = recipe or Recipe()
+    plane = Plane(grid, recipe.seed)
+    samples = _samples(plane, picture)
+    if pick_name("picture mode", mode, PICTURE_MODES) == "heightmap":
+        if palette:
+            raise MarchlandError("a heightmap takes no palette")
+        return _from_heights(plane, ruleset, samples, SEA_LEVEL.checked(sea_level), recipe, warn)
+    terrain = _by_colour(plane, ruleset, (samples >> 8).astype(np.uint8), palette)
+    water = np.array([kind.water for kind in ruleset.terrains])[terrain]
+    sea, bears = landforms.open_sea(plane, water), bears_rivers(ruleset)[terrain]
+    indexes = terrain_indexes(ruleset)
+    relief = (terrain == indexes[Ground.MOUNTAINS]) + 0.35 * (terrain == indexes[Ground.HILLS])
+    rain = np.where(terrain == indexes[Ground.DESERT], 0, 0.6)
+    river = river_courses(plane, sea, bears | water & ~sea, relief, rain, recipe.rivers)
+    return furnished(plane, ruleset, terrain, river & bears, recipe, warn)
+
+
+def _samples(plane: Plane, picture: Array) -> Array:
+    """16-bit RGBA at several points of each tile, shape (points, tiles, 4)."""
+    if picture.ndim == 2:
+        picture = picture[..., None]
+    usable = picture.ndim == 3 and picture.shape[2] in (1, 3, 4) and picture.dtype in (np.uint8, np.uint16)
+    if not usable or not picture.size:
+        raise MarchlandError("a picture must be rows of grey, RGB or RGBA pixels, as 8 or 16 bits")
+    rows, columns, channels = picture.shape
+    grid = plane.grid
+    across = int(np.clip(min(rows * columns, 4_000_000) / grid.size, 1, 25) ** 0.5)
+    # The rows of an iso map overlap on the screen, so a tile's share of the picture is its own cell.
+    nudges = (np.arange(across) + 0.5) / across - 0.5
+    xs = [((plane.x + nudge * plane.pitch_x) * (columns / plane.width)).astype(np.intp) for nudge in nudges]
+    ys = [((plane.y + nudge * plane.pitch_y) * (rows / plane.height)).astype(np.intp) for nudge in nudges]
+    taken = np.stack([picture[y.clip(0, rows - 1), x.clip(0, columns - 1)] for y in ys for x in xs])
+    samples = np.full((*taken.shape[:2], 4), 0xFFFF, np.uint16)
+    samples[..., : max(channels, 3)] = taken * np.uint16(257 if picture.dtype == np.uint8 else 1)
+    return samples
+
+
+def _from_heights(
+    plane: Plane, ruleset: Ruleset, samples: Array, sea_level: int, recipe: Recipe, warn: Warn
+) -> World:
+    solid = (samples[..., 3] >= 0x8000).mean(axis=0) >= 0.5
+    height = samples[..., :3].mean(axis=(0, 2), dtype=np.float32)
+    if not solid.any() or not np.ptp(height[solid]):
+        raise MarchlandError("the picture is all of one shade, so it gives no heights")
+    height = (height - height[solid].min()) / np.ptp(height[solid])
+    land = solid & (height > sea_level / 100)
+    # Where the picture is level, as in a plain outline of the land, generated ranges break the tie.
+    rugged = height + 0.02 * landforms.ruggedness(plane, land)
+    return world_from_relief(plane, ruleset, land, ranks(rugged, land), recipe, warn, lakes=False)
+
+
+def _commonest(votes: Ints, water: Bools) -> Ints:
+    """Per tile, land or water first and then the kind, so that varied land is not outvoted by plain sea.
+
+    `votes` has shape (points, tiles) and indexes `water`. A vote past its end is void; so may the result be.
+    """
+    counts = np.stack([(votes == choice).sum(axis=0, dtype=np.uint8) for choice in range(len(water))])
+    wet = counts[water].sum(axis=0) > counts[~water].sum(axis=0)
+    counts[water[:, None] != wet] = 0
+    return np.where(counts.any(axis=0), counts.argmax(axis=0), len(water))
+
+
+def _by_colour(plane: Plane, ruleset: Ruleset, samples: Bytes, palette: Mapping[Colour, str] | None) -> Bytes:
+    pixels, clear = samples[..., :3].reshape(-1, 3), samples[..., 3].ravel() < 128
+    indexes = terrain_indexes(ruleset)
+    names = [kind.name for kind in ruleset.terrains]
+    own = {kind.colour: kind.name for kind in ruleset.terrains if kind.colour}
+    # A picture that the game itself drew is in the ruleset's colours, which suit no other picture.
+    if (
+        not palette
+        and own
+        and (nearest_colours(pixels[:: 1 + len(pixels) // 5000], list(own))[1] < 3).mean() > 0.7
+    ):
+        palette = own
+    if not palette:
+        votes = np.where(clear, Ground.OCEAN, USUAL_GROUNDS[nearest_colours(pixels, USUAL_COLOURS)[0]])
+        return indexes[_usual_grounds(plane, votes.reshape(len(samples), -1))]
+    meanings = np.array([names.index(pick_name("terrain", name, names)) for name in palette.values()])
+    votes = np.where(clear, indexes[Ground.OCEAN], meanings[nearest_colours(pixels, list(palette))[0]])
+    water = np.array([kind.water for kind in ruleset.terrains])
+    return _commonest(votes.reshape(len(samples), -1), water).astype(np.uint8)
+
+
+def _usual_grounds(plane: Plane, votes: Ints) -> Ints:
+    if (votes == INK).mean() > 0.25:
+        # So much black is a background.
+        votes = np.where(votes == INK, Ground.OCEAN, votes)
+    ground = _commonest(votes, np.array([each.water for each in Ground]))
+    table = ground.reshape(plane.grid.height, plane.grid.width)
+    if (table == INK).any():
+        nearest = ndimage.distance_transform_edt(table == INK, return_distances=False, return_indices=True)
+        ground = table[tuple(nearest)].ravel()
+    water = ground <= Ground.LAKE
+    sea, deep = landforms.open_sea(plane, water), ground == Ground.DEEP_OCEAN
+    shows_depths = 0.1 * sea.sum() < (deep & sea).sum() < 0.95 * sea.sum()
+    deep = deep & sea & ~plane.beside(~water) if shows_depths else landforms.deep_water(plane, sea)
+    return np.select([deep, sea, water], [Ground.DEEP_OCEAN, Ground.OCEAN, Ground.LAKE], ground)

@@ -1,0 +1,104 @@
+"""New worlds: blank, or grown from a seed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from marchland.arrays import Bools, Bytes, Floats, write_flag
+from marchland.errors import Warn, ignore, pick_name
+from marchland.generate import landforms
+from marchland.generate.climate import lowland_grounds, rainfall
+from marchland.generate.grounds import Ground, terrain_indexes
+from marchland.generate.plane import Plane, highest
+from marchland.generate.recipe import Recipe
+from marchland.generate.resources import with_resources
+from marchland.generate.rivers import river_courses
+from marchland.generate.starts import spread_starts
+from marchland.grid.grid import Grid
+from marchland.rules.ruleset import Ruleset
+from marchland.world.pieces import Start
+from marchland.world.world import World
+
+_USUAL_MOUNTAINS = 0.07
+_USUAL_HILLS = 0.13
+
+
+def blank_world(grid: Grid, ruleset: Ruleset, terrain: str = "Ocean") -> World:
+    """All of one terrain. A classic name that the ruleset lacks gives its nearest."""
+    indexes = {kind.name: index for index, kind in enumerate(ruleset.terrains)}
+    usual = {ground.usual_name.casefold(): ground for ground in Ground}
+    if terrain.casefold() in usual.keys() - map(str.casefold, indexes):
+        index = int(terrain_indexes(ruleset)[usual[terrain.casefold()]])
+    else:
+        index = indexes[pick_name("terrain", terrain, indexes)]
+    return World.of_terrain(grid, ruleset, np.full(grid.size, index, np.uint8))
+
+
+def generate_world(grid: Grid, ruleset: Ruleset, recipe: Recipe, warn: Warn = ignore) -> World:
+    plane = Plane(grid, recipe.seed)
+    land = landforms.land_of(plane, landforms.elevation(plane, recipe), recipe)
+    return world_from_relief(
+        plane, ruleset, land, landforms.ruggedness(plane, land), recipe, warn, lakes=True
+    )
+
+
+def world_from_relief(
+    plane: Plane, ruleset: Ruleset, land: Bools, rugged: Floats, recipe: Recipe, warn: Warn, *, lakes: bool
+) -> World:
+    """Gives bare land its mountains, climate and rivers. `lakes` lets the rivers flood some of it."""
+    indexes = terrain_indexes(ruleset)
+    mountains = highest(rugged, land, _USUAL_MOUNTAINS * recipe.mountains / 50)
+    foothills = rugged + 1.5 * float(rugged.std()) * plane.blurred(mountains, 1)
+    hills = highest(foothills, land & ~mountains, _USUAL_HILLS * recipe.mountains / 50)
+    relief = (mountains + 0.35 * hills).astype(np.float32)
+    rain = rainfall(plane, land, relief)
+    ground = lowland_grounds(plane, land, relief, rain, recipe)
+    ice = land & (ground == Ground.GLACIER)
+    ground[hills & ~ice] = Ground.HILLS
+    ground[mountains] = Ground.MOUNTAINS
+    sea = landforms.open_sea(plane, ~land)
+    river = river_courses(plane, sea, ~sea & ~mountains & ~ice, relief, rain, recipe.rivers)
+    if lakes:
+        land = land & ~_flooded(plane, river, sea, relief)
+    ground[river & (ground == Ground.DESERT)] = Ground.PLAINS
+    ground[~land] = Ground.LAKE
+    ground[sea] = Ground.OCEAN
+    ground[landforms.deep_water(plane, sea)] = Ground.DEEP_OCEAN
+    terrain = indexes[ground]
+    river &= land
+    bears = bears_rivers(ruleset)
+    if bears.any():
+        valley = indexes[Ground.GRASSLAND]
+        terrain[river & ~bears[terrain]] = valley if bears[valley] else bears.argmax()
+    return furnished(plane, ruleset, terrain, river & bears[terrain], recipe, warn)
+
+
+def _flooded(plane: Plane, river: Bools, sea: Bools, relief: Floats) -> Bools:
+    """Lakes on the rivers' level reaches, clear of the coast."""
+    level = (relief == 0) & ~plane.beside(plane.beside(sea))
+    hollow = plane.noise("lakes", 7, 3) + 2.5 * plane.blurred(river, 1.2)
+    basins = highest(hollow, level, 0.03)
+    lakes = basins & river
+    for _ in range(3):
+        lakes = basins & plane.beside(lakes, sides=True)
+    return lakes
+
+
+def bears_rivers(ruleset: Ruleset) -> Bools:
+    """By terrain."""
+    return np.array([not kind.water and "CanHaveRiver" in kind.flags for kind in ruleset.terrains])
+
+
+def furnished(
+    plane: Plane, ruleset: Ruleset, terrain: Bytes, river: Bools, recipe: Recipe, warn: Warn
+) -> World:
+    """A world of this terrain and these rivers, with the recipe's resources and starts."""
+    world = World.of_terrain(plane.grid, ruleset, terrain)
+    extras = world.extras.copy()
+    for flag in [flag for flag, extra in enumerate(ruleset.extras) if extra.kind == "river"][:1]:
+        write_flag(extras, flag, river)
+    world = with_resources(replace(world, extras=extras), plane, recipe.resources)
+    starts = spread_starts(world, plane, recipe.starts)
+    if len(starts) < recipe.starts:
+        warn(f"the land has room for only {len(starts)} of the {recipe.starts} starts")
+    return replace(world, starts=dict.fromkeys(sorted(starts), Start()))
