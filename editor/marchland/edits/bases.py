@@ -2,24 +2,29 @@
 
 from dataclasses import dataclass
 
-from marchland.arrays import write_flag
+import numpy as np
+
+from marchland.arrays import with_room_for, write_flag
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.errors import MarchlandError, pick_name
 from marchland.grid.grid import Position
-from marchland.world.facts import Facts
+from marchland.world.extras import can_bear, placeable_extras
 from marchland.world.pieces import NOBODY, Site
 from marchland.world.world import World
 
 
 def extra_flag(draft: Draft, name: str) -> int:
     """An extra's place in the bit planes. One that only the ruleset in force has is given a place."""
-    world = draft.world
-    kinds = {extra.name: extra for extra in (*world.ruleset.extras, *world.extra_types)}
+    kinds = {extra.name: extra for extra in placeable_extras(draft.world)}
     extra = kinds[pick_name("extra", name, kinds)]
-    if extra not in world.extra_types:
-        draft.set(extra_types=(*world.extra_types, extra))
-    return draft.world.extra_types.index(extra)
+    flag = list(kinds).index(extra.name)
+    if flag >= len(draft.world.extra_types):
+        flag = len(draft.world.extra_types)
+        draft.set(
+            extra_types=(*draft.world.extra_types, extra), extras=with_room_for(draft.world.extras, flag)
+        )
+    return flag
 
 
 def put_bases(draft: Draft, tile: int, bases: frozenset[str], owner: int) -> None:
@@ -39,7 +44,7 @@ def _bases_at(world: World, at: Position) -> Site:
     return site
 
 
-def _owner(world: World, player: int | None) -> int:
+def base_owner(world: World, player: int | None) -> int:
     return NOBODY if player is None or player == NOBODY else world.player(player).number
 
 
@@ -48,8 +53,7 @@ def _build(draft: Draft, at: Position, bases: frozenset[str], owner: int) -> Non
     tile = world.grid.tile(at)
     put_bases(draft, tile, world.site(tile).bases | bases, owner)
     for base in (base for base in world.base_types if base.name in bases):
-        ground = [each for each in base.requirements if each.kind.startswith("terrain")]
-        if any(Facts(world, tile=tile)(each) == (not each.present) for each in ground):
+        if not can_bear(world, base, np.array([tile]))[0]:
             terrain = world.terrain_at(tile).name
             draft.warn(f"{base.name} at {at[0]}, {at[1]} stands on {terrain}, which cannot bear it")
 
@@ -62,7 +66,7 @@ class AddBase(Edit, op="add_base"):
 
     def apply(self, draft: Draft) -> None:
         kind = pick_name("base", self.kind, (base.name for base in draft.world.base_types))
-        _build(draft, self.at, frozenset({kind}), _owner(draft.world, self.player))
+        _build(draft, self.at, frozenset({kind}), base_owner(draft.world, self.player))
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ class GiveBase(Edit, op="give_base"):
     def apply(self, draft: Draft) -> None:
         world = draft.world
         put_bases(
-            draft, world.grid.tile(self.at), _bases_at(world, self.at).bases, _owner(world, self.player)
+            draft, world.grid.tile(self.at), _bases_at(world, self.at).bases, base_owner(world, self.player)
         )
 
 

@@ -1,16 +1,22 @@
 """Placing, moving, resizing, handing over and removing cities."""
 
+from collections.abc import Container, Hashable
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
-from marchland.errors import MarchlandError
+from marchland.edits.units import check_units, home_of, revive, units_at
+from marchland.errors import MarchlandError, pick_name
 from marchland.grid.discs import disc
 from marchland.grid.grid import Position
 from marchland.limits import MAX_CITY_SIZE, checked_name
-from marchland.world.pieces import City
+from marchland.world.pieces import City, Player
 from marchland.world.world import World
+
+MAX_TURN = 32_767
+_NEVER_STANDING = ("Special", "Convert")
+"""The genera of spaceship parts and of Coinage."""
 
 
 def city_at(world: World, at: Position) -> City:
@@ -46,12 +52,53 @@ def placement_faults(world: World, tile: int) -> list[str]:
     return faults
 
 
+def name_of(city: City) -> tuple[str]:
+    return (city.name.casefold(),)
+
+
+def _spare_name(world: World, player: int, taken: Container[Hashable]) -> str:
+    nation = world.ruleset.nation(world.player(player).nation)
+    numbered = (f"{nation.name} Town {number - 100}" for number in count(world.last_id + 1))
+    return next(name for name in chain(nation.cities, numbered) if name.casefold() not in taken)
+
+
 def fresh_city_name(world: World, player: int) -> str:
     """The next of the nation's own names that no city bears."""
-    nation = world.ruleset.nation(world.player(player).nation)
-    taken = {city.name for city in world.cities.values()} if nation.cities else set()
-    numbered = (f"{nation.name} Town {number - 100}" for number in count(world.last_id + 1))
-    return next((name for name in nation.cities if name not in taken), None) or next(numbered)
+    return _spare_name(world, player, {city.name.casefold() for city in world.cities.values()})
+
+
+def unused_name(draft: Draft, player: int, wish: str = "") -> str:
+    taken = draft.cities.listed(name_of)
+    return wish if wish and wish.casefold() not in taken else _spare_name(draft.world, player, taken)
+
+
+def _checked_city_name(draft: Draft, name: str) -> str:
+    if checked_name(name, "the city's name").casefold() in draft.cities.listed(name_of):
+        draft.warn(f"another city is already called {name}")
+    return name
+
+
+def _buildings_of(city: City) -> list[tuple[str, int | None]]:
+    return [(name, owner) for name in city.buildings for owner in (city.owner, None)]
+
+
+def sole_holders(draft: Draft, building: str, owner: int) -> list[City]:
+    """The cities that keep this owner from having another: a wonder is one to a player or to the world."""
+    genus = draft.world.ruleset.building(building).genus
+    if genus == "GreatWonder":
+        return draft.cities.under(_buildings_of, (building, None))
+    if genus == "SmallWonder" or building == "Palace":
+        return draft.cities.under(_buildings_of, (building, owner))
+    return []
+
+
+def without_second_wonders(draft: Draft, city: City) -> City:
+    doubled = {
+        name
+        for name in city.buildings
+        if any(other.id != city.id for other in sole_holders(draft, name, city.owner))
+    }
+    return replace(city, buildings=city.buildings - doubled, refit=True) if doubled else city
 
 
 def _checked_size(size: int) -> int:
@@ -60,18 +107,35 @@ def _checked_size(size: int) -> int:
     return size
 
 
-def _found(draft: Draft, city: City) -> None:
+def found_city(draft: Draft, city: City) -> None:
     x, y = draft.world.grid.position(city.tile)
     if city.tile in draft.world.cities:
         raise MarchlandError(f"{draft.world.cities[city.tile].name} already stands at {x}, {y}")
     put_city(draft, city.tile, city)
     for fault in placement_faults(draft.world, city.tile):
         draft.warn(f"{city.name} at {x}, {y} {fault}")
+    check_units(draft, city.tile)
 
 
-def _orphan_units(draft: Draft, city: City) -> None:
-    for unit in [unit for unit in draft.world.units.values() if unit.home_city == city.id]:
+def orphan_units(draft: Draft, city: City) -> None:
+    for unit in draft.units.under(home_of, city.id):
         draft.units[unit.id] = replace(unit, home_city=0)
+
+
+def remove_city(draft: Draft, city: City) -> None:
+    put_city(draft, city.tile, None)
+    orphan_units(draft, city)
+
+
+def _hand_over_units(draft: Draft, city: City, owner: Player) -> None:
+    """The garrison goes with the city, and only the new owner's allies may stay as guests."""
+    present = units_at(draft, city.tile)
+    orphan_units(draft, city)
+    for unit in present:
+        if unit.owner == city.owner or not owner.allied_with(draft.world.player(unit.owner)):
+            draft.units[unit.id] = replace(
+                unit, owner=owner.number, home_city=city.id if unit.home_city else 0
+            )
 
 
 @dataclass(frozen=True)
@@ -84,11 +148,12 @@ class AddCity(Edit, op="add_city"):
     def apply(self, draft: Draft) -> None:
         world = draft.world
         owner = world.player(self.player)
-        name = checked_name(self.name, "the city's name") or fresh_city_name(world, self.player)
-        if not owner.alive:
-            draft.players[owner.number] = replace(owner, alive=True)
+        name = _checked_city_name(draft, self.name) if self.name.strip() else unused_name(draft, owner.number)
+        revive(draft, owner.number)
         size = _checked_size(self.size)
-        _found(draft, City(draft.new_id(), world.grid.tile(self.at), owner.number, name, size, world.turn))
+        found_city(
+            draft, City(draft.new_id(), world.grid.tile(self.at), owner.number, name, size, world.turn)
+        )
 
 
 @dataclass(frozen=True)
@@ -111,9 +176,9 @@ class GiveCity(Edit, op="give_city"):
         city = city_at(draft.world, self.at)
         owner = draft.world.player(self.player)
         if owner.number != city.owner:
-            draft.players[owner.number] = replace(owner, alive=True)
-            put_city(draft, city.tile, replace(city, owner=owner.number))
-            _orphan_units(draft, city)
+            revive(draft, owner.number)
+            put_city(draft, city.tile, without_second_wonders(draft, replace(city, owner=owner.number)))
+            _hand_over_units(draft, city, owner)
 
 
 @dataclass(frozen=True)
@@ -124,8 +189,11 @@ class MoveCity(Edit, op="move_city"):
     def apply(self, draft: Draft) -> None:
         city = city_at(draft.world, self.at)
         if self.to != self.at:
+            tile = draft.world.grid.tile(self.to)
             put_city(draft, city.tile, None)
-            _found(draft, replace(city, tile=draft.world.grid.tile(self.to)))
+            for unit in units_at(draft, city.tile):
+                draft.units[unit.id] = replace(unit, tile=tile)
+            found_city(draft, replace(city, tile=tile))
 
 
 @dataclass(frozen=True)
@@ -137,7 +205,8 @@ class RenameCity(Edit, op="rename_city"):
         city = city_at(draft.world, self.at)
         if not self.name.strip():
             raise MarchlandError("a city needs a name")
-        draft.cities[city.tile] = replace(city, name=checked_name(self.name, "the city's name"))
+        del draft.cities[city.tile]
+        draft.cities[city.tile] = replace(city, name=_checked_city_name(draft, self.name))
 
 
 @dataclass(frozen=True)
@@ -146,5 +215,44 @@ class RemoveCity(Edit, op="remove_city"):
 
     def apply(self, draft: Draft) -> None:
         city = city_at(draft.world, self.at)
-        put_city(draft, city.tile, None)
-        _orphan_units(draft, city)
+        remove_city(draft, city)
+        check_units(draft, city.tile)
+
+
+@dataclass(frozen=True)
+class SetFoundingTurn(Edit, op="set_founding_turn"):
+    at: Position
+    turn: int
+
+    def apply(self, draft: Draft) -> None:
+        city = city_at(draft.world, self.at)
+        if not -MAX_TURN <= self.turn <= MAX_TURN:
+            raise MarchlandError(f"a founding turn must be from {-MAX_TURN} to {MAX_TURN}, not {self.turn}")
+        if self.turn > draft.world.turn:
+            draft.warn(
+                f"{city.name} is founded in turn {self.turn}, but the game is at turn {draft.world.turn}"
+            )
+        put_city(draft, city.tile, replace(city, turn_founded=self.turn))
+
+
+@dataclass(frozen=True)
+class ChangeBuildings(Edit, op="change_buildings"):
+    """A wonder or a Palace that stands elsewhere moves here."""
+
+    at: Position
+    add: tuple[str, ...] = ()
+    remove: tuple[str, ...] = ()
+
+    def apply(self, draft: Draft) -> None:
+        city = city_at(draft.world, self.at)
+        offered = [each.name for each in draft.world.ruleset.buildings if each.genus not in _NEVER_STANDING]
+        add, remove = (
+            {pick_name("building", name, [*city.buildings, *offered]) for name in names}
+            for names in (self.add, self.remove)
+        )
+        for name in sorted(add - city.buildings):
+            for other in sole_holders(draft, name, city.owner):
+                put_city(draft, other.tile, replace(other, buildings=other.buildings - {name}, refit=True))
+                draft.warn(f"{name} moves from {other.name} to {city.name}")
+        if (buildings := city.buildings - remove | add) != city.buildings:
+            put_city(draft, city.tile, replace(city, buildings=buildings, refit=True))

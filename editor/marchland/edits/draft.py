@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from marchland.arrays import Array, with_room_for
+from marchland.edits.register import Register
 from marchland.errors import Warn
 from marchland.world.pieces import City, Player, Site, SourceEdit, Start, Unit
 from marchland.world.world import World
@@ -19,6 +20,7 @@ class Draft:
     def __init__(self, world: World, warn: Warn) -> None:
         self.world = copy(world)
         self.warn = warn
+        self._registers: dict[str, Register[Any]] = {}
 
     def snapshot(self) -> World:
         """The world so far, sealed. Further changes copy again."""
@@ -26,8 +28,15 @@ class Draft:
         self.world = copy(sealed)
         return sealed
 
+    def finish(self) -> World:
+        # The registers refer back to the draft, and that cycle would keep whole maps alive.
+        self._registers.clear()
+        return self.snapshot()
+
     def set(self, **parts: Any) -> None:
         vars(self.world).update(parts)
+        for name in parts:
+            self._registers.pop(name, None)
 
     def array(self, name: str) -> Array:
         if not getattr(self.world, name).flags.writeable:
@@ -42,25 +51,34 @@ class Draft:
 
     def mapping(self, name: str) -> dict[Any, Any]:
         if not isinstance(getattr(self.world, name), dict):
-            self.set(**{name: getattr(self.world, name).copy()})
+            vars(self.world)[name] = getattr(self.world, name).copy()
         mapping: dict[Any, Any] = getattr(self.world, name)
         return mapping
+
+    def _register(self, name: str) -> Register[Any]:
+        if name not in self._registers:
+            self._registers[name] = Register(lambda: getattr(self.world, name), lambda: self.mapping(name))
+        return self._registers[name]
 
     @property
     def players(self) -> dict[int, Player]:
         return self.mapping("players")
 
     @property
-    def cities(self) -> dict[int, City]:
-        return self.mapping("cities")
+    def cities(self) -> Register[City]:
+        return self._register("cities")
 
     @property
-    def units(self) -> dict[int, Unit]:
-        return self.mapping("units")
+    def units(self) -> Register[Unit]:
+        return self._register("units")
 
     @property
     def starts(self) -> dict[int, Start]:
         return self.mapping("starts")
+
+    @property
+    def labels(self) -> dict[int, str]:
+        return self.mapping("labels")
 
     def new_id(self) -> int:
         self.set(last_id=self.world.last_id + 1)

@@ -43,4 +43,4 @@ def apply_edits(world: World, edits: Iterable[Edit], warn: Warn = ignore) -> Wor
             edit.apply(draft)
         except MarchlandError as error:
             raise EditError(str(error), index) from None
-    return draft.snapshot()
+    return draft.finish()

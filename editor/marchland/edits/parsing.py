@@ -1,7 +1,7 @@
 """From the JSON form of edits to their values. An edit's type hints say what each key takes."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields
 from functools import cache
 from importlib import import_module
@@ -10,8 +10,11 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import marchland.edits
+from marchland.arrays import Ints
 from marchland.edits.edit import OPERATIONS, Edit
-from marchland.errors import MarchlandError, unknown_name
+from marchland.errors import MarchlandError, pick_name, unknown_name
+from marchland.rules.presets import PRESETS, preset
+from marchland.rules.ruleset import Ruleset
 
 _WORDS: dict[Any, str] = {
     int: "a whole number",
@@ -19,6 +22,7 @@ _WORDS: dict[Any, str] = {
     str: "text",
     bool: "true or false",
     NoneType: "null",
+    Ruleset: "a ruleset's name or folder",
 }
 _hints = cache(get_type_hints)
 
@@ -31,7 +35,12 @@ def operations() -> Mapping[str, type[Edit]]:
     return OPERATIONS
 
 
-def parse_edit(data: object) -> Edit:
+def _built_in(name: str) -> Ruleset:
+    return preset(pick_name("built-in ruleset", name, PRESETS))
+
+
+def parse_edit(data: object, open_ruleset: Callable[[str], Ruleset] = _built_in) -> Edit:
+    """`open_ruleset` turns the name or folder that an edit gives into a ruleset."""
     if not isinstance(data, Mapping) or not isinstance(data.get("op"), str):
         raise MarchlandError(
             'an edit must be an object with an "op", such as {"op": "remove_city", "at": [3, 4]}'
@@ -44,7 +53,9 @@ def parse_edit(data: object) -> Edit:
         raise unknown_name("key", str(key), members)
     values = {}
     for key, member in members.items():
-        if key in data:
+        if _hints(kind)[key] is Ruleset and isinstance(data.get(key), str):
+            values[key] = open_ruleset(data[key])
+        elif key in data:
             try:
                 values[key] = _converted(data[key], _hints(kind)[key])
             except TypeError:
@@ -52,7 +63,7 @@ def parse_edit(data: object) -> Edit:
                 raise MarchlandError(
                     f'"{key}" must be {_described(_hints(kind)[key])}, not {given}'
                 ) from None
-        elif member.default is MISSING:
+        elif member.default is MISSING and member.default_factory is MISSING:
             raise MarchlandError(f'"{key}" is missing')
     edit: Edit = kind(**values)
     return edit
@@ -70,6 +81,11 @@ def _converted(value: Any, hint: Any) -> Any:
                 continue
     elif origin is Literal and value in parts:
         return value
+    elif origin is Mapping and isinstance(value, Mapping):
+        return {_converted(key, parts[0]): _converted(each, parts[1]) for key, each in value.items()}
+    elif parts == (int, int) and type(value) is list and list(map(type, value)) == [int, int]:
+        # Spares a fill of many thousand positions two calls for each.
+        return tuple(value)
     elif origin is tuple and isinstance(value, list | tuple):
         hints = [parts[0]] * len(value) if parts[-1] is Ellipsis else parts
         if len(hints) == len(value):
@@ -86,9 +102,11 @@ def _converted(value: Any, hint: Any) -> Any:
 def _described(hint: Any) -> str:
     origin, parts = get_origin(hint), get_args(hint)
     if origin in (UnionType, Union):
-        return " or ".join(_described(part) for part in parts if part is not NoneType)
+        return " or ".join(_described(part) for part in parts if part not in (NoneType, Ints))
     if origin is Literal:
         return f"one of {', '.join(parts)}"
+    if origin is Mapping:
+        return "an object from names to names"
     if parts == (int, int):
         return "[x, y]"
     if origin is tuple:

@@ -1,17 +1,23 @@
-"""Adding players."""
+"""Adding, describing and removing players."""
 
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, replace
+from itertools import chain, count
 
-from marchland.arrays import empty_planes, write_flag
+import numpy as np
+
+from marchland.arrays import write_flag
+from marchland.edits.cities import orphan_units
+from marchland.edits.diplomacy import join_team
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
-from marchland.errors import MarchlandError
-from marchland.limits import MAX_PLAYERS, checked_name
+from marchland.edits.exploring import put_known
+from marchland.edits.history import free_claims, rewrite_sites
+from marchland.errors import MarchlandError, pick_name
+from marchland.limits import MAX_NAME_LENGTH, MAX_PLAYERS, checked_name
 from marchland.rules.presets import preset
-from marchland.rules.ruleset import Colour, Nation
-from marchland.world.colours import spare_colour
-from marchland.world.pieces import Player
+from marchland.rules.ruleset import Colour, Nation, Ruleset
+from marchland.world.colours import colours_by_mode, spare_colour
+from marchland.world.pieces import NOBODY, Player, Site
 from marchland.world.world import World
 
 
@@ -23,17 +29,64 @@ def spare_nation(world: World) -> Nation:
     """A nation that nobody plays: first those that the map's starts call for, then the best known."""
     ruleset = world.ruleset if world.ruleset.nations else preset("classic")
     offered = {nation.name: nation for nation in ruleset.nations if nation.playable}
-    wanted = [name for start in world.starts.values() if not start.exclude for name in start.nations]
-    taken = {player.nation for player in world.players.values()}
+    starts = (world.starts[tile] for tile in sorted(world.starts))
+    wanted = [name for start in starts if not start.exclude for name in start.nations]
+    taken = {player.nation.casefold() for player in world.players.values()}
     names = (*wanted, *(nation.name for nation in preset("classic").nations), *offered)
-    free = (offered[name] for name in names if name in offered and name not in taken)
-    return next(free, Nation(f"Nation {next_player_number(world)}"))
+    numbered = (Nation(f"Nation {number}") for number in count(next_player_number(world)))
+    nations = chain((offered[name] for name in names if name in offered), numbered)
+    return next(nation for nation in nations if nation.name.casefold() not in taken)
+
+
+def lacks_nation(ruleset: Ruleset, name: str) -> bool:
+    """A preset lists only a few of its ruleset's nations, so it cannot tell."""
+    return bool(ruleset.location and ruleset.nations) and ruleset.nation(name) not in ruleset.nations
+
+
+def named_nation(draft: Draft, name: str) -> Nation:
+    # Saves join a start's nations with "#".
+    if not name.strip() or "#" in name:
+        raise MarchlandError(f"{name[:60]!r} cannot be the name of a nation")
+    if lacks_nation(draft.world.ruleset, checked_name(name, "the nation")):
+        draft.warn(f"{draft.world.ruleset.name} has no nation {name}")
+    return draft.world.ruleset.nation(name)
+
+
+def first_government(ruleset: Ruleset) -> str:
+    """Rulesets list their anarchy first."""
+    governments = ruleset.governments
+    return "Despotism" if "Despotism" in governments or not governments else governments[:2][-1]
 
 
 def checked_colour(colour: Colour) -> Colour:
     if not all(0 <= part <= 255 for part in colour):
         raise MarchlandError(f"a colour is red, green and blue from 0 to 255, not {list(colour)}")
     return colour
+
+
+def _unshared(world: World, number: int, part: str, value: str) -> str:
+    """The server needs each player's name and nation to be theirs alone."""
+    if not checked_name(value, f"the player's {part}").strip():
+        raise MarchlandError(f"a player needs a {part}")
+    for other in world.players.values():
+        if other.number != number and getattr(other, part).casefold() == value.casefold():
+            raise MarchlandError(f"player {other.number} already has the {part} {value}")
+    return value
+
+
+def _spare_leader(world: World, nation: Nation) -> str:
+    taken = {player.name.casefold() for player in world.players.values()}
+    names = chain(nation.leaders, [f"{nation.name} leader"], (f"Leader {number}" for number in count(1)))
+    return next(name for name in names if name.casefold() not in taken and len(name) <= MAX_NAME_LENGTH)
+
+
+def _follow_colour_mode(draft: Draft, number: int, *modes: str) -> None:
+    world = draft.world
+    if (mode := str(world.setting("plrcolormode"))) in modes:
+        player = world.players[number]
+        draft.players[number] = replace(
+            player, colour=colours_by_mode({number: player}, world.ruleset, mode)[number]
+        )
 
 
 @dataclass(frozen=True)
@@ -51,23 +104,80 @@ class AddPlayer(Edit, op="add_player"):
         number = next_player_number(world)
         if number >= MAX_PLAYERS:
             raise MarchlandError(f"the map already has {MAX_PLAYERS} players, which is the limit")
-        nation = (
-            world.ruleset.nation(checked_name(self.nation, "the nation"))
-            if self.nation
-            else spare_nation(world)
-        )
+        nation = named_nation(draft, self.nation) if self.nation else spare_nation(world)
         teams = {player.team for player in world.players.values()}
-        governments = world.ruleset.governments
         draft.players[number] = Player(
             number=number,
-            name=checked_name(self.name, "the player's name")
-            or next(iter(nation.leaders), f"{nation.name} leader"),
-            nation=nation.name,
+            name=_unshared(world, number, "name", self.name or _spare_leader(world, nation)),
+            nation=_unshared(world, number, "nation", nation.name),
             colour=checked_colour(self.colour) if self.colour else spare_colour(world.players, world.ruleset),
             team=next(team for team in (number, *range(MAX_PLAYERS)) if team not in teams),
-            government="Despotism" if "Despotism" in governments or not governments else governments[:2][-1],
+            government=first_government(world.ruleset),
         )
-        if world.known is None and not self.explored:
-            draft.set(known=~empty_planes(max(world.players) + 1, world.grid.size))
-        if draft.world.known is not None:
-            write_flag(draft.planes("known", number), number, slice(None), self.explored)
+        if not self.colour:
+            _follow_colour_mode(draft, number, "TEAM_ORDER", "NATION_ORDER")
+        put_known(draft, number, slice(None), self.explored)
+
+
+@dataclass(frozen=True)
+class SetPlayer(Edit, op="set_player"):
+    """Whatever is None stays as it is."""
+
+    player: int
+    name: str | None = None
+    nation: str | None = None
+    colour: Colour | None = None
+    team: int | None = None
+    government: str | None = None
+    ai: bool | None = None
+
+    def apply(self, draft: Draft) -> None:
+        world, number = draft.world, self.player
+        old = new = world.player(number)
+        if self.name not in (None, old.name):
+            new = replace(new, name=_unshared(world, number, "name", str(self.name)))
+        if self.nation not in (None, old.nation):
+            nation = named_nation(draft, str(self.nation))
+            new = replace(new, nation=_unshared(world, number, "nation", nation.name))
+        if self.government is not None:
+            offered = dict.fromkeys((*world.ruleset.governments, old.government))
+            new = replace(new, government=pick_name("government", self.government, offered))
+        draft.players[number] = new if self.ai is None else replace(new, ai=self.ai)
+        if new.nation != old.nation:
+            _follow_colour_mode(draft, number, "NATION_ORDER")
+        if self.team is not None and self.team != old.team:
+            join_team(draft, number, self.team)
+            _follow_colour_mode(draft, number, "TEAM_ORDER")
+        if self.colour is not None:
+            draft.players[number] = replace(world.players[number], colour=checked_colour(self.colour))
+
+
+@dataclass(frozen=True)
+class RemovePlayer(Edit, op="remove_player"):
+    """Leaves no trace, since the number may be given out again. The player's bases stay, unowned."""
+
+    player: int
+
+    def apply(self, draft: Draft) -> None:
+        world = draft.world
+        number = world.player(self.player).number
+        del draft.players[number]
+        for other in [other for other in world.players.values() if number in other.relations]:
+            relations = {each: state for each, state in other.relations.items() if each != number}
+            draft.players[other.number] = replace(other, relations=relations)
+        for unit in [unit for unit in world.units.values() if unit.owner == number]:
+            del draft.units[unit.id]
+        for city in [city for city in world.cities.values() if city.owner == number]:
+            del draft.cities[city.tile]
+            orphan_units(draft, city)
+        if len(owned := np.flatnonzero(world.extra_owner == number)):
+            draft.array("extra_owner")[owned] = NOBODY
+        if world.known is not None and number >> 3 < len(world.known):
+            write_flag(draft.array("known"), number, slice(None), False)
+        free_claims(draft, np.flatnonzero(world.stored.claims.owner == number))
+
+        def without_player(site: Site) -> Site:
+            city = None if site.city and site.city.owner == number else site.city
+            return Site(city, site.bases, NOBODY if site.base_owner == number else site.base_owner)
+
+        rewrite_sites(draft, without_player)

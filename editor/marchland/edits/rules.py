@@ -7,6 +7,7 @@ from marchland.borders.knowledge import Knowledge
 from marchland.borders.sources import sources_of
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
+from marchland.edits.settings import put_setting
 from marchland.errors import pick_name
 from marchland.rules.ruleset import Ruleset, Scalar
 from marchland.rules.settings import (
@@ -41,7 +42,7 @@ class SetValue(Edit, op="set"):
         elif key in OCEAN_FLAGS:
             self._flag_tech(draft, key)
         elif (value := server_value(key, self.value)) != world.setting(key):
-            draft.mapping("settings")[key] = value
+            put_setting(draft, key, value)
 
     def _flag_tech(self, draft: Draft, flag: str) -> None:
         rules, tech = draft.world.rules, str(self.value)

@@ -1,0 +1,139 @@
+"""The server's settings, and what a scenario says of itself."""
+
+import re
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Literal
+
+from marchland.edits.diplomacy import pool_techs
+from marchland.edits.draft import Draft
+from marchland.edits.edit import Edit
+from marchland.edits.setting_types import SETTING_TYPES
+from marchland.errors import MarchlandError
+from marchland.limits import checked_name
+from marchland.rules.ruleset import Scalar
+from marchland.rules.settings import NUMBERS, SERVER_DEFAULTS, server_value
+from marchland.world.colours import colours_by_mode
+from marchland.world.world import World
+
+ColourMode = Literal["PLR_ORDER", "PLR_RANDOM", "PLR_SET", "TEAM_ORDER", "NATION_ORDER"]
+
+_SHAPE = ("topology", "wrap", "xsize", "ysize")
+_SWITCHES = {"true": True, "enabled": True, "1": True, "false": False, "disabled": False, "0": False}
+
+
+def _recolour(draft: Draft, seed: int = 0) -> None:
+    world = draft.world
+    for number, colour in colours_by_mode(
+        world.players, world.ruleset, str(world.setting("plrcolormode")), seed
+    ).items():
+        if colour != world.players[number].colour:
+            draft.players[number] = replace(world.players[number], colour=colour)
+
+
+def put_setting(draft: Draft, key: str, value: Scalar | None) -> None:
+    """None takes it off the map. The players follow the settings that are about them."""
+    world = draft.world
+    mode, pooled = world.setting("plrcolormode"), world.setting("team_pooled_research")
+    if value is None:
+        draft.mapping("settings").pop(key, None)
+    else:
+        draft.mapping("settings")[key] = value
+    if world.setting("plrcolormode") != mode:
+        _recolour(draft)
+    if world.setting("team_pooled_research") != pooled:
+        for team in {player.team for player in world.players.values()}:
+            pool_techs(draft, team)
+
+
+def _checked_key(key: str) -> str:
+    key = key.lower()
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,63}", key):
+        raise MarchlandError(f"{key[:60]!r} cannot be the name of a server setting")
+    if key in _SHAPE:
+        raise MarchlandError(f"{key} follows the map's shape: resize the map or change its wrapping instead")
+    if key in NUMBERS:
+        raise MarchlandError(
+            f'{key} belongs to the ruleset, not to the server: the operation "set" changes it'
+        )
+    return key
+
+
+def _setting_type(world: World, key: str) -> type | None:
+    """The map's own value tells best, as some settings changed their type between releases."""
+    present = world.settings.get(key, world.ruleset.settings.get(key))
+    return SETTING_TYPES.get(key) if present is None else type(present)
+
+
+def _typed(key: str, value: Scalar, kind: type | None) -> Scalar:
+    """The server refuses a value of the wrong type."""
+    text = str(value).strip()
+    if kind is bool:
+        if text.lower() not in _SWITCHES:
+            raise MarchlandError(f"{key} must be TRUE or FALSE, not {text[:60]!r}")
+        return _SWITCHES[text.lower()]
+    if kind is int:
+        if not re.fullmatch(r"[+-]?[0-9]{1,10}", text) or abs(int(text)) >= 2**31:
+            raise MarchlandError(f"{key} must be a whole number, not {text[:60]!r}")
+        return int(text)
+    if kind is str and not isinstance(value, str):
+        raise MarchlandError(f"{key} must be text, not {value!r}")
+    return value
+
+
+@dataclass(frozen=True)
+class SetServerSetting(Edit, op="set_server_setting"):
+    """Unlike `set`, takes any name, since every release and fork has settings of its own."""
+
+    key: str
+    value: bool | int | str
+
+    def apply(self, draft: Draft) -> None:
+        key = _checked_key(self.key)
+        if key in SERVER_DEFAULTS:
+            put_setting(draft, key, server_value(key, self.value))
+            return
+        kind = _setting_type(draft.world, key)
+        if kind is None:
+            hint = "".join(f"; it has {name}" for name in get_close_matches(key, SETTING_TYPES, 1))
+            draft.warn(f"Freeciv 3.0 has no setting {key}{hint}")
+        put_setting(draft, key, _typed(key, self.value, kind))
+
+
+@dataclass(frozen=True)
+class UnsetServerSetting(Edit, op="unset_server_setting"):
+    """Leaves it to the ruleset or the server."""
+
+    key: str
+
+    def apply(self, draft: Draft) -> None:
+        key = _checked_key(self.key)
+        if key not in draft.world.settings:
+            draft.warn(f"the map does not set {key}")
+        put_setting(draft, key, None)
+
+
+@dataclass(frozen=True)
+class SetColourMode(Edit, op="set_colour_mode"):
+    """Deals the colours out anew, even if the mode stays."""
+
+    mode: ColourMode
+    seed: int = 0
+
+    def apply(self, draft: Draft) -> None:
+        draft.mapping("settings")["plrcolormode"] = server_value("plrcolormode", self.mode)
+        _recolour(draft, self.seed)
+
+
+@dataclass(frozen=True)
+class SetScenario(Edit, op="set_scenario"):
+    """Whatever is None stays as it is."""
+
+    name: str | None = None
+    description: str | None = None
+    authors: str | None = None
+
+    def apply(self, draft: Draft) -> None:
+        checked_name(self.name or "", "the scenario's name")
+        given = {part: text for part, text in vars(self).items() if text is not None}
+        draft.set(scenario=replace(draft.world.scenario, **given))

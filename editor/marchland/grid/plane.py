@@ -1,0 +1,81 @@
+"""Tiles as points of the plane, in their true shape, where turns and flips are plain geometry.
+
+A point is a complex number, with the imaginary part running down. Tiles that share a side are 1 apart.
+"""
+
+from math import sqrt
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from marchland.arrays import Ints
+from marchland.grid.grid import Grid
+
+Points = NDArray[np.complexfloating[Any, Any]]
+
+_PITCH = {
+    "square": (1.0, 1.0),
+    "iso": (sqrt(2), sqrt(0.5)),
+    "hex": (1.0, sqrt(0.75)),
+    "iso-hex": (sqrt(3), 0.5),
+}
+
+
+def pitch(grid: Grid) -> tuple[float, float]:
+    """The distance between columns, and between rows."""
+    return _PITCH[grid.topology]
+
+
+def turns_per_circle(grid: Grid) -> int:
+    return 6 if grid.hex else 4
+
+
+def turn(parts: int, times: int = 1) -> complex:
+    """The factor that turns points clockwise by so many parts of a circle."""
+    return complex(np.exp(2j * np.pi * (times % parts) / parts))
+
+
+def points(grid: Grid, x: ArrayLike, y: ArrayLike) -> Points:
+    """The centres of native positions, which may lie off the map."""
+    across, down = pitch(grid)
+    rows = np.asarray(y)
+    centres: Points = (np.asarray(x) + 0.5 * (rows & grid.staggered)) * across + 1j * down * rows
+    return centres
+
+
+def tile_points(grid: Grid, tiles: ArrayLike) -> Points:
+    y, x = np.divmod(tiles, grid.width)
+    return points(grid, x, y)
+
+
+def middle(grid: Grid) -> complex:
+    across, down = pitch(grid)
+    return complex((grid.width - 1 + 0.5 * grid.staggered) * across, (grid.height - 1) * down) / 2
+
+
+def nearest(grid: Grid, places: Points) -> tuple[Ints, Ints]:
+    """The native position whose tile holds each point, on an endless map."""
+    across, down = pitch(grid)
+    columns, rows = places.real / across, places.imag / down
+    if not grid.staggered:
+        return np.rint(columns).astype(np.intp), np.rint(rows).astype(np.intp)
+    above = np.floor(rows).astype(np.intp)
+    upper, lower = ((np.rint(columns - 0.5 * (y & 1)).astype(np.intp), y) for y in (above, above + 1))
+    closer = np.abs(points(grid, *upper) - places) <= np.abs(points(grid, *lower) - places)
+    return np.where(closer, upper[0], lower[0]), np.where(closer, upper[1], lower[1])
+
+
+def unwrapped_points(grid: Grid, tiles: Ints) -> Points:
+    """The centres of a selection in one piece, even if it lies across a seam."""
+    y, x = np.divmod(tiles, grid.width)
+    return points(
+        grid, _joined(x, grid.width) if grid.wrap_x else x, _joined(y, grid.height) if grid.wrap_y else y
+    )
+
+
+def _joined(values: Ints, period: int) -> Ints:
+    """Cut the circle at its widest gap; of equal gaps, at the seam."""
+    used = np.flatnonzero(np.bincount(values))
+    first = used[np.diff(used, prepend=used[-1] - period).argmax()]
+    return np.where(values < first, values + period, values)

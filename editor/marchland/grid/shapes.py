@@ -1,0 +1,98 @@
+"""The tiles under a drawing tool. Each function gives tile indexes, each once."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from marchland.arrays import Array, Bools, Ints
+from marchland.errors import MarchlandError
+from marchland.grid.bodies import bodies
+from marchland.grid.grid import NOWHERE, Grid, Position
+from marchland.grid.plane import middle, nearest, points
+
+MAX_BRUSH_SIZE = 9
+
+
+def distinct(tiles: Ints) -> Ints:
+    """Ascending. Several times quicker than `np.unique`, which hashes."""
+    ordered = np.sort(tiles, axis=None)
+    first = np.ones(len(ordered), np.bool_)
+    first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[first]
+
+
+def on_map(tiles: Ints) -> Ints:
+    return distinct(tiles[tiles != NOWHERE])
+
+
+def brush(grid: Grid, centres: ArrayLike, size: int) -> Ints:
+    """A round brush that reaches `size - 1` steps, set down on one tile or on each of many."""
+    if not 1 <= size <= MAX_BRUSH_SIZE:
+        raise MarchlandError(f"a brush's size must be from 1 to {MAX_BRUSH_SIZE}, not {size}")
+    dx, dy = np.mgrid[1 - size : size, 1 - size : size].reshape(2, -1)
+    inside = grid.offset_length_sq(dx, dy) <= size * (size - 1)
+    return on_map(grid.moved(np.asarray(centres, np.intp).reshape(-1, 1), dx[inside], dy[inside]))
+
+
+def line(grid: Grid, start: int, end: int, *, sides: bool = False) -> Ints:
+    """In order, each tile touching the last, the short way round. With `sides`, as rivers need, by a side."""
+    (x, y), (end_x, end_y) = grid.position(start), grid.position(end)
+    dx, dy = grid.shortest(np.asarray(end_x - x), np.asarray(end_y - y))
+    first, last = points(grid, x, y), points(grid, x + dx, y + dy)
+    # A line that runs between two tiles takes the inner one throughout, so it never leaves the map.
+    inward = middle(grid) - first
+    nudge = complex(np.copysign(1e-7, inward.real), np.copysign(0.37e-7, inward.imag))
+    xs, ys = nearest(grid, np.linspace(first, last, int(grid.steps(start, end)) + 1) + nudge)
+    tiles = grid.wrapped(xs, ys)
+    if sides and not grid.hex:
+        along, across = grid.to_offset(ys[:-1], np.diff(xs), np.diff(ys))
+        corners = np.flatnonzero(along * across)
+        one, other = (
+            grid.moved(tiles[corners], along[corners], 0),
+            grid.moved(tiles[corners], 0, across[corners]),
+        )
+        tiles = np.insert(tiles, corners + 1, np.where(one != NOWHERE, one, other))
+    return np.asarray(tiles[tiles != NOWHERE])
+
+
+def rectangle(grid: Grid, corner: Position, opposite: Position, *, filled: bool = True) -> Ints:
+    """The tiles whose centres lie in the upright box between two centres.
+
+    The corners may lie off the map, which is how a box crosses a seam.
+    """
+
+    def half_columns(x: ArrayLike, y: ArrayLike) -> Ints:
+        halves: Ints = 2 * np.asarray(x) + (np.asarray(y) & grid.staggered)
+        return halves
+
+    left, right = sorted((int(half_columns(*corner)), int(half_columns(*opposite))))
+    top, bottom = sorted((corner[1], opposite[1]))
+
+    def inside(x: Ints, y: Ints) -> Bools:
+        halves = half_columns(x, y)
+        return (left <= halves) & (halves <= right) & (top <= y) & (y <= bottom)
+
+    x = _span(left // 2, right // 2, grid.width, grid.wrap_x)[None, :]
+    y = _span(top, bottom, grid.height, grid.wrap_y)[:, None]
+    chosen = inside(x, y)
+    if not filled:
+        steps = (grid.to_native(y, *offset) for offset in grid.side_offsets)
+        chosen &= ~np.logical_and.reduce([inside(x + dx, y + dy) for dx, dy in steps])
+    return on_map(grid.wrapped(x, y)[chosen])
+
+
+def _span(low: int, high: int, length: int, wraps: bool) -> Ints:
+    """However far a drag goes, no more than about once round the map, with both ends."""
+    if not wraps:
+        return np.arange(max(low, 0), min(high + 1, length))
+    return np.union1d(
+        np.arange(low, min(high + 1, low + length + 2)), np.arange(max(low, high - 1), high + 1)
+    )
+
+
+def flood(grid: Grid, values: Array, tile: int, *, contiguous: bool = True, sides: bool = True) -> Ints:
+    """For the fill and the wand: the tiles of the same value as this one, joined to it or anywhere."""
+    alike = values == values[tile]
+    if not contiguous:
+        return np.flatnonzero(alike)
+    numbers = bodies(grid, alike, sides=sides)
+    return np.flatnonzero(numbers == numbers[tile])
