@@ -1,0 +1,74 @@
+"""Which parts of the map's plane already bear a name or a marker. Lengths are logical pixels."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from marchland.arrays import Floats
+from marchland.atlas.layout import Layout
+
+Rect = tuple[float, float, float, float]
+"""Left, top, right, bottom."""
+_CELL = 64
+
+
+class Crowding:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._cells: defaultdict[tuple[int, int], list[Rect]] = defaultdict(list)
+        self._all: list[Rect] = []
+        self._period = [length / layout.ratio for length in layout.period]
+        bounds = layout.bounds
+        self._edges = [edge / layout.ratio for edge in (bounds.left, bounds.top, bounds.right, bounds.bottom)]
+
+    def _folded(self, rect: Rect) -> Iterator[Rect]:
+        """A rectangle over a wrap's seam lies at both ends of the map."""
+        left, top, right, bottom = rect
+        wraps, (width, height) = self._layout.wraps, self._period
+        for across in {left // width, right // width} if wraps[0] else (0,):
+            for down in {top // height, bottom // height} if wraps[1] else (0,):
+                yield (
+                    left - across * width,
+                    top - down * height,
+                    right - across * width,
+                    bottom - down * height,
+                )
+
+    @staticmethod
+    def _keys(rect: Rect) -> list[tuple[int, int]]:
+        rows = range(int(rect[1] // _CELL), int(rect[3] // _CELL) + 1)
+        return [
+            (column, row)
+            for column in range(int(rect[0] // _CELL), int(rect[2] // _CELL) + 1)
+            for row in rows
+        ]
+
+    def take(self, rect: Rect, margin: float = 0.0) -> None:
+        rect = rect[0] - margin, rect[1] - margin, rect[2] + margin, rect[3] + margin
+        self._all.append(rect)
+        for part in self._folded(rect):
+            for key in self._keys(part):
+                self._cells[key].append(part)
+
+    def is_free(self, rect: Rect) -> bool:
+        """Whether it is on the map and clear of all that was taken."""
+        for axis, wraps in enumerate(self._layout.wraps):
+            if not wraps and (rect[axis] < self._edges[axis] or rect[axis + 2] > self._edges[axis + 2]):
+                return False
+        for part in self._folded(rect):
+            left, top, right, bottom = part
+            for key in self._keys(part):
+                for other in self._cells.get(key, ()):
+                    if other[0] < right and left < other[2] and other[1] < bottom and top < other[3]:
+                        return False
+        return True
+
+    def near(self, x: float, y: float) -> Floats:
+        """All that was taken, shape (n, 4), each in the copy of the map that is nearest a point."""
+        rects = np.array(self._all).reshape(-1, 4)
+        for axis, target in enumerate((x, y)):
+            if self._layout.wraps[axis]:
+                turns = np.rint((rects[:, axis] - target) / self._period[axis])
+                rects[:, axis::2] -= turns[:, None] * self._period[axis]
+        return rects

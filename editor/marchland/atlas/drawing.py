@@ -1,0 +1,88 @@
+"""Small bridges between numpy, colours and QPainter."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
+
+from marchland.arrays import Array, Floats
+
+ARGB = QImage.Format.Format_ARGB32_Premultiplied
+OPAQUE = QImage.Format.Format_RGB32
+Paint = str | Sequence[float] | Array
+
+
+def rgb(name: str) -> Floats:
+    return np.array(list(bytes.fromhex(name[1:])), np.float32)
+
+
+def colour(paint: Paint, alpha: float = 1.0) -> QColor:
+    made = QColor(paint) if isinstance(paint, str) else QColor(int(paint[0]), int(paint[1]), int(paint[2]))
+    made.setAlphaF(alpha)
+    return made
+
+
+def pen(paint: Paint, width: float = 1.0, alpha: float = 1.0, dashes: Sequence[float] = ()) -> QPen:
+    made = QPen(colour(paint, alpha), width)
+    made.setCapStyle(Qt.PenCapStyle.RoundCap)
+    made.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    if dashes:
+        made.setDashPattern(list(dashes))
+    return made
+
+
+def polyline(points: Iterable[Sequence[float]], *, closed: bool = False) -> QPainterPath:
+    path = QPainterPath()
+    path.addPolygon(QPolygonF([QPointF(x, y) for x, y in points]))
+    if closed:
+        path.closeSubpath()
+    return path
+
+
+def packed(channels: Floats, alpha: ArrayLike = 1.0) -> Array:
+    """Pixels from premultiplied red, green and blue (the first axis, 0 to 255) and alpha (0 to 1)."""
+    red, green, blue = (channels + 0.5).clip(0, 255).astype(np.uint32)
+    return (np.multiply(alpha, 255) + 0.5).astype(np.uint32) << 24 | red << 16 | green << 8 | blue
+
+
+def view_of(pixels: Array, kind: QImage.Format = ARGB) -> QImage:
+    """An image over the array's own memory, so the array has to outlive it."""
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind)
+
+
+def image_of(pixels: Array, kind: QImage.Format = ARGB) -> QImage:
+    contiguous = np.ascontiguousarray(pixels)
+    return view_of(contiguous, kind).copy()
+
+
+def blank_image(width: int, height: int) -> QImage:
+    image = QImage(max(width, 1), max(height, 1), ARGB)
+    image.fill(0)
+    return image
+
+
+@contextmanager
+def painting(image: QImage) -> Iterator[QPainter]:
+    painter = QPainter(image)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    try:
+        yield painter
+    finally:
+        painter.end()
+
+
+@contextmanager
+def saved(painter: QPainter) -> Iterator[QPainter]:
+    painter.save()
+    try:
+        yield painter
+    finally:
+        painter.restore()
+
+
+def smoothstep(values: Floats, low: float, high: float) -> Floats:
+    share = ((values - low) / (high - low)).clip(0, 1)
+    return share * share * (3 - 2 * share)

@@ -1,0 +1,27 @@
+"""The fonts that ship with Marchland."""
+
+from functools import cache
+
+from PySide6.QtGui import QFont, QFontDatabase
+
+from marchland.assets import RESOURCES
+
+SERIF = "EB Garamond 12"
+SANS = "Noto Sans"
+DESIGN_SIZE = 100
+"""Qt takes whole pixel sizes only, so map text is laid out at this size and its outline scaled."""
+
+
+@cache
+def load_fonts() -> None:
+    """Needs a QGuiApplication."""
+    for path in sorted((RESOURCES / "fonts").glob("*.?tf")):
+        QFontDatabase.addApplicationFontFromData(path.read_bytes())
+
+
+def map_font(*, italic: bool = False, family: str = SERIF) -> QFont:
+    font = QFont(family)
+    font.setPixelSize(DESIGN_SIZE)
+    font.setItalic(italic)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font

@@ -1,0 +1,46 @@
+"""Everything that decides one picture of a world."""
+
+from dataclasses import dataclass
+
+from marchland.atlas.layout import SMALLEST_EXACT, Box, Layout
+from marchland.world.world import Claims, World
+
+LAYERS = {
+    "relief": "Relief",
+    "rivers": "Rivers",
+    "roads": "Roads",
+    "resources": "Resources",
+    "improvements": "Improvements",
+    "borders": "Borders",
+    "sea_claims": "Sea claims",
+    "nations": "Nation names",
+    "cities": "Cities",
+    "city_names": "City names",
+    "bases": "Bases",
+    "labels": "Tile labels",
+    "starts": "Start positions",
+    "units": "Units",
+    "grid": "Tile grid",
+    "key": "Map key",
+}
+DEFAULT_LAYERS = frozenset(LAYERS) - {"grid", "units", "key"}
+
+
+def usual_layers(world: World, chosen: frozenset[str] = DEFAULT_LAYERS) -> frozenset[str]:
+    """Once a game has cities, its start positions are of no more interest."""
+    return chosen - {"starts"} if world.cities else chosen | {"starts"}
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    world: World
+    claims: Claims
+    layout: Layout
+    box: Box
+    """The part of the plane in view."""
+    layers: frozenset[str] = DEFAULT_LAYERS
+
+    @property
+    def exact(self) -> bool:
+        """Whether tiles are drawn in their own shapes, and not smoothed into a landscape."""
+        return "grid" in self.layers or self.layout.zoom >= SMALLEST_EXACT

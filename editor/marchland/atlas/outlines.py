@@ -1,0 +1,54 @@
+"""Sets of tiles as fills and as outlines, in their true shapes."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPolygonF
+
+from marchland.arrays import Ints
+from marchland.atlas.drawing import blank_image, painting, saved, view_of
+from marchland.atlas.layout import Box, Layout
+from marchland.atlas.overview import draw_spread, texel_image
+
+_MOST_STAMPED = 3000
+
+
+def edges(layout: Layout, tiles: Ints, box: Box) -> list[QLineF]:
+    """The sides that part the tiles from all others, as far as they show in the box."""
+    grid = layout.grid
+    member = np.zeros(grid.size + 1, np.bool_)
+    member[tiles] = True
+    which, x, y = layout.centres_in(tiles, box.grown(round(2 * layout.tile_size)))
+    open_sides = ~member[grid.neighbours(tiles[which], sides=True)]
+    steps = np.stack(layout.shift_of(*np.array(grid.side_offsets).T), 1)
+    sides = np.stack([layout.corners, np.roll(layout.corners, -1, 0)], 1)
+    # The side that faces a neighbour is the one whose middle lies halfway there.
+    facing = np.linalg.norm(sides.sum(1) - steps[:, None], axis=2).argmin(1)
+    index, direction = np.nonzero(open_sides)
+    ends = sides[facing[direction]] + np.column_stack([x[index], y[index]])[:, None]
+    return [QLineF(*line) for line in ends.reshape(-1, 4).tolist()]
+
+
+def fill_tiles(painter: QPainter, layout: Layout, tiles: Ints, box: Box, paint: QColor) -> None:
+    _, x, y = layout.centres_in(tiles, box.grown(round(2 * layout.tile_size)))
+    if len(x) > _MOST_STAMPED or not layout.detailed:
+        # So many tiles are small ones, whose bricks will do for their shapes.
+        one = np.zeros((1, 1), np.uint32)
+        view_of(one).fill(paint)
+        pixels = np.zeros(layout.grid.size, np.uint32)
+        pixels[tiles] = one[0, 0]
+        draw_spread(painter, texel_image(layout.grid, pixels), layout, box, smooth=False)
+        return
+    half_width, half_height = int(layout.brick_width), int(layout.brick_height) + 1
+    stamp = blank_image(2 * half_width + 1, 2 * half_height + 1)
+    odd = layout.brick_width / 2 % 1, layout.brick_height / 2 % 1
+    with painting(stamp) as brush:
+        brush.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        brush.setPen(Qt.PenStyle.NoPen)
+        brush.setBrush(QBrush(paint))
+        brush.translate(half_width + odd[0], half_height + odd[1])
+        brush.drawPolygon(QPolygonF([QPointF(*corner) for corner in layout.corners.tolist()]))
+    with saved(painter):
+        for left, top in zip(
+            np.floor(x - half_width).tolist(), np.floor(y - half_height).tolist(), strict=True
+        ):
+            painter.drawImage(int(left), int(top), stamp)

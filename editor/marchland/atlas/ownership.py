@@ -1,0 +1,129 @@
+"""Territories: a tint, and ribbons along the borders. Only bricks whose owners changed are drawn again."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+from PySide6.QtGui import QPainter
+
+from marchland.arrays import Array, Floats, Ints
+from marchland.atlas import palette
+from marchland.atlas.bricks import Window
+from marchland.atlas.drawing import packed, rgb, smoothstep, view_of
+from marchland.atlas.frame import Frame
+from marchland.atlas.layout import Box
+from marchland.atlas.stamps import ABSTAINS, LEVELS, Stamps, stamps_for
+from marchland.rules.ruleset import Colour
+from marchland.world.pieces import Player
+from marchland.world.topography import topography
+
+Pass = Literal["land", "sea", "tiles"]
+"""On a smoothed map the land's territories lie under the sea's ink, and the sea's over it. Exact tiles need one."""
+
+_LOST_PLAYER = (150, 150, 150)
+_SLACK = 64
+"""Pixels drawn past the view, so that a short pan draws nothing."""
+_PIXELS_PER_BATCH = 400_000
+
+
+def owner_colours(players: Mapping[int, Player], count: int) -> tuple[Colour, ...]:
+    return tuple(players[number].colour if number in players else _LOST_PLAYER for number in range(count))
+
+
+def _profile(owner: Colour | None, pixels: Floats, kind: Pass, *, water: bool, ratio: float) -> Array:
+    """One owner's pixel at each logical distance from its border."""
+    depth = float(pixels[-1])
+    band = 0.6 * smoothstep(pixels, 0.5 * depth, 0.4 * depth) + 0.4 * smoothstep(pixels, depth, 0.3 * depth)
+    half_width = 0.75 if kind == "tiles" else min(0.6, 0.25 + depth / 22)
+    line = ((half_width - pixels) * ratio + 0.5).clip(0, 1) * (0 if kind == "sea" else 0.6 if water else 1)
+    if owner is None:
+        paint, alpha = np.zeros((3, 1)), np.zeros(LEVELS)
+    elif kind == "sea":
+        paint = palette.toned(owner, 0.52, 0.07)[:, None]
+        alpha = 0.3 * smoothstep(pixels, 1.6, 0.6) + 0.07 * smoothstep(pixels, depth, 0)
+    else:
+        paint = palette.tint(owner)[:, None] + (palette.ribbon(owner) - palette.tint(owner))[:, None] * band
+        flat = 0.44 if kind == "land" else 0.11 if water else 0.24
+        alpha = flat + ((0.7 if water else 1) - flat) * band
+    return packed(
+        paint * alpha * (1 - line) + rgb(palette.BORDER_LINE)[:, None] * line, alpha + (1 - alpha) * line
+    )
+
+
+@lru_cache(maxsize=8)
+def _colour_table(colours: tuple[Colour, ...], kind: Pass, depth: float, ratio: float) -> Array:
+    """Shape (codes, LEVELS). A code is twice (owner + 1), plus 1 for water among exact tiles."""
+    pixels = np.linspace(0, depth / ratio, LEVELS)
+    return np.array(
+        [
+            _profile(owner, pixels, kind, water=water, ratio=ratio)
+            for owner in (None, *colours)
+            for water in (False, True)
+        ]
+    )
+
+
+class Ownership:
+    def __init__(self, kind: Pass) -> None:
+        self._kind = kind
+        self._window: Window | None = None
+        self._pixels = self._table = self._codes = np.empty(0)
+        self._inputs: tuple[object, ...] = ()
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        stamps = stamps_for(frame.layout, self._kind == "tiles")
+        window = self._window
+        if window is None or window.near is not stamps.near or not window.box.holds(frame.box):
+            window = self._window = Window(stamps.near, frame.box.grown(_SLACK))
+            self._pixels, self._codes, self._inputs = window.new_pixels(np.uint32), np.empty(0), ()
+        world = frame.world
+        inputs = frame.claims, topography(world), world.players, "sea_claims" in frame.layers
+        if not self._inputs or any(new is not old for new, old in zip(inputs, self._inputs, strict=True)):
+            self._update(frame, window, stamps)
+            self._inputs = inputs
+        view = Box(
+            frame.box.left - window.origin[0],
+            frame.box.top - window.origin[1],
+            frame.box.width,
+            frame.box.height,
+        )
+        painter.drawImage(
+            frame.box.left, frame.box.top, view_of(self._pixels), view.left, view.top, view.width, view.height
+        )
+
+    def _read_codes(self, frame: Frame, tiles: Ints) -> Ints:
+        water, on_map = topography(frame.world).water.take(tiles), tiles >= 0
+        codes = (frame.claims.owner.take(tiles) + 1) * 2
+        if self._kind == "tiles":
+            shown = on_map if "sea_claims" in frame.layers else on_map & ~water
+            return np.where(shown, codes + water, 0)
+        return np.where(on_map & (water == (self._kind == "sea")), codes, 2 * ABSTAINS)
+
+    def _update(self, frame: Frame, window: Window, stamps: Stamps) -> None:
+        codes = self._read_codes(frame, window.tiles.ravel())
+        owners = max(int(codes.max()) // 2, max(frame.world.players, default=0) + 1)
+        table = _colour_table(
+            owner_colours(frame.world.players, owners), self._kind, stamps.depth, frame.layout.ratio
+        )
+        if table is self._table and len(self._codes):
+            bricks = window.bricks_touching(np.flatnonzero(codes != self._codes))
+        else:
+            self._pixels.fill(0)
+            bricks = window.bricks_touching(np.flatnonzero(codes > 1))
+        self._codes, self._table = codes, table
+        around = codes.take(window.places(bricks))
+        highest = around.max(1)
+        plain = ((around == highest[:, None]) | (around < 0)).all(1)
+        if self._kind == "sea":
+            # The sea's lines stop at the shore.
+            highest[around[:, 0] < 0] = 0
+            plain |= around[:, 0] < 0
+        window.lay(self._pixels, bricks[plain], table[highest[plain].clip(0), -1])
+        bricks, around = bricks[~plain], around[~plain]
+        batch = max(_PIXELS_PER_BATCH // (stamps.near.width * stamps.near.height), 1)
+        for start in range(0, len(bricks), batch):
+            some = around[start : start + batch]
+            shapes = stamps.shapes(some >> 1)
+            rows = np.take_along_axis(some.astype(np.int32) * LEVELS, shapes // LEVELS, 1)
+            window.lay(self._pixels, bricks[start : start + batch], table.take(rows + shapes % LEVELS))

@@ -1,0 +1,100 @@
+"""The colours of the map."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from marchland.arrays import Floats
+from marchland.atlas.drawing import rgb
+from marchland.rules.ruleset import Colour, Terrain
+
+PAPER = "#f2ebd7"
+INK = "#2a231f"
+SEPIA = "#55463a"
+HALO = "#f8f3e3"
+BORDER_LINE = "#1f1412"
+CAPITAL = "#b5382c"
+SHELF, SEA, DEEP = "#d6e5df", "#aec9cc", "#8cafbb"
+COAST, WATER_LINE, RIVER = "#3f5760", "#5f8f9f", "#4f86a5"
+SEA_INK, LAND_INK = "#28587f", "#6b3d16"
+SHADOW, LIGHT = "#4f4243", "#fffbee"
+
+# Words in a terrain's name; its colour from afar, and from close by, where kinds must not be mistaken; its height.
+_LOOKS: dict[str, tuple[str, str, str, float]] = {
+    "unknown": ("unknown", "#d8d2c4", "#bdb6a8", 0.0),
+    "barrier": ("inaccessible", "#b9b2a8", "#8f8880", 0.0),
+    "mountains": ("mountain|volcan|peak", "#d9c8a8", "#bfae9b", 1.0),
+    "hills": ("hill|rock", "#e6d8b6", "#dcc08d", 0.45),
+    "jungle": ("jungle|rain", "#c5d3b0", "#8fbf9a", 0.15),
+    "forest": ("forest|wood|taiga", "#d2d9b6", "#a9c48a", 0.15),
+    "swamp": ("swamp|marsh|bog", "#d6ddc8", "#b3cbb9", 0.02),
+    "desert": ("desert|dune|sand", "#f4e4bf", "#fae3a6", 0.12),
+    "glacier": ("glacier|arctic|ice|snow", "#f6f5f0", "#fbfcfd", 0.3),
+    "tundra": ("tundra", "#e6e4d8", "#dcdcd4", 0.12),
+    "grassland": ("grass|meadow", "#eee9cf", "#dbe6b0", 0.08),
+    "plains": ("", "#f4ebd1", "#f2e9c6", 0.12),
+    "lake": ("", SHELF, "#c4e2e6", 0.0),
+    "deep": ("", DEEP, "#8fb2c4", 0.0),
+    "ocean": ("", SEA, "#b7d3d8", 0.0),
+}
+
+
+@lru_cache(maxsize=256)
+def look_of(terrain: Terrain) -> str:
+    """Which of the familiar kinds a terrain is drawn as."""
+    name = terrain.name.lower()
+    if terrain.water:
+        return (
+            "lake"
+            if "FreshWater" in terrain.flags or "lake" in name
+            else "deep"
+            if "deep" in name
+            else "ocean"
+        )
+    return next(look for look, (words, *_) in _LOOKS.items() if re.search(words, name))
+
+
+def terrain_colour(terrain: Terrain, *, close: bool = False) -> Floats:
+    look = look_of(terrain)
+    paint = rgb(_LOOKS[look][2 if close else 1])
+    if terrain.colour and look not in terrain.name.lower():
+        # A terrain with no look of its own borrows some of its ruleset's colour, to stand apart.
+        return paint + (np.array(terrain.colour, np.float32) - paint) * (0.25 if close else 0.08)
+    return paint
+
+
+def terrain_height(terrain: Terrain) -> float:
+    return _LOOKS[look_of(terrain)][3]
+
+
+# The two matrices that define Björn Ottosson's Oklab colour space.
+_TO_CONES = np.array(
+    [[0.412221, 0.536333, 0.051446], [0.211903, 0.680700, 0.107397], [0.088302, 0.281719, 0.629979]]
+)
+_TO_LAB = np.array(
+    [[0.210454, 0.793618, -0.004072], [1.977998, -2.428592, 0.450594], [0.025904, 0.782772, -0.808676]]
+)
+
+
+@lru_cache(maxsize=4096)
+def toned(player_colour: Colour, lightness: float, chroma: float) -> Floats:
+    """A player's hue at about this lightness and at most this chroma, so that no save's colours can shout."""
+    light, *hue = _TO_LAB @ np.cbrt(_TO_CONES @ (np.array(player_colour) / 255) ** 2.2)
+    saturation = min(1.7, chroma / max(float(np.hypot(*hue)), 1e-6))
+    lab = lightness + (light - 0.75) * 0.22, hue[0] * saturation, hue[1] * saturation
+    linear = np.linalg.solve(_TO_CONES, np.linalg.solve(_TO_LAB, lab) ** 3)
+    return np.asarray(linear.clip(0, 1) ** (1 / 2.2) * 255, np.float32)
+
+
+def tint(player_colour: Colour) -> Floats:
+    return toned(player_colour, 0.74, 0.11)
+
+
+def ribbon(player_colour: Colour) -> Floats:
+    return toned(player_colour, 0.63, 0.145)
+
+
+def swatch(player_colour: Colour) -> Floats:
+    """For panels, bases and units."""
+    return toned(player_colour, 0.72, 0.135)
