@@ -1,0 +1,204 @@
+"""Terrain, extras, labels and starts."""
+
+import string
+from collections.abc import Iterator
+
+import numpy as np
+
+from marchland.arrays import Bools, read_flag
+from marchland.formats.export.editor import RowEditor
+from marchland.formats.export.job import FORMAT_2_5, FORMAT_2_6, FORMAT_3_0, Job
+from marchland.formats.export.vectors import Vector
+from marchland.formats.syntax import rule_name
+from marchland.grid.grid import NOWHERE
+from marchland.rules.presets import PRESETS, preset
+from marchland.rules.ruleset import UNKNOWN_TERRAIN, Extra, Terrain
+
+LABEL_BYTES = 63
+EXTRAS_LAYERS = r"res|(e|spe|b|r)\d+_"
+_PREFIXES = {"extras": "e", "specials": "spe", "bases": "b", "roads": "r"}
+_OLD_SPECIALS = ("Irrigation", "Mine", "Pollution", "Hut", "Farmland", "Fallout", "Road", "Railroad", "River")
+_LEFT_OUT = "The file's ruleset or format has no such extras, so they are left out: {}."
+
+
+def write_terrain(job: Job) -> Bools:
+    """Gives the tiles that changed."""
+    world, head = job.world, job.file["savefile"]
+    rows = head.rows("terrident")
+    listed = bool(rows) or job.version >= FORMAT_3_0
+    if job.target.switched or not rows:
+        own = job.target.ruleset.terrains if listed and job.target.certain else ()
+        rows = [RowEditor.of({"name": each.name, "identifier": each.identifier}) for each in own]
+    letters = {rule_name(row.text("name")).casefold(): row.text("identifier") for row in rows}
+    pairs = {(rule_name(row.text("name")).casefold(), row.text("identifier")) for row in rows}
+    codes = np.zeros(len(world.terrains), np.uint8)
+    for index in np.flatnonzero(np.bincount(world.terrain)).tolist():
+        terrain = world.terrains[index]
+        letter = terrain.identifier
+        if listed and terrain.name != UNKNOWN_TERRAIN.name and (terrain.name.casefold(), letter) not in pairs:
+            if terrain.name.casefold() not in letters:
+                terrain = _playable(job, terrain)
+            if terrain.name.casefold() not in letters:
+                spare = (
+                    each for each in letter + string.ascii_letters if each not in {"u", *letters.values()}
+                )
+                letters[terrain.name.casefold()] = next(spare)
+                rows.append(
+                    RowEditor.of({"name": terrain.name, "identifier": letters[terrain.name.casefold()]})
+                )
+            letter = letters[terrain.name.casefold()]
+        codes[index] = ord(letter)
+    head.put_rows("terrident", rows)
+    layer, wanted = job.layers().require("t"), codes.take(world.terrain)
+    changed: Bools = layer != wanted
+    layer[:] = wanted
+    return changed
+
+
+def _playable(job: Job, terrain: Terrain) -> Terrain:
+    """The terrain itself, or the ruleset's likest: the server dies of one that it does not know."""
+    own = job.target.ruleset.terrains
+    if not job.target.lacks(terrain.name, [each.name for each in own]):
+        return terrain
+    likest = min(
+        own,
+        key=lambda each: (
+            each.water != terrain.water,
+            abs(each.food - terrain.food)
+            + abs(each.shield - terrain.shield)
+            + abs(each.trade - terrain.trade),
+        ),
+    )
+    job.note("The file's ruleset has no such terrain: {}.", f"{terrain.name} becomes {likest.name}")
+    return likest
+
+
+def _vector_for(job: Job, extra: Extra) -> str:
+    if job.version >= FORMAT_2_6:
+        return "extras"
+    if extra.kind == "base":
+        return "bases"
+    return "roads" if extra.kind in ("road", "river") and job.version >= FORMAT_2_5 else "specials"
+
+
+def extras_vectors(job: Job) -> Iterator[tuple[str, Vector]]:
+    """Each with the prefix of its layers."""
+    names = ["extras"] if job.version >= FORMAT_2_6 else ["specials", "bases", "roads"]
+    return ((_PREFIXES[name], Vector(job.file["savefile"], name)) for name in names)
+
+
+def _can_list(job: Job, extra: Extra) -> bool:
+    """The server refuses a file that lists more extras than its ruleset has."""
+    if _vector_for(job, extra) == "specials" and extra.name not in _OLD_SPECIALS:
+        return False
+    if not job.target.certain:
+        # A file that a server wrote lists all that its ruleset has.
+        return "reason" not in job.file["savefile"]
+    return not job.target.lacks(extra.name, [each.name for each in job.target.ruleset.extras])
+
+
+def write_extras(job: Job) -> Bools:
+    """Gives the tiles that changed."""
+    world, layers, head = job.world, job.layers(), job.file["savefile"]
+    if job.target.switched:
+        for prefix, vector in extras_vectors(job):
+            if prefix != "spe":
+                layers.drop(rf"{prefix}\d+_")
+                vector.replace([])
+    anywhere = np.bitwise_or.reduce(world.extras, axis=1, keepdims=True)
+    used = [extra for flag, extra in enumerate(world.extra_types) if read_flag(anywhere, flag)[0]]
+    vectors = [vector for _, vector in extras_vectors(job)]
+    unlisted = [extra for extra in used if not any(extra.name in vector for vector in vectors)]
+    if job.version >= FORMAT_2_6 and not vectors[0] and (job.target.switched or "extras_size" not in head):
+        unlisted = [*(job.target.ruleset.extras if job.target.certain else ()), *unlisted]
+    lettered = [extra for extra in unlisted if extra.kind == "resource" and job.version < FORMAT_3_0]
+    for extra in (extra for extra in unlisted if extra not in lettered):
+        if _can_list(job, extra):
+            vector = Vector(head, name := _vector_for(job, extra))
+            vector.extend([extra.name])
+            layers.require_flags(_PREFIXES[name], len(vector))
+        elif extra in used:
+            job.note(_LEFT_OUT, extra.name)
+    changed = job.nowhere()
+    beyond_rivers = False
+    for prefix, vector in extras_vectors(job):
+        for flag, name in enumerate(vector.names):
+            wanted = world.has_extra(name)
+            # An old file may list one name in two vectors, and hold it in either.
+            if name != "Obsolete" and (
+                job.reshaped or job.target.switched or (wanted != job.before.has_extra(name)).any()
+            ):
+                here = layers.set_flag(prefix, flag, wanted)
+                changed |= here
+                beyond_rivers |= prefix == "spe" and bool(here.any())
+    if job.version < FORMAT_3_0:
+        resources = _write_resources(job, [extra for extra in lettered if extra in used])
+        if beyond_rivers or resources.any():
+            _switch_on_specials(job)
+        changed |= resources
+    return changed
+
+
+def _resource_letter(job: Job, extra: Extra) -> str:
+    rulesets = job.target.ruleset, *map(preset, PRESETS)
+    same = (each for ruleset in rulesets for each in ruleset.extras if each.name == extra.name)
+    # The reader names a resource that no ruleset at hand knows after its letter.
+    unknown = extra.name.removeprefix("Resource ")
+    letters = (extra.identifier, *(each.identifier for each in same), unknown)
+    return next((letter for letter in letters if len(letter) == 1 and ord(letter) < 256), "")
+
+
+def _write_resources(job: Job, resources: list[Extra]) -> Bools:
+    layer = job.layers()["res"]
+    wanted = np.where(layer == ord("0"), layer, ord(" "))
+    for extra in resources:
+        if letter := _resource_letter(job, extra):
+            wanted[job.world.has_extra(extra.name)] = ord(letter)
+        else:
+            job.note(_LEFT_OUT, extra.name)
+    changed: Bools = layer != wanted
+    layer[:] = wanted
+    return changed
+
+
+def _switch_on_specials(job: Job) -> None:
+    """Before 3.0 the server reads specials and resources only under this option."""
+    head = job.file["savefile"]
+    if "specials" not in head.text("options").split():
+        head.set("options", head.text("options") + " specials")
+        job.note("The server no longer scatters resources over this map: it has only those that are shown.")
+        job.layers().require("res")
+        job.layers().require_flags("spe", len(Vector(head, "specials")))
+
+
+def write_labels(job: Job) -> None:
+    section, grid = job.file["map"], job.world.grid
+    old = {job.before.grid.position(tile): text for tile, text in job.before.labels.items()}
+    new = {grid.position(tile): text for tile, text in sorted(job.world.labels.items())}
+    for key in section.matching(r"label_(\d+)_(\d+)"):
+        at = int(key[1]), int(key[2])
+        if (at in old or job.tiles is not None) and (at not in new or old.get(at) != new[at]):
+            section.delete(key[0])
+    for (x, y), text in new.items():
+        if old.get((x, y)) != text:
+            section.set(f"label_{x}_{y}", job.fitted(text, "a label", LABEL_BYTES))
+    if job.tiles is not None:
+        sprites = [(key, section.written(key[0])) for key in section.matching(r"spec_sprite_(\d+)_(\d+)")]
+        section.delete_matching(r"spec_sprite_\d+_\d+")
+        for key, written in sprites:
+            if written and (tile := job.destination(int(key[1]), int(key[2]))) != NOWHERE:
+                section.put("spec_sprite_{}_{}".format(*grid.position(tile)), written)
+
+
+def write_starts(job: Job) -> None:
+    section, starts = job.file["map"], job.world.starts
+    if starts == job.before.starts and job.tiles is None:
+        return
+    kept = {job.carry(row): row for row in section.rows("startpos", "startpos_count")}
+    rows = {tile: row for tile, row in kept.items() if tile in starts}
+    for tile, start in sorted(starts.items()):
+        row = rows.setdefault(tile, RowEditor())
+        job.place(row, tile)
+        row.update({"exclude": start.exclude, "nations": "#".join(start.nations)})
+    section.put_rows("startpos", rows.values(), "startpos_count")
+    section.set("startpos_count", len(rows))

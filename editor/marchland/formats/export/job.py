@@ -1,0 +1,124 @@
+"""What the steps of one export share."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from marchland.arrays import Bools, Ints
+from marchland.formats.export.editor import FileEditor, Record, SectionEditor
+from marchland.formats.export.layers import Layers
+from marchland.formats.export.target import Target
+from marchland.grid.grid import NOWHERE
+from marchland.world.world import World
+
+FORMAT_2_5, FORMAT_2_6, FORMAT_3_0, FORMAT_3_1, FORMAT_3_2, FORMAT_3_3 = 20, 30, 40, 50, 60, 70
+_CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+
+
+def listing(names: Iterable[object]) -> str:
+    listed = [str(name)[:40].replace("\n", " ") for name in dict.fromkeys(names)]
+    return ", ".join(listed[:5]) + (f" and {len(listed) - 5:,} more" if len(listed) > 5 else "")
+
+
+@dataclass(eq=False)
+class Job:
+    file: FileEditor
+    before: World
+    """What the file holds."""
+    world: World
+    """What it is to hold."""
+    target: Target
+    tiles: Ints | None
+    """As `Origin.tiles`."""
+    _notes: dict[str, list[object]] = field(default_factory=dict)
+    _layers: dict[str, Layers] = field(default_factory=dict)
+
+    @cached_property
+    def version(self) -> int:
+        return self.file["savefile"].number("version")
+
+    @property
+    def reshaped(self) -> bool:
+        return self.tiles is not None or self.before.grid != self.world.grid
+
+    def player(self, number: int) -> SectionEditor:
+        return self.file[f"player{number}"]
+
+    def layers(self, title: str = "map") -> Layers:
+        if title not in self._layers:
+            self._layers[title] = Layers(self.file[title], self.before.grid, self.world.grid, self.tiles)
+        return self._layers[title]
+
+    def text(self) -> bytes:
+        for layers in self._layers.values():
+            layers.write()
+        return self.file.text()
+
+    def note(self, sentence: str, *names: object) -> None:
+        """The names given with one sentence are gathered, and take the place of its `{}`."""
+        self._notes.setdefault(sentence, []).extend(names)
+
+    @property
+    def notes(self) -> list[str]:
+        return [text.replace("{}", listing(names)) if names else text for text, names in self._notes.items()]
+
+    def fitted(self, text: str, what: str, limit: int) -> str:
+        """A user's text as the game can hold it."""
+        plain = _CONTROL_CODES.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+        cut = plain.encode(errors="replace")[:limit].decode(errors="ignore")
+        if len(cut) < len(plain):
+            self.note(f"The game holds {limit:,} bytes of {what}, so these are cut short: {{}}.", text)
+        if "\\" in cut:
+            self.note("Freeciv drops backslashes when it loads: {}.", text)
+        return cut
+
+    @cached_property
+    def destinations(self) -> Ints:
+        """For each tile of the file, where it lies now, or NOWHERE."""
+        if self.tiles is None:
+            return np.arange(self.before.grid.size)
+        found = np.full(self.before.grid.size, NOWHERE)
+        found[self.tiles[self.tiles >= 0]] = np.flatnonzero(self.tiles >= 0)
+        return found
+
+    def destination(self, x: int, y: int) -> int:
+        grid = self.before.grid
+        inside = 0 <= x < grid.width and 0 <= y < grid.height
+        return int(self.destinations[y * grid.width + x]) if inside else NOWHERE
+
+    def place(self, record: Record, tile: int, prefix: str = "") -> None:
+        x, y = self.world.grid.position(tile)
+        record.update({f"{prefix}x": x, f"{prefix}y": y})
+
+    def carry(self, record: Record, prefix: str = "") -> int:
+        """Move a position of the file along with the map. Gives its tile, or NOWHERE if that fell off."""
+        tile = self.destination(record.number(f"{prefix}x", -1), record.number(f"{prefix}y", -1))
+        if tile != NOWHERE:
+            self.place(record, tile, prefix)
+        return tile
+
+    def nowhere(self) -> Bools:
+        return np.zeros(self.world.grid.size, np.bool_)
+
+    @cached_property
+    def staying(self) -> frozenset[int]:
+        """The players who are the file's own. A number may have passed to a newcomer."""
+        before, now = self.before, self.world
+        holders = [
+            {(piece.owner, piece.id) for piece in (*each.cities.values(), *each.units.values())}
+            for each in (before, now)
+        ]
+        keeping = {owner for owner, _ in holders[0] & holders[1]}
+        return frozenset(
+            number
+            for number, player in now.players.items()
+            if (old := before.players.get(number))
+            and (number in keeping or old.name == player.name or old.nation == player.nation)
+        )
+
+    @cached_property
+    def gone(self) -> frozenset[int]:
+        return frozenset(self.before.players.keys() - self.staying)

@@ -1,0 +1,122 @@
+"""The per-tile layers of one section, as arrays to change in place."""
+
+import re
+
+import numpy as np
+
+from marchland.arrays import Array, Bools, Bytes, Ints
+from marchland.formats.export.editor import SectionEditor
+from marchland.formats.map_rows import MapRows, row_key
+from marchland.grid.grid import Grid
+
+HEX_DIGITS = np.frombuffer(b"0123456789abcdef", np.uint8)
+_HEX_VALUES = np.zeros(256, np.uint8)
+_HEX_VALUES[HEX_DIGITS] = _HEX_VALUES[list(b"0123456789ABCDEF")] = np.arange(16)
+_BLANK_LETTERS = {"t": "u", "map_t": "u", "res": " ", "map_res": " "}
+_BLANK_NUMBERS = {"alt": 0, "infra_turns": 0}
+_ENDING_IN_A_COMMA = ("worked", "map_owner", "extras_owner")
+_LISTS = ("owner", "source", "eowner", "placing", *_BLANK_NUMBERS, *_ENDING_IN_A_COMMA)
+
+
+def flag_layer(prefix: str, flag: int) -> str:
+    return f"{prefix}{flag // 4:02d}_"
+
+
+class Layers:
+    """The arrays lie on the new grid. `tiles` is `Origin.tiles`."""
+
+    def __init__(self, section: SectionEditor, old: Grid, new: Grid, tiles: Ints | None) -> None:
+        self.section = section
+        self._rows = MapRows(section.old, old)
+        self._old_grid, self._grid, self._tiles = old, new, tiles
+        self._arrays: dict[str, Array] = {}
+        self._as_read: dict[str, Array] = {}
+        self._required: set[str] = set()
+        last = old.height - 1
+        self._present = {
+            key[1]
+            for key in section.matching(r"(.*\D)0000")
+            if row_key(key[1], last) in section.old.entries and (section.written(key[0]) or b"")[:1] == b'"'
+        }
+
+    def __contains__(self, prefix: str) -> bool:
+        return prefix in self._present or prefix in self._required
+
+    def __getitem__(self, prefix: str) -> Array:
+        """Letters as uint8, comma lists as numbers. An absent layer is blank, and is written once it is not."""
+        if prefix not in self._arrays:
+            values = self._read(prefix)
+            self._arrays[prefix], self._as_read[prefix] = values.copy(), values
+        return self._arrays[prefix]
+
+    def _read(self, prefix: str) -> Array:
+        first = self.section.written(row_key(prefix, 0)) or b""
+        listed = prefix in _LISTS or (first.count(b",") >= self._old_grid.width - 1 > 0 and prefix != "t")
+        blank = _BLANK_NUMBERS.get(prefix, -1) if listed else ord(_BLANK_LETTERS.get(prefix, "0"))
+        if prefix not in self._present:
+            return np.full(self._grid.size, blank, np.int32 if listed else np.uint8)
+        old = self._rows.numbers(prefix, 1 << 31).astype(np.int32) if listed else self._rows.letters(prefix)
+        return (
+            old
+            if self._tiles is None
+            else np.where(self._tiles < 0, blank, old[self._tiles]).astype(old.dtype)
+        )
+
+    def require(self, prefix: str) -> Array:
+        """The layer, which is written even if it stays blank."""
+        self._required.add(prefix)
+        return self[prefix]
+
+    def require_flags(self, prefix: str, count: int) -> None:
+        for flag in range(0, count, 4):
+            self.require(flag_layer(prefix, flag))
+
+    def flag(self, prefix: str, flag: int) -> Bools:
+        found: Bools = _HEX_VALUES.take(self[flag_layer(prefix, flag)]) & (1 << flag % 4) != 0
+        return found
+
+    def set_flag(self, prefix: str, flag: int, wanted: Bools) -> Bools:
+        """Gives the tiles that changed."""
+        changed: Bools = self.flag(prefix, flag) != wanted
+        digits: Bytes = self[flag_layer(prefix, flag)]
+        digits[changed] = HEX_DIGITS.take(_HEX_VALUES.take(digits[changed]) ^ (1 << flag % 4))
+        return changed
+
+    def names(self, pattern: str) -> list[str]:
+        return sorted(prefix for prefix in self._present | self._required if re.fullmatch(pattern, prefix))
+
+    def drop(self, pattern: str) -> None:
+        self.section.delete_matching(rf"(?:{pattern})\d{{4,}}")
+        for prefix in {*self.names(pattern), *(each for each in self._arrays if re.fullmatch(pattern, each))}:
+            self._present.discard(prefix)
+            self._required.discard(prefix)
+            self._arrays.pop(prefix, None)
+
+    def carry(self) -> None:
+        """Bring every layer onto the new grid, also those that Marchland knows nothing of."""
+        if self._tiles is not None:
+            for prefix in sorted(self._present):
+                self.require(prefix)
+
+    def write(self) -> None:
+        for prefix, values in self._arrays.items():
+            table = values.reshape(self._grid.height, -1)
+            changed = (table != self._as_read[prefix].reshape(table.shape)).any(1)
+            if prefix not in self._present:
+                changed[:] = changed.any() or prefix in self._required
+            elif self._tiles is not None:
+                changed[:] = True
+                for y in range(self._grid.height, self._old_grid.height):
+                    self.section.delete(row_key(prefix, y))
+            rows = self._spelt(prefix, table[changed])
+            for y, row in zip(np.flatnonzero(changed).tolist(), rows, strict=True):
+                self.section.put(row_key(prefix, y), b'"%b"' % row)
+
+    def _spelt(self, prefix: str, table: Array) -> list[bytes]:
+        if table.dtype == np.uint8:
+            return [row.tobytes() for row in table]
+        first = self.section.old.written(row_key(prefix, 0))
+        ending = b"," * (first.endswith(b',"') if first else prefix in _ENDING_IN_A_COMMA)
+        numbers = np.unique(table)
+        words = np.array([b"-" if number < 0 else b"%d" % number for number in numbers.tolist()], object)
+        return [b",".join(words[numbers.searchsorted(row)].tolist()) + ending for row in table]

@@ -1,0 +1,163 @@
+"""What each player has explored, and remembers of it."""
+
+import numpy as np
+
+from marchland.arrays import Bools, Bytes, read_flag
+from marchland.errors import MarchlandError
+from marchland.formats.export.cities import CityRow
+from marchland.formats.export.ground import EXTRAS_LAYERS, extras_vectors
+from marchland.formats.export.job import FORMAT_2_6, Job
+from marchland.formats.export.layers import HEX_DIGITS, flag_layer
+from marchland.formats.export.vectors import Vector
+from marchland.grid.discs import disc
+from marchland.grid.grid import NOWHERE
+
+_PRIVATE_LAYERS = r"map_[a-z]+(\d+_)?|extras_owner"
+_OWNER_LAYERS = {"map_owner": "owner", "extras_owner": "eowner"}
+_UNEXPLORED = ord("u")
+
+
+def write_known(job: Job, known: Bytes | None) -> dict[int, Bools]:
+    """Gives, for each player, the tiles that were explored or forgotten, if any."""
+    layers, game, players = job.layers(), job.file["game"], job.world.players
+    if known is None and job.before.known is None and players.keys() <= job.staying and not job.reshaped:
+        return {}
+    game.reset({"save_known": True})
+    prefixes = ["k", "kvb"] if "kvb00_" in layers else ["k"]
+    changes = {}
+    for number in sorted({*players, *job.gone}):
+        if number not in players:
+            wanted = job.nowhere()
+        else:
+            wanted = ~job.nowhere() if known is None else read_flag(known, number)
+        # Where 2.3 has both forms, its `k` layers are scrambled from player 32 on and are not read.
+        for prefix in prefixes[len(prefixes) > 1 and number >= 32 :]:
+            if number not in job.staying or job.before.known is None:
+                layers.require(flag_layer(prefix, number))
+            changed = layers.set_flag(prefix, number, wanted)
+        if changed.any():
+            changes[number] = changed
+    return changes
+
+
+def write_memories(
+    job: Job,
+    cities: list[CityRow],
+    radii: dict[int, int],
+    known: Bytes | None,
+    explored: dict[int, Bools],
+    redrawn: Bools,
+    reclaimed: Bools,
+) -> None:
+    """Players remember the edits on the tiles that they have explored, as if it had always been so."""
+    for number in sorted(job.staying):
+        section = job.player(number)
+        if "dc_total" not in section:
+            continue
+        if not job.target.switched:
+            knows = ~job.nowhere() if known is None else read_flag(known, number)
+            try:
+                near = _work_areas(job, number, cities, radii)
+                _update_map(job, number, knows, explored.get(number, job.nowhere()), near, redrawn, reclaimed)
+                _update_cities(job, number, cities, knows)
+                continue
+            except MarchlandError:
+                job.note(
+                    "The private maps of {} are damaged; the server makes them anew.", section.text("name")
+                )
+        # Without `dc_total` the server makes the private map from the true one.
+        job.layers(section.title).drop(_PRIVATE_LAYERS)
+        section.put_rows("dc", [])
+        section.delete("dc_total")
+
+
+def _work_areas(job: Job, number: int, cities: list[CityRow], radii: dict[int, int]) -> Bools:
+    """The server crashes on an unexplored tile in a city's work area."""
+    near = job.nowhere()
+    for each in cities:
+        city = each.city
+        if city.owner == number and (
+            job.reshaped or city != each.old or job.before.known is not job.world.known
+        ):
+            near[disc(job.world.grid, city.tile, radii[city.tile])] = True
+    return near
+
+
+def _update_map(
+    job: Job, number: int, knows: Bools, flipped: Bools, near: Bools, redrawn: Bools, reclaimed: Bools
+) -> None:
+    true, private = job.layers(), job.layers(f"player{number}")
+    private.carry()
+    if "map_t" not in private:
+        return
+    fogged = bool(job.world.setting("foggedborders"))
+    newly_fogged = fogged and "map_owner" not in private and not job.before.setting("foggedborders")
+    blank = private["map_t"] == _UNEXPLORED
+    edited = job.reshaped or flipped.any() or job.world.cities != job.before.cities
+    learned = (flipped & knows) | (near & blank if edited else False)
+    seen, forgotten = learned | (redrawn & ~blank), flipped & ~knows & ~near
+    for prefix, vector in extras_vectors(job):
+        for flag in range(0, len(vector), 4):
+            if (
+                flag_layer(prefix, flag) + "0000" not in true.section.old.entries
+                and flag_layer(prefix, flag) in true
+            ):
+                private.require("map_" + flag_layer(prefix, flag))
+    if seen.any() or forgotten.any():
+        for name in ("t", *true.names(EXTRAS_LAYERS)):
+            layer = private[f"map_{name}"]
+            layer[seen] = true[name][seen]
+            layer[forgotten] = {"t": _UNEXPLORED, "res": ord(" ")}.get(name, ord("0"))
+        for digit, name in enumerate(private.names(r"map_u\d+_")):
+            private[name][learned] = HEX_DIGITS[job.world.turn >> 4 * digit & 15]
+    updated = (learned | reclaimed | newly_fogged) & (private["map_t"] != _UNEXPLORED)
+    for name, source in _OWNER_LAYERS.items():
+        if newly_fogged and (source == "owner" or job.version >= FORMAT_2_6):
+            private.require(name)
+        if name in private and (updated.any() or forgotten.any() or job.gone):
+            layer = private[name]
+            layer[forgotten | np.isin(layer, list(job.gone))] = -1
+            layer[updated] = true[source][updated]
+
+
+def _update_cities(job: Job, number: int, cities: list[CityRow], knows: Bools) -> None:
+    section = job.player(number)
+    if job.world.cities == job.before.cities and not (job.reshaped or job.gone) and job.before.known is None:
+        return
+    now = {each.city.id: each for each in cities}
+    old_ids = {city.id for city in job.before.cities.values()}
+    newcomers = {
+        each.city.tile
+        for each in cities
+        if each.old is None or job.destinations[each.old.tile] != each.city.tile
+    }
+    buildings = Vector(job.file["savefile"], "improvement")
+    grew = len(buildings) > len(job.file["savefile"].old.vector("improvement_vector"))
+    kept = []
+    for row in section.rows("dc", "dc_total"):
+        was = row.number("x", -1), row.number("y", -1)
+        key, tile = row.number("id", 0), job.carry(row)
+        each = now.get(key)
+        if tile == NOWHERE or tile in newcomers or (each is None and key in old_ids):
+            continue
+        if not knows[tile] and _knew(job, number, was):
+            continue
+        if each and (
+            each.old is None or each.city.tile in newcomers or each.city.owner == number != each.old.owner
+        ):
+            continue
+        if each and each.old:
+            for column in ("name", "size", "owner"):
+                if getattr(each.city, column) != getattr(each.old, column):
+                    row.set(column, each.city.owner if column == "owner" else each.row.value(column))
+        if row.number("owner", 0) in job.gone and not (each and each.city.owner == row.number("owner")):
+            continue
+        if grew:
+            buildings.pad(row, "improvements")
+        kept.append(row)
+    section.put_rows("dc", kept, "dc_total")
+
+
+def _knew(job: Job, number: int, position: tuple[int, int]) -> bool:
+    known, tile = job.before.known, job.before.grid.tile(position)
+    return known is None or bool(read_flag(known, number, slice(tile, tile + 1))[0])

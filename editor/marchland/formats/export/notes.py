@@ -1,0 +1,70 @@
+"""What cannot travel in a Freeciv file, as far as the world alone tells."""
+
+from collections import Counter
+
+from marchland.formats.export.job import FORMAT_3_0, Job
+from marchland.rules.settings import Rules
+
+MOST_PLAYERS_3_0 = 160
+SHORTEST_SIDE = 16
+
+
+def note_rules(job: Job) -> None:
+    world, target = job.world, job.target
+    if world.rules.overrides:
+        job.note(
+            "A save cannot change its ruleset, so the game will not use {}.",
+            *(f"{key}={value}" for key, value in world.rules.overrides.items()),
+        )
+    if target.in_place_of:
+        job.note(
+            f"{target.in_place_of} is a set of figures in Marchland and no ruleset of Freeciv, "
+            f"so the file names {target.name}, whose rules the game will use."
+        )
+    elif world.ruleset.name != target.ruleset.name:
+        job.note(f"The rules of {world.ruleset.name} were only tried: the game will use {target.name}.")
+    if not target.certain:
+        job.note(
+            f"The ruleset {target.name} was not found, so the borders and any new cities and units follow "
+            f"{target.ruleset.name}. The server needs the real one."
+        )
+    elif not target.ruleset.location and not target.in_place_of:
+        job.note(
+            f"Marchland used its built-in figures for {target.name}, which are those of Freeciv 3.0. "
+            "The server needs the ruleset itself."
+        )
+    if target.switched and job.before.players:
+        job.note(
+            "Under another ruleset, production, worklists, orders, trade routes, research goals, veteran "
+            "levels, treaties under negotiation and what players remember of the map start afresh."
+        )
+    grid = world.grid
+    if min(grid.width, grid.height) < SHORTEST_SIDE or (grid.staggered and grid.height % 2):
+        job.note(
+            f"The server may refuse {grid.width} × {grid.height} tiles: it wants sides of {SHORTEST_SIDE} or "
+            "more, and an even height on iso and hex maps."
+        )
+
+
+def note_map_only(job: Job, had_players: bool) -> None:
+    if had_players:
+        job.note(
+            "Only the map and its starts are written: no players, cities, units, borders or base owners."
+        )
+
+
+def note_game(job: Job) -> None:
+    world = job.world
+    players = world.players.values()
+    holders = {piece.owner for piece in (*world.cities.values(), *world.units.values())}
+    if doomed := [each.name for each in players if each.alive and each.number not in holders]:
+        job.note("These players have no city or unit, and die in the first turn: {}.", *doomed)
+    if max(world.players, default=0) >= MOST_PLAYERS_3_0 and job.version <= FORMAT_3_0:
+        job.note(f"Freeciv 3.0 loads only players numbered below {MOST_PLAYERS_3_0}; Freeciv21 takes more.")
+    nations = Counter(each.nation for each in players)
+    if shared := [nation for nation, count in nations.items() if count > 1]:
+        job.note("The game expects one player to a nation, but several play {}.", *shared)
+    if world.history == "stored" and (world.source_edits or job.reshaped):
+        job.note("The stored claims are written as they are, so the server adds to them when it loads.")
+    elif world.rules != Rules(job.target.ruleset) and world.cities:
+        job.note("The borders are written as shown, but the server goes on from them under its own rules.")

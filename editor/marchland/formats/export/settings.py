@@ -1,0 +1,74 @@
+"""The scenario's texts, the ruleset's name and the server settings."""
+
+from marchland.formats.export.editor import RowEditor
+from marchland.formats.export.frame import GAME_VERSION_3_0
+from marchland.formats.export.job import FORMAT_2_6, FORMAT_3_0, FORMAT_3_2, Job
+from marchland.rules.ruleset import Scalar
+
+_TEXT_BYTES = {"name": 255, "authors": 1364, "description": 4075}
+_SETTING_BYTES = 255
+
+
+def write_scenario(job: Job, as_scenario: bool | None) -> None:
+    about = job.file["scenario"]
+    for key, limit in _TEXT_BYTES.items():
+        text = getattr(job.world.scenario, key)
+        if text != getattr(job.before.scenario, key):
+            about.set(key, job.fitted(text, f"a scenario's {key}", limit))
+            if as_scenario is False:
+                job.note(
+                    "The game shows a name, description and authors only for a scenario, not for a save."
+                )
+    if as_scenario is None and job.world.scenario != job.before.scenario:
+        as_scenario = True
+    if as_scenario is not None and as_scenario != about.flag("is_scenario", bool(about.old.entries)):
+        about.set("is_scenario", as_scenario)
+    if as_scenario and job.version >= FORMAT_3_0:
+        about.supply({"game_version": GAME_VERSION_3_0})
+
+
+def write_ruleset_name(job: Job) -> None:
+    head, about = job.file["savefile"], job.file["scenario"]
+    head.set("rulesetdir", job.target.name)
+    head.delete_matching("ruleset_alt_dir|rulesetversion")
+    # Otherwise the server keeps whichever ruleset it has.
+    about.reset({"ruleset_locked": True})
+    about.delete_matching("ruleset_caps")
+
+
+def _shape_settings(job: Job) -> dict[str, Scalar]:
+    grid = job.world.grid
+    wraps = ["WRAPX"] * grid.wrap_x + ["WRAPY"] * grid.wrap_y
+    tiling = ["ISO"] * grid.iso + ["HEX"] * grid.hex
+    size: dict[str, Scalar] = {"xsize": grid.width, "ysize": grid.height}
+    if job.version >= FORMAT_3_2:
+        return {"topology": "|".join(tiling), "wrap": "|".join(wraps), **size}
+    return {"topology": "|".join(wraps + tiling), **size}
+
+
+def write_settings(job: Job, *, state_shape: bool, fixed: dict[str, Scalar]) -> None:
+    """`fixed` are settings without which this kind of file does not load."""
+    old, new = job.before.settings, job.world.settings
+    changes = {key: value for key, value in new.items() if key not in old or old[key] != value}
+    changes |= fixed | (_shape_settings(job) if state_shape else {})
+    dropped = old.keys() - new.keys() - changes.keys()
+    if not changes and not dropped:
+        return
+    section = job.file["settings"]
+    rows = [row for row in section.rows("set", "set_count") if row.text("name", "") not in dropped]
+    named = {row.text("name", ""): row for row in rows}
+    for key, value in changes.items():
+        if key == "happyborders" and job.version < FORMAT_2_6:
+            if value == "ALLIED":
+                job.note("Before Freeciv 2.6 happyborders is only on or off, so ALLIED becomes on.")
+            value = value != "DISABLED"
+        elif isinstance(value, str):
+            value = job.fitted(value, "a setting", _SETTING_BYTES)
+        if key not in named:
+            rows.append(RowEditor(rows[0].cells if rows else None))
+            named[key] = rows[-1]
+        elif named[key].value("value", "") == value:
+            continue
+        named[key].update({"name": key, "value": value})
+        named[key].reset({"gamestart": value, "setdef": "Changed", "gamesetdef": "Changed"})
+    section.put_rows("set", rows, "set_count")

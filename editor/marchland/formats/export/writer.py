@@ -1,0 +1,92 @@
+"""From a world to the text of a Freeciv file.
+
+A new map is an empty 3.0 file to which everything is added, so that one path serves every export.
+"""
+
+from dataclasses import dataclass, replace
+
+from marchland.borders.histories import compute_borders
+from marchland.formats.export import frame, ground, notes, settings
+from marchland.formats.export.editor import FileEditor
+from marchland.formats.export.game import write_game
+from marchland.formats.export.ids import with_valid_ids
+from marchland.formats.export.job import FORMAT_3_0, Job
+from marchland.formats.export.target import Target, target_of
+from marchland.formats.save_reader import parse_save, ruleset_name, world_from_save
+from marchland.formats.sections import SectionFile
+from marchland.rules.ruleset import Scalar
+from marchland.world.world import World
+
+# Settings of 2.3 to 2.6 that 3.0 has dropped, or gives another type or unit.
+_OUTDATED = ("diplcost", "endspaceship", "spacerace", "huts", "killcitizen")
+
+
+@dataclass(frozen=True)
+class Export:
+    text: bytes
+    format_version: int
+    notes: list[str]
+
+
+def export_text(world: World, *, map_only: bool = False, as_scenario: bool | None = None) -> Export:
+    file = parse_save(world.origin.text, "the imported file") if world.origin else None
+    target = target_of(world, ruleset_name(file) if file else None)
+    # Without its folder, a ruleset puts up with a file that was made under another.
+    before = world_from_save(file, replace(target.ruleset, location="")) if file else None
+    game = file["game"] if file else None
+    was_running = bool(
+        game and game.text("server_state", "S_S_INITIAL") != "S_S_INITIAL" and game.flag("save_players", True)
+    )
+    running = not map_only and bool(world.players or (was_running and before and not before.players))
+    anew = file is None or (running and not was_running and file["savefile"].number("version") < FORMAT_3_0)
+    if file is None or before is None or anew:
+        job = _new_job(world, file, before, target)
+    else:
+        job = Job(FileEditor(file), before, world, target, world.origin.tiles if world.origin else None)
+    notes.note_rules(job)
+    fixed: dict[str, Scalar] = {}
+    if running and not was_running:
+        frame.begin_game(job)
+    elif was_running and not running:
+        frame.end_game(job)
+    if anew or (was_running and not running):
+        fixed["generator"] = "SCENARIO"
+    settings.write_scenario(job, as_scenario if running else (True if fixed or as_scenario else None))
+    if anew or target.switched:
+        settings.write_ruleset_name(job)
+    settings.write_settings(job, state_shape=anew or job.reshaped or target.switched, fixed=fixed)
+    job.layers().carry()
+    repainted = ground.write_terrain(job)
+    redrawn = repainted | ground.write_extras(job)
+    ground.write_labels(job)
+    ground.write_starts(job)
+    if running:
+        notes.note_game(job)
+        claims = compute_borders(world)
+        job.world = with_valid_ids(job.world, job.before, job.version)
+        write_game(job, claims, repainted, redrawn)
+    else:
+        notes.note_map_only(job, bool(world.players))
+    return Export(job.text(), job.version, job.notes)
+
+
+def _new_job(world: World, old: SectionFile | None, before: World | None, target: Target) -> Job:
+    blank = World.of_terrain(world.grid, target.ruleset, world.terrain)
+    outdated = [key for key in world.settings if before and key in _OUTDATED and key in before.settings]
+    kept = {key: value for key, value in world.settings.items() if key not in outdated}
+    job = Job(
+        FileEditor(frame.frame_3_0(old)),
+        replace(blank, scenario=before.scenario) if before else blank,
+        replace(world, settings=kept) if outdated else world,
+        target,
+        None,
+    )
+    job.file["settings"].supply({"set_count": 0})
+    # Where the map has none, the server scatters its own when a game starts.
+    job.file["map"].supply({"have_huts": bool(world.has_extra("Hut").any())})
+    job.file["map"].supply({"have_resources": bool(world.has_kind("resource").any())})
+    if old:
+        job.note("The map gains players, so it is written in the format of Freeciv 3.0.")
+    if outdated:
+        job.note("Freeciv 3.0 reads these settings otherwise, so they take its defaults: {}.", *outdated)
+    return job
