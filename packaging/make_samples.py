@@ -1,0 +1,180 @@
+"""Writes the sample games in resources/samples: `python packaging/make_samples.py [FOLDER]`.
+
+The land comes from the generator, and the nations and labels from samples.toml. Their positions suit
+these seeds alone, so look at the maps again after any change to the generator.
+"""
+
+import sys
+import tomllib
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from marchland.arrays import Floats, write_flag
+from marchland.assets import RESOURCES
+from marchland.borders.histories import compute_borders
+from marchland.edits.bases import AddBase
+from marchland.edits.cities import AddCity
+from marchland.edits.edit import apply_edits
+from marchland.edits.players import AddPlayer
+from marchland.edits.rules import AcceptBorders
+from marchland.formats.files import export_freeciv
+from marchland.generate.plane import Plane
+from marchland.generate.recipe import Recipe
+from marchland.generate.sites import landmass_area, site_worth
+from marchland.generate.worlds import generate_world
+from marchland.grid.grid import NOWHERE, Grid
+from marchland.rules.presets import preset
+from marchland.world.pieces import NOBODY
+from marchland.world.topography import topography
+from marchland.world.world import Scenario, World
+
+Table = dict[str, Any]
+TURN = 120
+TOLLS = {"Mountains": 6, "Glacier": 6, "Jungle": 2, "Swamp": 2.5, "Hills": 2, "Forest": 1.5, "Desert": 1.5}
+COMMON_TECHS = ("Alphabet", "Bronze Working", "Ceremonial Burial", "Code of Laws", "Currency", "Masonry",
+                "Monarchy", "Construction", "Pottery")  # fmt: skip
+BUILDINGS_BY_SIZE = {
+    "Temple": 3,
+    "Granary": 5,
+    "Marketplace": 6,
+    "Colosseum": 7,
+    "Aqueduct": 8,
+    "City Walls": 9,
+}
+
+
+def ways(world: World, plane: Plane, sea_toll: float) -> csr_array:
+    """What it costs to step from tile to tile."""
+    grid = world.grid
+    toll = np.array([sea_toll if kind.water else TOLLS.get(kind.name, 1) for kind in world.terrains])
+    toll = np.where(world.has_kind("road"), 0.5, toll[world.terrain] + world.has_kind("river"))
+    ends = grid.neighbours(np.arange(grid.size))
+    start, end = np.nonzero(ends != NOWHERE)[0], ends[ends != NOWHERE]
+    length = plane.distance(plane.x[start] - plane.x[end], plane.y[start] - plane.y[end])
+    return csr_array((toll[end] * length, (start, end)), shape=(grid.size, grid.size))
+
+
+def away_from(plane: Plane, tile: int) -> Floats:
+    return plane.distance(plane.x - plane.x[tile], plane.y - plane.y[tile])
+
+
+def settled(world: World, plane: Plane, nations: list[Table], spacing: float) -> World:
+    """The nations take turns to found a city on the best free site that is easy to reach from home."""
+    grid, random = world.grid, plane.random("settling")
+    tiles, water = np.arange(grid.size), topography(world).water
+    worth = site_worth(world, tiles)
+    appeal = worth + 0.8 * plane.beside(water, sides=True) + 0.4 * world.has_kind("river")
+    barren = np.array([kind.water or kind.name in ("Mountains", "Glacier") for kind in world.terrains])
+    free = ~barren[world.terrain] & (landmass_area(world, tiles) > 12)
+    for label in world.labels:
+        free &= away_from(plane, label) > 3.5
+    journeys = dijkstra(ways(world, plane, 2.2), indices=[grid.tile(each["home"]) for each in nations])
+    turns = sorted(
+        (rank / len(nation["cities"]), player, rank, name)
+        for player, nation in enumerate(nations)
+        for rank, name in enumerate(nation["cities"])
+    )
+    for age, player, rank, name in turns:
+        abroad = journeys[player] - journeys.min(axis=0)
+        score = appeal - (0.22 if rank else 1.5) * journeys[player] - 0.25 * abroad
+        tile = int(np.where(free, score, -np.inf).argmax())
+        free &= away_from(plane, tile) >= spacing + random.uniform(-0.6, 1)
+        size = round(worth[tile] * (2.1 - 1.6 * age) * random.uniform(0.6, 1.25))
+        size = min(max(size, 1), 9) if rank else nations[player]["capital_size"]
+        world = apply_edits(world, [AddCity(grid.position(tile), player, name, size)])
+        buildings = {building for building, least in BUILDINGS_BY_SIZE.items() if size >= least}
+        city = replace(
+            world.cities[tile],
+            turn_founded=1 + round(age * (TURN - 10)),
+            buildings=frozenset(buildings if rank else buildings | {"Palace"}),
+        )
+        world = replace(world, cities={**world.cities, tile: city})
+    return world
+
+
+def with_roads(world: World, plane: Plane) -> World:
+    """From each city to the nearest older one of its nation, where there is a way by land."""
+    flag = [extra.name for extra in world.extra_types].index("Road")
+    for city in world.cities.values():
+        older = [
+            each.tile for each in world.cities.values() if each.owner == city.owner and each.id < city.id
+        ]
+        cost, previous = dijkstra(ways(world, plane, 1000), indices=city.tile, return_predecessors=True)
+        road = [min((tile for tile in older if cost[tile] < 30), key=cost.__getitem__, default=city.tile)]
+        while road[-1] != city.tile:
+            road.append(previous[road[-1]])
+        extras = world.extras.copy()
+        write_flag(extras, flag, np.array(road))
+        world = replace(world, extras=extras)
+    return world
+
+
+def with_fortresses(world: World, plane: Plane, count: int) -> World:
+    """On frontiers, far from the cities and from each other, and on high ground where there is any."""
+    owner, land = compute_borders(world).owner, ~topography(world).water
+    held = np.where(land, owner, NOBODY)
+    foreign = [(other != held) & (other != NOBODY) for other in world.grid.around(held, NOBODY)]
+    room = np.min([away_from(plane, tile) for tile in (*world.cities, *world.labels)], axis=0)
+    hills = np.array([kind.name == "Hills" for kind in world.terrains])[world.terrain]
+    score = np.where((held != NOBODY) & np.any(foreign, axis=0), room + 1.5 * hills, 0)
+    for _ in range(count):
+        tile = int(score.argmax())
+        if not score[tile]:
+            sys.exit(f"the frontiers have no room for {count} fortresses")
+        score[away_from(plane, tile) < 9] = 0
+        world = apply_edits(world, [AddBase(world.grid.position(tile), "Fortress", int(owner[tile]))])
+    return world
+
+
+def with_nations(world: World, sample: Table) -> World:
+    nations = sample["nations"]
+    world = apply_edits(
+        world,
+        [AddPlayer(each["ruler"], each["nation"], tuple(bytes.fromhex(each["colour"]))) for each in nations],
+    )
+    relations: dict[int, dict[int, str]] = {number: {} for number in world.players}
+    for one, other in combinations(world.players, 2):
+        pair = sorted(nations[number]["nation"] for number in (one, other))
+        state = next((state for state, *names in sample["relations"] if sorted(names) == pair), "Peace")
+        relations[one][other] = relations[other][one] = state
+    players = {
+        number: replace(
+            player,
+            government="Monarchy",
+            techs=frozenset((*COMMON_TECHS, *nations[number].get("techs", ()))),
+            relations=relations[number],
+        )
+        for number, player in world.players.items()
+    }
+    return replace(world, players=players)
+
+
+def sample_world(sample: Table) -> World:
+    grid, recipe = Grid(**sample["grid"]), Recipe(**sample["recipe"], starts=0)
+    plane = Plane(grid, recipe.seed)
+    world = replace(
+        generate_world(grid, preset("classic"), recipe),
+        scenario=Scenario(sample["name"], sample["description"], "The Marchland project"),
+        labels={grid.tile(at): text for text, at in sample["labels"].items()},
+        turn=TURN,
+    )
+    world = settled(with_nations(world, sample), plane, sample["nations"], sample["spacing"])
+    # Cities claim in the order of their founding, and the fortresses after them.
+    world = apply_edits(with_roads(world, plane), [AcceptBorders()])
+    return apply_edits(with_fortresses(world, plane, sample["fortresses"]), [AcceptBorders()])
+
+
+def main(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, sample in tomllib.loads(Path(__file__).with_name("samples.toml").read_text("utf-8")).items():
+        export_freeciv(sample_world(sample), folder / f"{name}.sav.xz")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else RESOURCES / "samples")
