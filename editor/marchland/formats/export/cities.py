@@ -22,6 +22,10 @@ class CityRow:
     row: RowEditor
 
 
+def city_name_bytes(version: int) -> int:
+    return 79 if version >= FORMAT_3_0 else 47
+
+
 def _paired(job: Job) -> Iterator[CityRow]:
     """The file's cities that are left, in its order. The server lets two cities share an id."""
     cities = job.world.cities
@@ -103,7 +107,7 @@ def _write_city(job: Job, each: CityRow, buildings: Vector) -> None:
     job.place(row, city.tile)
     row.update({"id": city.id, "size": city.size})
     if old is None or old.name != city.name:
-        row.set("name", job.fitted(city.name, "a city's name", 79 if job.version >= FORMAT_3_0 else 47))
+        row.set("name", job.fitted(city.name, "a city's name", city_name_bytes(job.version)))
     if old is None or old.turn_founded != city.turn_founded:
         row.set("turn_founded", city.turn_founded)
     if old is None or old.buildings != city.buildings:

@@ -9,9 +9,13 @@ from marchland.world.world import World
 FIRST_ID = 101
 
 
+def highest_id(version: int) -> int:
+    return 249_999 if version >= FORMAT_3_0 else 65_535
+
+
 def with_valid_ids(world: World, before: World, version: int) -> World:
     """Ids only ever rise in a world, while the server's run out and start again."""
-    highest = 249_999 if version >= FORMAT_3_0 else 65_535
+    highest = highest_id(version)
     old = {*before.units, *(city.id for city in before.cities.values())}
     ids = {*world.units, *(city.id for city in world.cities.values())}
     beyond = sorted(each for each in ids - old if each > highest)

@@ -5,13 +5,13 @@ from marchland.formats.export.frame import GAME_VERSION_3_0
 from marchland.formats.export.job import FORMAT_2_6, FORMAT_3_0, FORMAT_3_2, Job
 from marchland.rules.ruleset import Scalar
 
-_TEXT_BYTES = {"name": 255, "authors": 1364, "description": 4075}
+TEXT_BYTES = {"name": 255, "authors": 1364, "description": 4075}
 _SETTING_BYTES = 255
 
 
 def write_scenario(job: Job, as_scenario: bool | None) -> None:
     about = job.file["scenario"]
-    for key, limit in _TEXT_BYTES.items():
+    for key, limit in TEXT_BYTES.items():
         text = getattr(job.world.scenario, key)
         if text != getattr(job.before.scenario, key):
             about.set(key, job.fitted(text, f"a scenario's {key}", limit))
