@@ -88,7 +88,7 @@ class Map:
         parsed = []
         try:
             for edit in edits:
-                parsed.append(parse_edit(edit))
+                parsed.append(parse_edit(edit, lambda name: open_ruleset(name, _warn)))
             return Map(apply_edits(self._world, parsed, _warn))
         except EditError as error:
             raise MarchlandError(f"edit {error.index + 1} ({parsed[error.index].op}): {error}") from None

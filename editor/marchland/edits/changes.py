@@ -2,17 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from itertools import takewhile
+from math import prod
+from operator import is_
 from typing import Any
 
 import numpy as np
+import zstandard
 
-from marchland.arrays import Array
-from marchland.world.world import World
+from marchland.arrays import Array, Bytes, frozen
+from marchland.world.world import Claims, Origin, Stored, World
 
 _ABSENT: Any = object()
+_MOST_CELLS = 4096
+"""Past this many, a difference is smaller compressed than listed."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Swap:
     sides: tuple[Any, Any]
     """Before and after."""
@@ -21,14 +27,49 @@ class _Swap:
         return self.sides[side]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Cells(_Swap):
     where: Array
 
     def onto(self, current: Array, side: int) -> Array:
         array = current.copy()
         array.flat[self.where] = self.sides[side]
-        return array
+        return frozen(array)
+
+
+def _bytes(array: Array | None) -> Bytes:
+    return np.empty(0, np.uint8) if array is None else array.ravel().view(np.uint8)
+
+
+def _exclusive_or(one: Bytes, other: Bytes) -> Bytes:
+    shorter, longer = sorted((one, other), key=len)
+    result = longer.copy()
+    result[: len(shorter)] ^= shorter
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class _Packed(_Swap):
+    """Either side from the other. The sides are shape and type, or None where there was no array."""
+
+    flipped_bits: bytes
+
+    @classmethod
+    def between(cls, old: Array | None, new: Array | None) -> "_Packed":
+        before, after = (None if array is None else (array.shape, array.dtype) for array in (old, new))
+        packed = zstandard.compress(_exclusive_or(_bytes(old), _bytes(new)).data, 1)
+        # The compressor's own result holds on to a buffer as large as its input.
+        return cls((before, after), bytes(memoryview(packed)))
+
+    def onto(self, current: Array | None, side: int) -> Array | None:
+        if self.sides[side] is None:
+            return None
+        shape, dtype = self.sides[side]
+        data = _exclusive_or(
+            _bytes(current), np.frombuffer(zstandard.decompress(self.flipped_bits), np.uint8)
+        )
+        array: Array = data[: prod(shape) * dtype.itemsize].view(dtype).reshape(shape)
+        return frozen(array)
 
 
 class _Entries(_Swap):
@@ -42,14 +83,43 @@ class _Tail(_Swap):
         return current[: len(current) - len(self.sides[1 - side])] + tail
 
 
-def _difference(old: Any, new: Any) -> _Swap | None:
+@dataclass(frozen=True, eq=False)
+class _Members:
+    """For the dataclasses that hold per-tile arrays."""
+
+    parts: Mapping[str, "_Swap | _Members"]
+
+    @classmethod
+    def between(cls, old: Any, new: Any) -> "_Members":
+        pairs = ((part.name, getattr(old, part.name), getattr(new, part.name)) for part in fields(old))
+        return cls({name: found for name, before, after in pairs if (found := _difference(before, after))})
+
+    def __bool__(self) -> bool:
+        return bool(self.parts)
+
+    def onto(self, current: Any, side: int) -> Any:
+        return replace(
+            current, **{name: part.onto(getattr(current, name), side) for name, part in self.parts.items()}
+        )
+
+
+def _array_difference(old: Array | None, new: Array | None) -> _Swap | None:
+    if old is None or new is None or (old.shape, old.dtype) != (new.shape, new.dtype):
+        return _Packed.between(old, new)
+    differs = old != new
+    if np.count_nonzero(differs) > _MOST_CELLS:
+        return _Packed.between(old, new)
+    where = np.flatnonzero(differs).astype(np.int32)
+    return _Cells((old.flat[where], new.flat[where]), where) if len(where) else None
+
+
+def _difference(old: Any, new: Any) -> _Swap | _Members | None:
     if old is new:
         return None
     if isinstance(old, np.ndarray) or isinstance(new, np.ndarray):
-        if np.shape(old) != np.shape(new):
-            return _Swap((old, new))
-        where = np.flatnonzero(old != new).astype(np.int32)
-        return _Cells((old.flat[where], new.flat[where]), where) if len(where) else None
+        return _array_difference(old, new)
+    if isinstance(old, Stored | Claims | Origin) and type(new) is type(old):
+        return _Members.between(old, new)
     if old == new:
         return None
     if isinstance(old, Mapping):
@@ -57,8 +127,9 @@ def _difference(old: Any, new: Any) -> _Swap | None:
         return _Entries(
             ({key: old.get(key, _ABSENT) for key in keys}, {key: new.get(key, _ABSENT) for key in keys})
         )
-    if isinstance(old, tuple) and old == new[: len(old)]:
-        return _Tail(((), new[len(old) :]))
+    if isinstance(old, tuple):
+        same = len(old) if old == new[: len(old)] else sum(takewhile(bool, map(is_, old, new)))
+        return _Tail((old[same:], new[same:]))
     return _Swap((old, new))
 
 
@@ -66,19 +137,15 @@ class Change:
     """Holds only the tiles and entries that differ, so its size goes by the edit and not by the map."""
 
     def __init__(self, before: World, after: World) -> None:
-        parts = ((part.name, getattr(before, part.name), getattr(after, part.name)) for part in fields(World))
-        self._parts = {name: found for name, old, new in parts if (found := _difference(old, new))}
+        self._members = _Members.between(before, after)
 
     def __bool__(self) -> bool:
-        return bool(self._parts)
+        return bool(self._members)
 
     def undone(self, world: World) -> World:
-        return self._onto(world, 0)
+        before: World = self._members.onto(world, 0)
+        return before
 
     def redone(self, world: World) -> World:
-        return self._onto(world, 1)
-
-    def _onto(self, world: World, side: int) -> World:
-        return replace(
-            world, **{name: part.onto(getattr(world, name), side) for name, part in self._parts.items()}
-        )
+        after: World = self._members.onto(world, 1)
+        return after

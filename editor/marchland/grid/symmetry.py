@@ -47,7 +47,7 @@ def _copies(places: Points, about: Points | complex, symmetry: Symmetry) -> Poin
 def symmetry_centre(grid: Grid, symmetry: Symmetry) -> complex:
     """The point nearest the map's middle about which tiles fall exactly on tiles."""
     if symmetry not in symmetries(grid):
-        raise MarchlandError(f"a {grid.topology} map has no symmetry {symmetry!r}")
+        raise MarchlandError(f"{grid.topology} maps have no symmetry {symmetry!r}")
     across, down = pitch(grid)
     # Twelfths of the pitch take in the centres, the corners and the middles of the sides of every shape.
     rows, columns = np.mgrid[-12:13, -12:13].reshape(2, -1) / 12
