@@ -69,6 +69,10 @@ def parse_edit(data: object, open_ruleset: Callable[[str], Ruleset] = _built_in)
     return edit
 
 
+def _is_plain_position(value: Any) -> bool:
+    return type(value) is list and list(map(type, value)) == [int, int] and max(map(abs, value)) < 2**31
+
+
 def _converted(value: Any, hint: Any) -> Any:
     origin, parts = get_origin(hint), get_args(hint)
     if hasattr(value, "tolist"):
@@ -83,7 +87,7 @@ def _converted(value: Any, hint: Any) -> Any:
         return value
     elif origin is Mapping and isinstance(value, Mapping):
         return {_converted(key, parts[0]): _converted(each, parts[1]) for key, each in value.items()}
-    elif parts == (int, int) and type(value) is list and list(map(type, value)) == [int, int]:
+    elif parts == (int, int) and _is_plain_position(value):
         # Spares a fill of many thousand positions two calls for each.
         return tuple(value)
     elif origin is tuple and isinstance(value, list | tuple):
