@@ -15,8 +15,8 @@ from marchland.edits.edit import EditError, apply_edits
 from marchland.edits.parsing import parse_edit
 from marchland.edits.rules import SetHistory, SetValue
 from marchland.errors import MarchlandError, pick_name
+from marchland.formats.files import open_world, save_world
 from marchland.formats.rulesets import open_ruleset
-from marchland.formats.save_reader import read_save
 from marchland.rules.effects import BORDER_EFFECTS
 from marchland.rules.settings import NUMBERS, Rules
 from marchland.world.pieces import NOBODY
@@ -102,6 +102,13 @@ class Map:
         """Why the tile at native x, y has its owner, or has none."""
         return explain(self._world, self._claims, self._world.grid.tile((x, y)))
 
+    def save(self, path: FilePath, *, map_only: bool = False) -> None:
+        """Write a `.marchland` project or a Freeciv `.sav[.gz .xz .bz2 .zst]`, as the name says.
+
+        What cannot travel in a Freeciv file is told in warnings. `map_only` leaves the map and its starts.
+        """
+        save_world(self._world, Path(path), map_only=map_only, warn=_warn)
+
     def render(self, path: FilePath, *, tile_size: int | None = None) -> None:
         """Draw the whole map as a PNG, at `tile_size` pixels a tile or about 1,600 pixels in all."""
         # Imported here so that a program that draws nothing never loads Qt.
@@ -111,8 +118,8 @@ class Map:
 
 
 def open_map(path: FilePath, *, ruleset: FilePath | None = None) -> Map:
-    """Open a Freeciv save or scenario. `ruleset` is a name, a folder or a `.serv` file to use for its own."""
-    return Map(read_save(Path(path), None if ruleset is None else open_ruleset(ruleset, _warn), _warn))
+    """Open a project or a Freeciv file. `ruleset` is a name, folder or `.serv` file to use for its own."""
+    return Map(open_world(Path(path), None if ruleset is None else open_ruleset(ruleset, _warn), _warn))
 
 
 def describe_rules(ruleset: FilePath) -> dict[str, Any]:

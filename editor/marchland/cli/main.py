@@ -10,12 +10,18 @@ from types import ModuleType
 from typing import NoReturn
 
 from marchland.api import MarchlandWarning
-from marchland.cli import borders, info, render, rules, window
+from marchland.cli import borders, convert, info, render, rules, window
 from marchland.cli.options import plain
 from marchland.errors import MarchlandError
 from marchland.version import __version__
 
-COMMANDS: dict[str, ModuleType] = {"info": info, "rules": rules, "borders": borders, "render": render}
+COMMANDS: dict[str, ModuleType] = {
+    "info": info,
+    "rules": rules,
+    "borders": borders,
+    "convert": convert,
+    "render": render,
+}
 BAD_INPUT = 2
 
 

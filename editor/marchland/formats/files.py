@@ -3,15 +3,20 @@
 import bz2
 import gzip
 import lzma
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import zstandard
 
+from marchland.edits.edit import apply_edits
+from marchland.edits.rules import UseRules
 from marchland.errors import MarchlandError, Warn, ignore
 from marchland.formats.atomic import write_atomically
 from marchland.formats.export.job import FORMAT_3_0
 from marchland.formats.export.writer import Export, export_text
+from marchland.formats.project import MAGIC, project_bytes, read_project
 from marchland.formats.save_reader import read_save
 from marchland.rules.ruleset import Ruleset
 from marchland.world.world import World
@@ -24,12 +29,53 @@ _PACKERS: dict[str, Callable[[bytes], bytes]] = {
     ".bz2": bz2.compress,
     ".zst": lambda text: zstandard.ZstdCompressor(level=9).compress(text),
 }
+_ENDINGS = ".sav, .sav.gz, .sav.xz, .sav.bz2 or .sav.zst"
 FREECIV_SUFFIXES = tuple(_PACKERS)
+PROJECT_SUFFIX = ".marchland"
+
+
+def _is_zip(path: Path) -> bool:
+    # A pipe can be read only once, and whatever else goes wrong the reader of saves puts into words.
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(len(MAGIC)) == MAGIC
+    return False
 
 
 def open_world(path: Path, ruleset: Ruleset | None = None, warn: Warn = ignore) -> World:
     """A project or a Freeciv file, told by its content. A given ruleset is put in force."""
-    return read_save(path, ruleset, warn)
+    if not _is_zip(path):
+        try:
+            return read_save(path, ruleset, warn)
+        except MarchlandError as error:
+            if path.suffix.lower() == PROJECT_SUFFIX and error.file == str(path) and os.access(path, os.R_OK):
+                raise MarchlandError(f"it is no project, or a damaged one ({error.cause})", path) from None
+            raise
+    world = read_project(path)
+    stand_in = world.origin is not None and world.origin.stand_in
+    if ruleset:
+        return apply_edits(world, [UseRules(ruleset, as_own=stand_in)], warn)
+    if world.origin and stand_in:
+        own = world.stored.rules.ruleset.name
+        warn(f"{path}: its ruleset {world.origin.ruleset} was not found, so the built-in {own} stands in")
+    return world
+
+
+def save_project(world: World, path: Path) -> None:
+    write_atomically(path, project_bytes(world))
+
+
+def save_world(world: World, path: Path, *, map_only: bool = False, warn: Warn = ignore) -> None:
+    """A project or an export, as the suffix says."""
+    if path.suffix.lower() in _PACKERS:
+        export_freeciv(world, path, map_only=map_only, warn=warn)
+    elif path.suffix.lower() != PROJECT_SUFFIX:
+        raise MarchlandError(f"the name must end in {PROJECT_SUFFIX}, or in {_ENDINGS}", path)
+    elif map_only:
+        raise MarchlandError("a project holds everything; only a Freeciv file can be the map alone", path)
+    else:
+        save_project(world, path)
 
 
 def export_freeciv(
@@ -41,9 +87,7 @@ def export_freeciv(
     """
     pack = _PACKERS.get(path.suffix.lower())
     if pack is None:
-        raise MarchlandError(
-            "a Freeciv file's name ends in .sav, .sav.gz, .sav.xz, .sav.bz2 or .sav.zst", path
-        )
+        raise MarchlandError(f"the name of a Freeciv file must end in {_ENDINGS}", path)
     export = export_text(world, map_only=map_only, as_scenario=as_scenario)
     write_atomically(path, pack(export.text))
     for note in _notes(export, path):

@@ -47,7 +47,7 @@ def _paired(job: Job) -> Iterator[CityRow]:
 
 
 def read_city_rows(job: Job) -> tuple[list[CityRow], RowEditor | None]:
-    """The cities that the file has a row for, and any row as a model. To be read before a player is dropped."""
+    """The cities that have a row, and any row as a model. To be read before a player is dropped."""
     rows = (row for number in job.before.players for row in job.player(number).rows("c", "ncities"))
     return list(_paired(job)), next(rows, None)
 
@@ -58,9 +58,9 @@ def write_cities(job: Job, kept: list[CityRow], model: RowEditor | None) -> list
     grew = buildings.extend(sorted(frozenset().union(*(city.buildings for city in world.cities.values()))))
     listed: dict[int, list[CityRow]] = {number: [] for number in world.players}
     for each in sorted(kept, key=lambda each: each.old is None or each.old.owner != each.city.owner):
-        if mates := listed[each.city.owner]:
-            if each.old and each.old.owner != each.city.owner:
-                blanks.widen(each.row, mates[0].row)
+        mates = listed[each.city.owner]
+        if mates and each.old and each.old.owner != each.city.owner:
+            blanks.widen(each.row, mates[0].row)
         mates.append(each)
     placed = {each.city.tile for each in kept}
     blank = blanks.city(job.version) | _production(job)
@@ -148,7 +148,7 @@ def _drop_routes(job: Job, row: RowEditor, lost: set[int]) -> None:
     """The list of routes ends at the first 0, and a route to nowhere crashes the server."""
     if not lost and not job.target.switched:
         return
-    routes = []
+    routes: list[dict[str, bytes | None]] = []
     while f"traderoute{len(routes)}" in row:
         routes.append({column: row.token(f"{column}{len(routes)}") for column in _ROUTE_COLUMNS})
     partners = [row.number(f"traderoute{slot}") for slot in range(len(routes))]
@@ -176,9 +176,9 @@ def _write_references(job: Job, number: int, cities: list[CityRow], buildings: V
     tasks = [] if job.target.switched else section.rows("task")
     tasks = [row for row in tasks if row.number("city", 0) not in lost]
     section.put_rows("task", [row for row in tasks if job.tiles is None or job.carry(row) != NOWHERE])
-    for key in section.matching(r".*wonder_city"):
-        if section.number(key[0]) in lost:
-            section.set(key[0], 0)
+    section.update(
+        {key[0]: 0 for key in section.matching(r".*wonder_city") if section.number(key[0]) in lost}
+    )
     gained = [
         name
         for each in cities

@@ -3,6 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from marchland.errors import MarchlandError
 from marchland.formats import syntax
@@ -78,6 +79,7 @@ class _Table:
         if {n: row.cells for n, row in self.rows.items()} == {n: row.cells for n, row in self._old.items()}:
             return
         flat = {n: dict(row.cells) for n, row in sorted(self.rows.items())}
+        editor.outdated += self._section.earlier_tables.get(self._key, ())
         if braces := self._braces(flat, editor.newline):
             editor.put(self._key, braces)
         elif (self._section.written(self._key) or b"").startswith(b"{"):
@@ -133,6 +135,8 @@ class SectionEditor(Record):
         self.newline = newline
         self._changes: dict[str, bytes | None] = {}
         self._tables: dict[str, _Table] = {}
+        self.outdated: list[Entry] = []
+        """The earlier parts of tables that were written in several, and have changed."""
 
     def written(self, key: str) -> bytes | None:
         return self._changes[key] if key in self._changes else self.old.written(key)
@@ -196,9 +200,8 @@ class SectionEditor(Record):
         return start, entry.end
 
     def removal(self) -> Iterator[Patch]:
-        yield from (
-            (*span, b"") for span in (*self.old.headers, *map(self._lines, self.old.entries.values()))
-        )
+        entries = [*self.old.entries.values(), *chain.from_iterable(self.old.earlier_tables.values())]
+        yield from ((*span, b"") for span in (*self.old.headers, *map(self._lines, entries)))
 
     def repeats(self) -> Iterator[Patch]:
         """The removal of entries that later ones replace: the server refuses a key given twice."""
@@ -209,6 +212,7 @@ class SectionEditor(Record):
         """A new section is put at `end`."""
         for table in self._tables.values():
             table.write(self)
+        yield from ((*self._lines(entry), b"") for entry in self.outdated)
         added = []
         for key, written in self._changes.items():
             entry = self.old.entries.get(key)

@@ -33,11 +33,11 @@ _PLAYERS_LAYERS = r"owner|source|eowner|worked|placing|infra_turns|k(vb)?\d+_"
 def frame_3_0(old: SectionFile | None) -> SectionFile:
     """A file in format 3.0 without a map. It keeps the script and the other sections of an older one."""
     file = FileEditor(old or SectionFile(b"", "the export"))
-    file["map"].delete_matching(r"(t|res|(e|spe|b|r)\d+_)\d{4,}|label_.*|startpos.*")
+    file["scenario"].update({"game_version": GAME_VERSION_3_0, "is_scenario": True, "players": False})
     file["savefile"].delete_matching(r"\w+_(size|vector)(,\d+)?|terrident.*|revision|reason")
+    file["map"].delete_matching(r"(t|res|(e|spe|b|r)\d+_)\d{4,}|label_.*|startpos.*")
     file["settings"].delete_matching(r"set.*|gamestart_valid")
     file["game"].delete_matching("version|skill_level|global_advances")
-    file["scenario"].update({"game_version": GAME_VERSION_3_0, "is_scenario": True, "players": False})
     file["savefile"].update({"options": " +version3", "version": FORMAT_3_0})
     for name, names in _VECTORS.items():
         Vector(file["savefile"], name).replace(names)

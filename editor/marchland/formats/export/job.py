@@ -23,6 +23,12 @@ def listing(names: Iterable[object]) -> str:
     return ", ".join(listed[:5]) + (f" and {len(listed) - 5:,} more" if len(listed) > 5 else "")
 
 
+def holdings(world: World) -> set[tuple[int, int]]:
+    """The owner and id of every city and unit."""
+    cities = {(city.owner, city.id) for city in world.cities.values()}
+    return cities | {(unit.owner, unit.id) for unit in world.units.values()}
+
+
 @dataclass(eq=False)
 class Job:
     file: FileEditor
@@ -107,11 +113,7 @@ class Job:
     def staying(self) -> frozenset[int]:
         """The players who are the file's own. A number may have passed to a newcomer."""
         before, now = self.before, self.world
-        holders = [
-            {(piece.owner, piece.id) for piece in (*each.cities.values(), *each.units.values())}
-            for each in (before, now)
-        ]
-        keeping = {owner for owner, _ in holders[0] & holders[1]}
+        keeping = {owner for owner, _ in holdings(before) & holdings(now)}
         return frozenset(
             number
             for number, player in now.players.items()

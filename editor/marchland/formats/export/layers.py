@@ -43,7 +43,7 @@ class Layers:
         return prefix in self._present or prefix in self._required
 
     def __getitem__(self, prefix: str) -> Array:
-        """Letters as uint8, comma lists as numbers. An absent layer is blank, and is written once it is not."""
+        """Letters as uint8, comma lists as numbers. An absent layer is blank, and written once it is not."""
         if prefix not in self._arrays:
             values = self._read(prefix)
             self._arrays[prefix], self._as_read[prefix] = values.copy(), values

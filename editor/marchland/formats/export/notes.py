@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from marchland.formats.export.job import FORMAT_3_0, Job
+from marchland.formats.export.job import FORMAT_3_0, Job, holdings
 from marchland.rules.settings import Rules
 
 MOST_PLAYERS_3_0 = 160
@@ -56,7 +56,7 @@ def note_map_only(job: Job, had_players: bool) -> None:
 def note_game(job: Job) -> None:
     world = job.world
     players = world.players.values()
-    holders = {piece.owner for piece in (*world.cities.values(), *world.units.values())}
+    holders = {owner for owner, _ in holdings(world)}
     if doomed := [each.name for each in players if each.alive and each.number not in holders]:
         job.note("These players have no city or unit, and die in the first turn: {}.", *doomed)
     if max(world.players, default=0) >= MOST_PLAYERS_3_0 and job.version <= FORMAT_3_0:

@@ -118,7 +118,7 @@ def _relation(player: Player, other: Player) -> str:
     if player.team == other.team:
         return "Team"
     state = player.relations.get(other.number) or other.relations.get(player.number, "Never met")
-    return "Alliance" if state == "Team" else state
+    return "Alliance" if state == "Team" else state if state in RELATIONS else "War"
 
 
 def _set_relation(job: Job, row: RowEditor, state: str) -> None:

@@ -17,28 +17,32 @@ def write_research(job: Job) -> None:
     techs = Vector(job.file["savefile"], "technology")
     known = frozenset().union(*(player.techs for player in world.players.values()))
     grew = techs.extend(["A_NONE", *sorted(known)] if known else [])
+    if job.version >= FORMAT_2_6:
+        _write_rows(job, techs)
+    else:
+        for number, player in world.players.items():
+            old = before.players[number].techs if number in job.staying else None
+            _write(job, job.player(number), "research.", techs, old, player.techs)
+    game = job.file["game"]
+    gained = known - frozenset().union(*(player.techs for player in before.players.values()))
+    if "global_advances" in game and (grew or gained):
+        game.set("global_advances", techs.bits(gained, game.text("global_advances")))
+
+
+def _write_rows(job: Job, techs: Vector) -> None:
+    """From 2.6 there is a row for each team, or for each player if teams do not pool their research."""
+    world, before, section = job.world, job.before, job.file["research"]
     teams: dict[int, list[Player]] = {}
     for _, player in sorted(world.players.items()):
         teams.setdefault(_researcher(world, player), []).append(player)
-    section = job.file["research"]
     rows = {row.number("number"): row for row in section.rows("r", "count")}
     kept = {}
     for number, team in teams.items():
         pooled = frozenset().union(*(player.techs for player in team))
-        veterans = [before.players[player.number] for player in team if player.number in job.staying]
-        if all(player == before.players.get(player.number) for player in team) and job.version < FORMAT_2_6:
-            pooled = None
-        elif any(player.techs != pooled for player in team):
-            job.note(
-                "Teammates pool their research, so these gain techs: {}.",
-                *(p.name for p in team if p.techs != pooled),
-            )
-        if job.version < FORMAT_2_6:
-            for player in team:
-                old = before.players[player.number].techs if player.number in job.staying else None
-                _write(job, job.player(player.number), "research.", techs, old, pooled or player.techs)
-            continue
+        if gaining := [player.name for player in team if player.techs != pooled]:
+            job.note("Teammates pool their research, so these gain techs: {}.", *gaining)
         # Whoever had this number before brings the research under way; failing that, any old member.
+        veterans = [before.players[player.number] for player in team if player.number in job.staying]
         veteran = min(veterans, key=lambda player: _researcher(before, player) != number, default=None)
         old_row = rows.get(_researcher(before, veteran)) if veteran else None
         if veteran and old_row is None and not pooled:
@@ -48,25 +52,10 @@ def write_research(job: Job) -> None:
         else:
             kept[number] = old_row if old_row.number("number") == number else RowEditor(old_row.cells)
         kept[number].set("number", number)
-        _write(
-            job,
-            kept[number],
-            "",
-            techs,
-            veteran.techs if veteran and old_row else None,
-            pooled or frozenset(),
-        )
-    if job.version >= FORMAT_2_6:
-        in_use = {_researcher(before, player) for player in before.players.values()}
-        idle = {number: row for number, row in rows.items() if number not in in_use and not job.gone}
-        order = dict.fromkeys([*rows, *sorted(kept)])
-        section.put_rows("r", filter(None, map((idle | kept).get, order)), "count")
-        for row in idle.values() if grew else ():
-            techs.pad(row, "done")
-    game = job.file["game"]
-    gained = known - frozenset().union(*(player.techs for player in before.players.values()))
-    if "global_advances" in game and (grew or gained):
-        game.set("global_advances", techs.bits(gained, game.text("global_advances")))
+        _write(job, kept[number], "", techs, veteran.techs if veteran and old_row else None, pooled)
+    if teams.keys() == (in_use := {_researcher(before, player) for player in before.players.values()}):
+        kept |= {number: row for number, row in rows.items() if number not in in_use}
+    section.put_rows("r", (kept[number] for number in {**rows, **kept} if number in kept), "count")
 
 
 def _write(

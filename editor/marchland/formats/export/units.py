@@ -117,8 +117,7 @@ def _fit_units(
             or _displaced(job, unit, old)
             or reworked[unit.tile]
             or (row and row.number("transported_by", NOT_CARRIED) != NOT_CARRIED)
-            or unit.tile in world.cities
-            and reworked[world.grid.neighbours(unit.tile)].any()
+            or (unit.tile in world.cities and reworked[world.grid.neighbours(unit.tile)].any())
         ):
             suspects.append(unit)
     adrift = [unit for unit in suspects if not _can_stand(job, types.get(unit.kind.casefold()), unit.tile)]

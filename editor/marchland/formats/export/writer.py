@@ -6,19 +6,18 @@ A new map is an empty 3.0 file to which everything is added, so that one path se
 from dataclasses import dataclass, replace
 
 from marchland.borders.histories import compute_borders
+from marchland.edits.setting_types import SETTING_TYPES
 from marchland.formats.export import frame, ground, notes, settings
 from marchland.formats.export.editor import FileEditor
 from marchland.formats.export.game import write_game
 from marchland.formats.export.ids import with_valid_ids
 from marchland.formats.export.job import FORMAT_3_0, Job
+from marchland.formats.export.origin import is_running, read_again
 from marchland.formats.export.target import Target, target_of
-from marchland.formats.save_reader import parse_save, ruleset_name, world_from_save
+from marchland.formats.save_reader import parse_save, ruleset_name
 from marchland.formats.sections import SectionFile
 from marchland.rules.ruleset import Scalar
 from marchland.world.world import World
-
-# Settings of 2.3 to 2.6 that 3.0 has dropped, or gives another type or unit.
-_OUTDATED = ("diplcost", "endspaceship", "spacerace", "huts", "killcitizen")
 
 
 @dataclass(frozen=True)
@@ -31,12 +30,8 @@ class Export:
 def export_text(world: World, *, map_only: bool = False, as_scenario: bool | None = None) -> Export:
     file = parse_save(world.origin.text, "the imported file") if world.origin else None
     target = target_of(world, ruleset_name(file) if file else None)
-    # Without its folder, a ruleset puts up with a file that was made under another.
-    before = world_from_save(file, replace(target.ruleset, location="")) if file else None
-    game = file["game"] if file else None
-    was_running = bool(
-        game and game.text("server_state", "S_S_INITIAL") != "S_S_INITIAL" and game.flag("save_players", True)
-    )
+    before = read_again(file, target.ruleset) if file else None
+    was_running = file is not None and is_running(file)
     running = not map_only and bool(world.players or (was_running and before and not before.players))
     anew = file is None or (running and not was_running and file["savefile"].number("version") < FORMAT_3_0)
     if file is None or before is None or anew:
@@ -70,9 +65,17 @@ def export_text(world: World, *, map_only: bool = False, as_scenario: bool | Non
     return Export(job.text(), job.version, job.notes)
 
 
+def _outdated(key: str, value: Scalar) -> bool:
+    """Whether 3.0 has dropped an older setting, or gives it another type or unit."""
+    return SETTING_TYPES.get(key) is not type(value) or key == "huts"
+
+
 def _new_job(world: World, old: SectionFile | None, before: World | None, target: Target) -> Job:
     blank = World.of_terrain(world.grid, target.ruleset, world.terrain)
-    outdated = [key for key in world.settings if before and key in _OUTDATED and key in before.settings]
+    old_settings = before.settings.items() if before else ()
+    outdated = [
+        key for key, value in old_settings if world.settings.get(key) == value and _outdated(key, value)
+    ]
     kept = {key: value for key, value in world.settings.items() if key not in outdated}
     job = Job(
         FileEditor(frame.frame_3_0(old)),

@@ -1,0 +1,188 @@
+"""The `.marchland` project: a zip of JSON and arrays that holds a whole world."""
+
+import json
+import zipfile
+import zlib
+from io import BytesIO
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from marchland.arrays import Array, frozen
+from marchland.errors import MarchlandError
+from marchland.formats.project_checks import check_world
+from marchland.formats.project_codec import Damage
+from marchland.formats.project_keys import PROJECT
+from marchland.limits import MAX_TEXT_BYTES
+from marchland.rules.ruleset import Ruleset
+from marchland.rules.settings import Rules
+from marchland.world.world import Claims, Origin, Stored, World
+
+FORMAT = "marchland-project"
+VERSION = 1
+MAGIC = b"PK\x03\x04"
+MAX_JSON_BYTES = 1 << 28
+_JSON, _IMPORTED = "project.json", "imported.sav"
+_ARRAY_TYPES = {
+    "terrain.bin": "u1",
+    "extras.bin": "u1",
+    "base_owner.bin": "<i2",
+    "known.bin": "u1",
+    "stored_owner.bin": "<i2",
+    "stored_source.bin": "<i4",
+    "stored_terrain.bin": "u1",
+    "imported_tiles.bin": "<i4",
+}
+
+
+def project_bytes(world: World) -> bytes:
+    """The same world always gives the same bytes."""
+    stored, origin = world.stored, world.origin
+    rulesets = [world.ruleset] + [stored.rules.ruleset] * (stored.rules.ruleset != world.ruleset)
+
+    def rules(each: Rules) -> SimpleNamespace:
+        return SimpleNamespace(ruleset=rulesets.index(each.ruleset), overrides=each.overrides)
+
+    repainted = not np.array_equal(stored.terrain, world.terrain)
+    project = SimpleNamespace(
+        world=world,
+        rules=rules(world.rules),
+        stored_rules=None if stored.rules == world.rules else rules(stored.rules),
+        stored_terrains=None if stored.terrains == world.terrains else stored.terrains,
+        repainted=repainted,
+        extra_planes=len(world.extras),
+        known_planes=None if world.known is None else len(world.known),
+        imported=origin and SimpleNamespace(**vars(origin), moved=origin.tiles is not None),
+        rulesets=rulesets,
+    )
+    arrays = {
+        "terrain.bin": world.terrain,
+        "extras.bin": world.extras,
+        "base_owner.bin": world.extra_owner,
+        "known.bin": world.known,
+        "stored_owner.bin": stored.claims.owner,
+        "stored_source.bin": stored.claims.source,
+        "stored_terrain.bin": stored.terrain if repainted else None,
+        "imported_tiles.bin": origin.tiles if origin else None,
+    }
+    text = json.dumps({"format": FORMAT, "version": VERSION, **PROJECT.write(project)}, separators=(",", ":"))
+    if len(text) > MAX_JSON_BYTES:
+        raise MarchlandError(
+            "the map has more pieces and edits than a project holds; accept the borders first"
+        )
+    members = {_JSON: text.encode()}
+    members |= {
+        name: array.astype(_ARRAY_TYPES[name], copy=False).tobytes()
+        for name, array in arrays.items()
+        if array is not None
+    }
+    packed = BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in (members | ({_IMPORTED: origin.text} if origin else {})).items():
+            info = zipfile.ZipInfo(name)
+            info.create_system, info.external_attr = 3, 0o644 << 16
+            # The fastest level, since autosave comes here.
+            archive.writestr(info, content, zipfile.ZIP_DEFLATED, 1)
+    return packed.getvalue()
+
+
+def read_project(path: Path) -> World:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _read_world(archive, _read_json(archive))
+    except MarchlandError as error:
+        raise MarchlandError(str(error), path) from None
+    except Damage as damage:
+        raise MarchlandError(f"the project is damaged: {damage}", path) from None
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        NotImplementedError,
+        ValueError,
+        OverflowError,
+        OSError,
+    ):
+        raise MarchlandError("the project is damaged or cut short: its zip cannot be read", path) from None
+
+
+def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
+    """Sizes are checked before anything is unpacked."""
+    try:
+        info = archive.getinfo(name)
+    except KeyError:
+        raise Damage(f"{name} is missing") from None
+    if info.file_size > limit:
+        raise Damage(f"{name} holds {info.file_size:,} bytes, and its limit is {limit:,}")
+    if info.flag_bits & 1 or info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Damage(f"{name} is encrypted, or packed with something other than deflate")
+    with archive.open(info) as member:
+        return member.read(info.file_size + 1)
+
+
+def _read_json(archive: zipfile.ZipFile) -> Any:
+    foreign = MarchlandError("this is a zip archive, but not a Marchland project; unpack it first")
+    if _JSON not in archive.namelist():
+        raise foreign
+    text = _member(archive, _JSON, MAX_JSON_BYTES)
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        raise Damage(f"{_JSON} is not JSON") from None
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise foreign
+    version = data.get("version")
+    if type(version) is not int or version < 1:
+        raise Damage("version must be a whole number from 1")
+    if version > VERSION:
+        raise MarchlandError(
+            f"the project has format {version}, from a newer Marchland; this one reads up to format {VERSION}"
+        )
+    return PROJECT.read(data)
+
+
+def _rules(entry: Any, rulesets: tuple[Ruleset, ...]) -> Rules:
+    if entry.ruleset >= len(rulesets):
+        raise Damage(f"its rules are those of ruleset {entry.ruleset}, which is not listed")
+    return Rules(rulesets[entry.ruleset], entry.overrides)
+
+
+def _read_world(archive: zipfile.ZipFile, project: Any) -> World:
+    size = project.world.grid.size
+
+    def array(name: str, planes: int | None = None) -> Array:
+        kind = np.dtype(_ARRAY_TYPES[name])
+        shape = (size,) if planes is None else (planes, size)
+        expected = kind.itemsize * int(np.prod(shape))
+        content = _member(archive, name, expected)
+        if len(content) != expected:
+            raise Damage(f"{name} holds {len(content):,} bytes, not {expected:,}")
+        return frozen(np.frombuffer(content, kind).astype(kind.newbyteorder("=")).reshape(shape))
+
+    origin = None
+    if imported := project.imported:
+        tiles = array("imported_tiles.bin") if imported.moved else None
+        text = _member(archive, _IMPORTED, MAX_TEXT_BYTES)
+        origin = Origin(text, imported.ruleset, imported.format_version, imported.stand_in, tiles)
+    rules, terrain = _rules(project.rules, project.rulesets), array("terrain.bin")
+    # The engine skips work where the stored parts are the very same objects as the present ones.
+    stored = Stored(
+        Claims(array("stored_owner.bin"), array("stored_source.bin")),
+        array("stored_terrain.bin") if project.repainted else terrain,
+        project.world.terrains if project.stored_terrains is None else project.stored_terrains,
+        _rules(project.stored_rules, project.rulesets) if project.stored_rules else rules,
+    )
+    world = World(
+        **vars(project.world),
+        rules=rules,
+        terrain=terrain,
+        extras=array("extras.bin", project.extra_planes),
+        extra_owner=array("base_owner.bin"),
+        known=None if project.known_planes is None else array("known.bin", project.known_planes),
+        stored=stored,
+        origin=origin,
+    )
+    check_world(world)
+    return world

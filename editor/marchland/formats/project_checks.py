@@ -1,0 +1,56 @@
+"""What must hold between the parts of a project, so that its world cannot crash later."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from marchland.arrays import Array
+from marchland.formats.export.origin import read_again
+from marchland.formats.project_codec import Damage
+from marchland.formats.save_reader import parse_save
+from marchland.limits import MAX_PLAYERS
+from marchland.world.world import Origin, World
+
+
+def _within(what: str, values: Array | Iterable[int], low: int, stop: int) -> None:
+    found = values if isinstance(values, np.ndarray) else np.fromiter(values, np.int64)
+    if found.size and not low <= int(found.min()) <= int(found.max()) < stop:
+        raise Damage(f"{what} must be from {low} to {stop - 1}")
+
+
+def check_world(world: World) -> None:
+    size, stored = world.grid.size, world.stored
+    for terrains, terrain in ((world.terrains, world.terrain), (stored.terrains, stored.terrain)):
+        if not 1 <= len(terrains) <= 256:
+            raise Damage("a map needs from 1 to 256 kinds of terrain")
+        _within("each tile's terrain", terrain, 0, len(terrains))
+    in_use = (world.terrains[index] for index in np.flatnonzero(np.bincount(world.terrain)).tolist())
+    if any(len(each.identifier) != 1 for each in in_use):
+        raise Damage("a terrain's letter must be one character")
+    flags = np.unpackbits(np.bitwise_or.reduce(world.extras, axis=1), bitorder="little")
+    if flags[len(world.extra_types) :].any():
+        raise Damage("a tile has an extra that the map does not list")
+    _within("each base's owner", world.extra_owner, -1, MAX_PLAYERS)
+    _within("each claim's owner", stored.claims.owner, -1, MAX_PLAYERS)
+    _within("each claim's source", stored.claims.source, -1, size)
+    _within("each city's tile", world.cities, 0, size)
+    _within("each unit's tile", (unit.tile for unit in world.units.values()), 0, size)
+    _within("each start's tile", world.starts, 0, size)
+    _within("each label's tile", world.labels, 0, size)
+    _within("each source edit's tile", (edit.tile for edit in world.source_edits), 0, size)
+    for edit in world.source_edits:
+        if any(site.city and site.city.tile != edit.tile for site in (edit.before, edit.after)):
+            raise Damage("a source edit's city stands on another tile")
+    holders = {city.owner for city in world.cities.values()} | {unit.owner for unit in world.units.values()}
+    if strays := holders - world.players.keys():
+        raise Damage(f"a city or unit belongs to player {min(strays)}, who is not listed")
+    if world.origin:
+        _check_origin(world, world.origin)
+
+
+def _check_origin(world: World, origin: Origin) -> None:
+    old = read_again(parse_save(origin.text, "imported.sav"), world.stored.rules.ruleset).grid
+    if origin.tiles is not None:
+        _within("each tile's place in imported.sav", origin.tiles, -1, old.size)
+    elif (old.width, old.height) != (world.grid.width, world.grid.height):
+        raise Damage("imported.sav has a map of another size")
