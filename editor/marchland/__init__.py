@@ -3,10 +3,11 @@
 The names in `__all__` are the API, described in docs/api.md. Every submodule is internal and may change.
 """
 
-from marchland.api import Borders, Map, MarchlandWarning, describe_rules, open_map
+from marchland.api import Borders, Map, MarchlandWarning, describe_rules, new_map, open_map
 from marchland.borders.territory import Territory
 from marchland.borders.why import Claimant, Explanation
 from marchland.errors import MarchlandError
+from marchland.planning.problem import Problem
 from marchland.version import __version__
 
 __all__ = [
@@ -16,8 +17,10 @@ __all__ = [
     "Map",
     "MarchlandError",
     "MarchlandWarning",
+    "Problem",
     "Territory",
     "__version__",
     "describe_rules",
+    "new_map",
     "open_map",
 ]

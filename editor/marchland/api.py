@@ -17,6 +17,9 @@ from marchland.edits.rules import SetHistory, SetValue
 from marchland.errors import MarchlandError, pick_name
 from marchland.formats.files import open_world, save_world
 from marchland.formats.rulesets import open_ruleset
+from marchland.generate.choices import chosen_grid, chosen_world
+from marchland.planning.checks import find_problems
+from marchland.planning.problem import Problem
 from marchland.rules.effects import BORDER_EFFECTS
 from marchland.rules.settings import NUMBERS, Rules
 from marchland.world.pieces import NOBODY
@@ -46,7 +49,7 @@ class Map:
     """A map under a set of rules. It never changes: each `with_...` method returns a new one."""
 
     def __init__(self, world: World) -> None:
-        """Internal: maps come from `open_map`."""
+        """Internal: maps come from `open_map` and `new_map`."""
         self._world = world
         self._computed: Claims | None = None
 
@@ -102,6 +105,10 @@ class Map:
         """Why the tile at native x, y has its owner, or has none."""
         return explain(self._world, self._claims, self._world.grid.tile((x, y)))
 
+    def problems(self) -> list[Problem]:
+        """What `marchland check` lists, errors first."""
+        return find_problems(self._world)
+
     def save(self, path: FilePath, *, map_only: bool = False) -> None:
         """Write a `.marchland` project or a Freeciv `.sav[.gz .xz .bz2 .zst]`, as the name says.
 
@@ -120,6 +127,25 @@ class Map:
 def open_map(path: FilePath, *, ruleset: FilePath | None = None) -> Map:
     """Open a project or a Freeciv file. `ruleset` is a name, folder or `.serv` file to use for its own."""
     return Map(open_world(Path(path), None if ruleset is None else open_ruleset(ruleset, _warn), _warn))
+
+
+def new_map(
+    width: int,
+    height: int,
+    *,
+    topology: str = "square",
+    wrap: str = "x",
+    ruleset: FilePath = "classic",
+    **choices: Any,
+) -> Map:
+    """The choices are the options of `marchland new`, such as `generate="pangaea", seed=7`."""
+    grid = chosen_grid(width, height, topology, wrap)
+    for key in choices.keys() & {"picture", "heightmap"}:
+        # Imported here so that only a picture loads Qt.
+        from marchland.atlas.image_input import pixels_of, read_image
+
+        choices[key] = pixels_of(read_image(Path(choices[key])))
+    return Map(chosen_world(grid, open_ruleset(ruleset, _warn), choices, _warn))
 
 
 def describe_rules(ruleset: FilePath) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from marchland.api import MarchlandWarning
-from marchland.cli import borders, convert, info, render, rules, window
+from marchland.cli import borders, check, convert, info, new, render, rules, window
 from marchland.cli.options import plain
 from marchland.errors import MarchlandError
 from marchland.version import __version__
@@ -20,6 +20,8 @@ COMMANDS: dict[str, ModuleType] = {
     "rules": rules,
     "borders": borders,
     "convert": convert,
+    "check": check,
+    "new": new,
     "render": render,
 }
 BAD_INPUT = 2

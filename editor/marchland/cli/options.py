@@ -42,7 +42,10 @@ def add_json_option(parser: ArgumentParser) -> None:
 
 
 def map_from(arguments: Namespace) -> Map:
-    opened = open_map(arguments.file, ruleset=arguments.ruleset)
+    return with_options(open_map(arguments.file, ruleset=arguments.ruleset), arguments)
+
+
+def with_options(opened: Map, arguments: Namespace) -> Map:
     if arguments.history:
         opened = opened.with_history(arguments.history)
     for setting in arguments.set:

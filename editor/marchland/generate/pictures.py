@@ -11,13 +11,12 @@ from marchland.errors import MarchlandError, Warn, ignore, pick_name
 from marchland.generate import landforms
 from marchland.generate.grounds import Ground, terrain_indexes
 from marchland.generate.plane import Plane, ranks
-from marchland.generate.recipe import Recipe
+from marchland.generate.recipe import SEA_LEVEL, USUAL_SEA_LEVEL, Recipe
 from marchland.generate.rivers import river_courses
 from marchland.generate.swatches import INK, USUAL_COLOURS, USUAL_GROUNDS, nearest_colours
 from marchland.generate.worlds import bears_rivers, furnished, world_from_relief
 from marchland.grid.grid import Grid
 from marchland.rules.ruleset import Colour, Ruleset
-from marchland.rules.settings import Number
 from marchland.world.world import World
 
 PictureMode = Literal["colours", "heightmap"]
@@ -25,10 +24,6 @@ PICTURE_MODES: dict[PictureMode, str] = {
     "colours": "Each tile takes the terrain that its colour is most like.",
     "heightmap": "Dark is low and light is high. The climate is generated.",
 }
-SEA_LEVEL = Number(
-    "sea_level", 0, 99, "Sea level", "A percentage of the way from the picture's darkest to its lightest."
-)
-USUAL_SEA_LEVEL = 30
 
 
 def world_from_picture(

@@ -1,4 +1,4 @@
-"""The map as it lies on the screen, where a circle is round whatever the topology."""
+"""Fields over the map as it lies on the screen, where a circle is round whatever the topology."""
 
 from functools import cached_property
 from typing import Literal
@@ -10,8 +10,7 @@ from scipy import fft, ndimage
 
 from marchland.arrays import Array, Bools, Floats
 from marchland.grid.grid import Grid
-
-_PITCH = {"square": (1, 1), "iso": (2**0.5, 0.5**0.5), "hex": (1, 0.75**0.5), "iso-hex": (3**0.5, 0.5)}
+from marchland.grid.plane import pitch
 
 
 def ranks(values: Array, among: Bools) -> Floats:
@@ -40,7 +39,7 @@ class Plane:
     def __init__(self, grid: Grid, seed: int = 0) -> None:
         self.grid = grid
         self.seed = seed
-        self.pitch_x, self.pitch_y = _PITCH[grid.topology]
+        self.pitch_x, self.pitch_y = pitch(grid)
         self.width, self.height = grid.width * self.pitch_x, grid.height * self.pitch_y
         self.span: float = (self.width * self.height) ** 0.5
         self._modes: list[Literal["wrap", "nearest"]] = [
@@ -82,8 +81,8 @@ class Plane:
         """
         grid = self.grid
         rows, columns = (
-            count if wraps else fft.next_fast_len(count + min(count, int(longest / pitch / 2)) + 2, True)
-            for count, wraps, pitch in (
+            count if wraps else fft.next_fast_len(count + min(count, int(longest / step / 2)) + 2, True)
+            for count, wraps, step in (
                 (grid.height, grid.wrap_y, self.pitch_y),
                 (grid.width, grid.wrap_x, self.pitch_x),
             )

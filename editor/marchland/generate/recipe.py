@@ -15,6 +15,10 @@ STYLES: dict[Style, str] = {
 }
 
 SEED = Number("seed", 0, 2**31 - 1, "Seed", "The same seed and choices give the same map.")
+SEA_LEVEL = Number(
+    "sea_level", 0, 99, "Sea level", "A percentage of the way from the picture's darkest to its lightest."
+)
+USUAL_SEA_LEVEL = 30
 KNOBS = {
     knob.key: knob
     for knob in (

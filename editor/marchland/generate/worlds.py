@@ -97,8 +97,12 @@ def furnished(
     extras = world.extras.copy()
     for flag in [flag for flag, extra in enumerate(ruleset.extras) if extra.kind == "river"][:1]:
         write_flag(extras, flag, river)
-    world = with_resources(replace(world, extras=extras), plane, recipe.resources)
-    starts = spread_starts(world, plane, recipe.starts)
+    return with_starts(with_resources(replace(world, extras=extras), plane, recipe.resources), recipe, warn)
+
+
+def with_starts(world: World, recipe: Recipe, warn: Warn = ignore) -> World:
+    """The recipe's number of starts, in place of any that the world has."""
+    starts = spread_starts(world, Plane(world.grid, recipe.seed), recipe.starts)
     if len(starts) < recipe.starts:
         warn(f"the land has room for only {len(starts)} of the {recipe.starts} starts")
     return replace(world, starts=dict.fromkeys(sorted(starts), Start()))

@@ -1,0 +1,72 @@
+"""From the words of `marchland new` and `new_map` to a world."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from marchland.arrays import Array
+from marchland.errors import MarchlandError, Warn, pick_name
+from marchland.generate.recipe import KNOBS, SEA_LEVEL, SEED, USUAL_SEA_LEVEL, Recipe
+from marchland.grid.grid import Grid
+from marchland.grid.server_sizes import size_faults
+from marchland.rules.ruleset import Colour, Ruleset
+from marchland.world.world import World
+
+TOPOLOGIES = ("square", "iso", "hex", "iso-hex")
+WRAPS = ("none", "x", "y", "xy")
+
+_SOURCES = {
+    "generate": ("a generated map", {SEED.key, *KNOBS}),
+    "picture": ("a picture's colours", {SEED.key, "palette", "rivers", "resources", "starts"}),
+    "heightmap": ("a heightmap", {SEED.key, SEA_LEVEL.key, *KNOBS} - {"land"}),
+    "terrain": ("a blank map", {SEED.key, "starts"}),
+}
+"""What a map can be made from, and the other choices that go with each."""
+CHOICES = tuple(sorted(set(_SOURCES).union(*(keys for _, keys in _SOURCES.values()))))
+
+
+def chosen_grid(width: int, height: int, topology: str, wrap: str) -> Grid:
+    topology, wrap = pick_name("topology", topology, TOPOLOGIES), pick_name("wrap", wrap, WRAPS)
+    grid = Grid(width, height, "iso" in topology, "hex" in topology, "x" in wrap, "y" in wrap)
+    if faults := size_faults(grid):
+        raise MarchlandError(faults[0])
+    return grid
+
+
+def _colour(text: str) -> Colour:
+    try:
+        red, green, blue = bytes.fromhex(text.strip().removeprefix("#"))
+    except ValueError:
+        raise MarchlandError(f"write a palette's colour as RRGGBB, not {text[:40]!r}") from None
+    return red, green, blue
+
+
+def chosen_world(grid: Grid, ruleset: Ruleset, choices: Mapping[str, Any], warn: Warn) -> World:
+    """`choices` has keys from `CHOICES`, with a picture or heightmap already decoded."""
+    # Imported here because scipy's filters would slow the start of every command.
+    from marchland.generate.pictures import world_from_picture
+    from marchland.generate.worlds import blank_world, generate_world, with_starts
+
+    source, *others = [key for key in _SOURCES if key in choices] or ["terrain"]
+    if others:
+        raise MarchlandError(f"choose either {source} or {others[0]}, not both")
+    title, allowed = _SOURCES[source]
+    for key in sorted(choices.keys() - allowed - {source}):
+        pick_name("choice", key, CHOICES)
+        raise MarchlandError(f"{key} does not apply to {title}")
+    knobs: dict[str, Any] = {key: choices[key] for key in (SEED.key, *KNOBS) if key in choices}
+    if source == "generate":
+        return generate_world(grid, ruleset, Recipe(choices[source], **knobs), warn)
+    if source == "terrain":
+        blank = blank_world(grid, ruleset, choices.get(source, "Ocean"))
+        return with_starts(blank, Recipe(**knobs), warn) if "starts" in knobs else blank
+    pixels: Array = choices[source]
+    return world_from_picture(
+        grid,
+        ruleset,
+        pixels,
+        "colours" if source == "picture" else "heightmap",
+        palette={_colour(colour): terrain for colour, terrain in choices.get("palette", {}).items()},
+        sea_level=choices.get(SEA_LEVEL.key, USUAL_SEA_LEVEL),
+        recipe=Recipe(**knobs),
+        warn=warn,
+    )

@@ -1,0 +1,1 @@
+"""Questions asked of a whole map, such as what is wrong with it."""

@@ -1,0 +1,24 @@
+"""Finds a scenario's problems."""
+
+from marchland.planning import file_checks, ground_checks, piece_checks, start_checks
+from marchland.planning.destination import destination_of
+from marchland.planning.problem import Problem, grouped
+from marchland.world.world import World
+
+MOST_OF_A_KIND = 20
+_CHECKS = (*file_checks.CHECKS, *ground_checks.CHECKS, *piece_checks.CHECKS, *start_checks.CHECKS)
+
+
+def find_problems(world: World) -> list[Problem]:
+    """Errors come first. Past `MOST_OF_A_KIND`, one row counts the rest of that kind."""
+    destination = destination_of(world)
+    found = [problem for check in _CHECKS for problem in check(world, destination)]
+    found.sort(key=lambda problem: problem.severity != "error")
+    listed = []
+    for alike in grouped(found, lambda problem: (problem.severity, problem.kind)):
+        if len(alike) > MOST_OF_A_KIND + 1:
+            first = alike[MOST_OF_A_KIND]
+            message = f"{first.message} There are {len(alike) - MOST_OF_A_KIND - 1:,} more like this."
+            alike[MOST_OF_A_KIND:] = [Problem(first.severity, first.kind, message, first.at)]
+        listed += alike
+    return listed

@@ -1,0 +1,73 @@
+"""What the server will be given: under which ruleset, in which format, and with what left in the file."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from marchland.formats.export.job import FORMAT_3_0
+from marchland.formats.export.target import Target, target_of
+from marchland.formats.save_players import player_sections
+from marchland.formats.save_reader import parse_save, ruleset_name
+from marchland.formats.sections import SectionFile
+from marchland.grid.grid import Position
+from marchland.memo import remember
+from marchland.planning.problem import Problem
+from marchland.rules.ruleset import Ruleset
+from marchland.world.world import World
+
+
+@dataclass(frozen=True)
+class Destination:
+    target: Target
+    version: int
+    file_faults: tuple[Problem, ...] = ()
+    """What reading the file smoothed over, so that the world no longer shows it."""
+    spent_starts: frozenset[Position] = frozenset()
+    """Those of a game that has begun, on which nobody will start again."""
+
+    @property
+    def ruleset(self) -> Ruleset | None:
+        """None where Marchland has only a stand-in, whose lists say nothing of the real one."""
+        return self.target.ruleset if self.target.certain else None
+
+
+def _faults_in(file: SectionFile) -> tuple[Problem, ...]:
+    found = [
+        Problem(
+            "error",
+            "repeated_key",
+            f"The opened file gives {key} twice in [{title}], so the server refuses it. An export mends that.",
+        )
+        for title, key, _ in file.repeated_keys
+    ]
+    ids = Counter(
+        row.value("id", 0)
+        for section in player_sections(file).values()
+        for number, row in section.table("u").items()
+        if number < section.number("nunits", 0)
+    )
+    found += [
+        Problem("error", "duplicate_id", f"{count} units of the opened file share the id {number}.")
+        for number, count in ids.items()
+        if count > 1
+    ]
+    return tuple(found)
+
+
+@remember(2)
+def _opened(text: bytes) -> tuple[str, bool, frozenset[Position], tuple[Problem, ...]]:
+    file = parse_save(text, "the opened file")
+    starts = frozenset(
+        (row.number("x", -1), row.number("y", -1)) for row in file["map"].table("startpos").values()
+    )
+    return ruleset_name(file), bool(player_sections(file)), starts, _faults_in(file)
+
+
+def destination_of(world: World) -> Destination:
+    if world.origin is None:
+        return Destination(target_of(world, None), FORMAT_3_0)
+    ruleset, had_players, starts, faults = _opened(world.origin.text)
+    version = world.origin.format_version
+    if world.players and not had_players:
+        version = max(version, FORMAT_3_0)
+    spent = starts if had_players and world.players else frozenset()
+    return Destination(target_of(world, ruleset), version, faults, spent)

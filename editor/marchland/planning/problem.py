@@ -1,0 +1,35 @@
+"""One finding of the checks."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from marchland.grid.grid import Position
+
+Severity = Literal["error", "warning"]
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An error keeps the server from loading the map or from playing it as made. A warning may be meant."""
+
+    severity: Severity
+    kind: str
+    message: str
+    at: Position | None = None
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+    groups: dict[Hashable, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return list(groups.values())
+
+
+def repeats(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+    return [group for group in grouped(items, key) if len(group) > 1]

@@ -1,0 +1,65 @@
+import runpy
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from marchland import open_map
+from marchland.assets import RESOURCES
+from marchland.formats.files import open_world
+from marchland.world.topography import topography
+from tests.support import server
+from tests.support.places import needs_server
+
+SAMPLES = sorted((RESOURCES / "samples").glob("*.sav.xz"))
+every_sample = pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)
+
+
+def test_the_first_is_hex_and_wraps_and_the_second_is_square_and_flat():
+    grids = [open_world(path).grid for path in SAMPLES]
+    assert [(grid.topology, grid.wrapping) for grid in grids] == [
+        ("hex", "wraps east-west"),
+        ("square", "no wrap"),
+    ]
+
+
+def assert_looks_played(path):
+    world = open_world(path)
+    assert open_map(path).problems() == []
+    assert world.scenario.name
+    assert len(world.cities) >= 70
+    assert Counter(city.owner for city in world.cities.values() if city.capital) == dict.fromkeys(
+        world.players, 1
+    )
+    owner = world.stored.claims.owner
+    assert 0.1 < (owner[~topography(world).water] < 0).mean() < 0.35
+    assert (owner[world.has_extra("Fortress")] >= 0).sum() >= 5
+
+
+@every_sample
+def test_a_sample_looks_played(path):
+    assert_looks_played(path)
+
+
+@every_sample
+@pytest.mark.parametrize("change", [{"size_effect": 0}, {"size_effect": 3}, {"radius_sq_city": 25}])
+def test_the_sliders_move_its_borders(path, change):
+    sample = open_map(path)
+    assert (sample.with_settings(change).borders().owner != sample.borders().owner).sum() > 50
+
+
+def test_the_script_still_makes_such_games(tmp_path):
+    runpy.run_path(str(Path(__file__).parents[2] / "packaging" / "make_samples.py"))["main"](tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == [path.name for path in SAMPLES]
+    for path in tmp_path.iterdir():
+        assert_looks_played(path)
+
+
+@needs_server
+@every_sample
+def test_the_server_plays_a_sample(path):
+    world = open_world(path)
+    outcome = server.play(world.origin.text, world.turn + 1)
+    assert outcome.errors == []
+    assert outcome.world.turn > world.turn
+    assert len(outcome.world.cities) >= len(world.cities)
