@@ -95,8 +95,8 @@ class SetServerSetting(Edit, op="set_server_setting"):
             return
         kind = _setting_type(draft.world, key)
         if kind is None:
-            hint = "".join(f"; it has {name}" for name in get_close_matches(key, SETTING_TYPES, 1))
-            draft.warn(f"Freeciv 3.0 has no setting {key}{hint}")
+            hint = "".join(f"; try {name}" for name in get_close_matches(key, SETTING_TYPES, 1))
+            draft.warn(f"saves of Freeciv 3.0 have no setting {key}{hint}")
         put_setting(draft, key, _typed(key, self.value, kind))
 
 
