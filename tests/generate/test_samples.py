@@ -7,6 +7,7 @@ import pytest
 from marchland import open_map
 from marchland.assets import RESOURCES
 from marchland.formats.files import open_world
+from marchland.planning.checks import find_problems
 from marchland.world.topography import topography
 from tests.support import server
 from tests.support.places import needs_server
@@ -25,7 +26,7 @@ def test_the_first_is_hex_and_wraps_and_the_second_is_square_and_flat():
 
 def assert_looks_played(path):
     world = open_world(path)
-    assert open_map(path).problems() == []
+    assert find_problems(world) == []
     assert world.scenario.name
     assert len(world.cities) >= 70
     assert Counter(city.owner for city in world.cities.values() if city.capital) == dict.fromkeys(
@@ -42,10 +43,10 @@ def test_a_sample_looks_played(path):
 
 
 @every_sample
-@pytest.mark.parametrize("change", [{"size_effect": 0}, {"size_effect": 3}, {"radius_sq_city": 25}])
-def test_the_sliders_move_its_borders(path, change):
+def test_the_sliders_move_its_borders(path):
     sample = open_map(path)
-    assert (sample.with_settings(change).borders().owner != sample.borders().owner).sum() > 50
+    for change in ({"size_effect": 0}, {"size_effect": 3}, {"radius_sq_city": 25}):
+        assert (sample.with_settings(change).borders().owner != sample.borders().owner).sum() > 50, change
 
 
 def test_the_script_still_makes_such_games(tmp_path):

@@ -127,7 +127,7 @@ def test_each_fault_is_found_alone_and_in_its_place(kind):
         with_extra("Fish", tile(1, 1)),
         with_starts((11, 5)),
         with_player(2, name="Ghost", nation="Zulu", alive=False),
-        replace(plain_world(players=0), starts={0: Start(), 210: Start()}),
+        replace(plain_world(players=0), starts={105: Start(), 210: Start()}),
         replace(SOUND, starts={tile(7, 2): Start(("Roman",)), tile(9, 2): Start(("Greek",))}),
     ],
 )

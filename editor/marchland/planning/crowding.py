@@ -7,7 +7,7 @@ from marchland.grid.grid import NOWHERE, Grid
 
 
 def crowded_pairs(grid: Grid, tiles: Ints, least_steps: int) -> list[tuple[int, int, int]]:
-    """For each tile with an earlier one fewer than `least_steps` away: it, the nearest such, and the steps."""
+    """Each tile with an earlier one under `least_steps` away, the nearest such, and the steps between."""
     order = np.full(grid.size + 1, len(tiles), np.int32)
     order[tiles] = place = np.arange(len(tiles))
     nearest = np.full(len(tiles), NOWHERE)

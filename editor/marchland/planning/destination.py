@@ -35,7 +35,7 @@ def _faults_in(file: SectionFile) -> tuple[Problem, ...]:
         Problem(
             "error",
             "repeated_key",
-            f"The opened file gives {key} twice in [{title}], so the server refuses it. An export mends that.",
+            f"The opened file gives {key} twice in [{title}], so the server refuses it until exported.",
         )
         for title, key, _ in file.repeated_keys
     ]
