@@ -51,7 +51,7 @@ class Board:
     def give_up(self, tile: int, radius_sq: int, *, keep_sq: int = -1) -> None:
         """Free what a source holds within a radius, beyond the part that it keeps."""
         tiles = disc(self._grid, tile, radius_sq)
-        self.free(tiles[(self._source[tiles] == tile) & (self._grid.distance_sq(tiles, tile) > keep_sq)])
+        self.free(tiles[(self._source[tiles] == tile) & (self._grid.reach_sq(tile, tiles) > keep_sq)])
 
     def remove(self, tile: int) -> None:
         self._stands[tile], self._full_strength[tile], self._permanent_sq[tile] = False, 0, NO_RING

@@ -140,9 +140,10 @@ def released(world: World, sources: Sources) -> Ints:
     old_radius_sq[old_sources.tile], radius_sq[sources.tile] = old_sources.radius_sq, sources.radius_sq
     tiles = np.flatnonzero(stored.claims.source >= 0)
     holders = stored.claims.source[tiles].astype(np.intp)
-    distance_sq = world.grid.distance_sq(tiles, holders)
-    freed = (radius_sq[holders] < distance_sq) & (distance_sq <= old_radius_sq[holders])
+    reach_sq = world.grid.reach_sq(holders, tiles)
+    freed = (radius_sq[holders] < reach_sq) & (reach_sq <= old_radius_sq[holders])
     if _claimable_inputs(then) != _claimable_inputs(world):
+        distance_sq = world.grid.distance_sq(tiles, holders)
         pairs = tiles, holders, stored.claims.owner[tiles].astype(np.intp), distance_sq
         standing = np.maximum(old_radius_sq[holders], radius_sq[holders]) >= 0
         freed |= standing & Claimable(then)(*pairs) & ~Claimable(world)(*pairs)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,24 @@ import numpy as np
 from marchland.arrays import Bools, Bytes, Ints, read_flag
 from marchland.grid.discs import disc_areas
 from marchland.memo import remember
-from marchland.rules.effects import BORDER_STRENGTH, CITY_RADIUS, CITY_VISION, bonus
+from marchland.rules.effects import (
+    BORDER_STRENGTH,
+    CITY_RADIUS,
+    CITY_VISION,
+    Judge,
+    Requirement,
+    Truth,
+    bonus,
+)
 from marchland.rules.ruleset import Extra, Ruleset
 from marchland.rules.settings import MAX_COUNTED_SIZE, MAX_WORK_RADIUS_SQ, Rules
-from marchland.world.facts import Facts
+from marchland.world.facts import Facts, has_working
 from marchland.world.pieces import NOBODY, City, Site
 from marchland.world.world import World, has_kind
 
 NO_RING = -1
+# Its square still fits the 32 bits that the board keeps for a strength.
+_MOST_STRENGTH = 46_340
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,35 +70,44 @@ class _CityColumns:
     def bonus(self, world: World, kind: str) -> Ints | int:
         if not world.ruleset.effects_of(kind):
             return 0
-        inputs = (
-            world.ruleset,
-            world.players,
-            world.cities,
-            world.units,
-            world.terrain,
-            world.extras,
-            world.turn,
-        )
-        return _bonuses(self, kind, *inputs).of(world)
+        land = world.grid, world.terrains, world.terrain, world.extras
+        people = world.players, world.cities, world.units
+        return _bonuses(self, kind, world.ruleset, world.turn, *land, *people).of(world)
+
+    def judge(self, world: World) -> Judge:
+        """Answers a requirement for all the cities at once."""
+        together = Facts(world, self.owner, tile=self.tile)
+
+        @cache
+        def answer(requirement: Requirement) -> Truth:
+            if (requirement.kind, requirement.range) == ("minsize", "city"):
+                return np.asarray(self.size >= int(requirement.name))
+            if (requirement.kind, requirement.range) == ("building", "city"):
+                return np.array(
+                    [has_working(world, city, requirement.name) for city in self.cities], np.bool_
+                )
+            if requirement.range not in ("city", "continent") and requirement.kind != "citytile":
+                return together(requirement)
+            each = [Facts.of_city(world, city)(requirement) for city in self.cities]
+            return None if any(truth is None for truth in each) else np.array(each, np.bool_)
+
+        return answer
 
 
 class _Bonuses:
-    def __init__(self, cities: list[City], kind: str) -> None:
-        self._cities, self._kind = cities, kind
-        self._values: Ints | None = None
+    def __init__(self, columns: _CityColumns, kind: str) -> None:
+        self._columns, self._kind = columns, kind
+        self._values: Ints | int | None = None
 
-    def of(self, world: World) -> Ints:
+    def of(self, world: World) -> Ints | int:
         if self._values is None:
-            effects = world.ruleset.effects_of(self._kind)
-            self._values = np.array(
-                [bonus(effects, Facts.of_city(world, city)) for city in self._cities], np.intp
-            )
+            self._values = bonus(world.ruleset.effects_of(self._kind), self._columns.judge(world))
         return self._values
 
 
 @remember(16)
 def _bonuses(columns: _CityColumns, kind: str, *_inputs: Any) -> _Bonuses:
-    return _Bonuses(columns.cities, kind)
+    return _Bonuses(columns, kind)
 
 
 @remember(8)
@@ -115,6 +135,10 @@ def _work_radii(world: World, cities: _CityColumns) -> Ints:
     return np.where(refit & (areas[new] != areas[old]), new, old)
 
 
+def _scaled(strength: Ints, percent: Ints | int) -> Ints:
+    return np.asarray(np.minimum(np.maximum(strength * (100 + percent) // 100, 0), _MOST_STRENGTH))
+
+
 def _city_sources(world: World, cities: _CityColumns) -> Sources:
     number = world.rules.number
     work = _work_radii(world, cities)
@@ -123,16 +147,16 @@ def _city_sources(world: World, cities: _CityColumns) -> Sources:
         owner=cities.owner,
         radius_sq=number("radius_sq_city")
         + np.minimum(cities.size, MAX_COUNTED_SIZE) * number("size_effect"),
-        full_strength=np.maximum((cities.size + 2) * (100 + cities.bonus(world, BORDER_STRENGTH)) // 100, 0),
+        full_strength=_scaled(cities.size + 2, cities.bonus(world, BORDER_STRENGTH)),
         permanent_sq=work + number("radius_sq_city_permanent"),
         work_sq=work,
     )
 
 
 def _base_sources(world: World, tiles: Ints, owners: Ints, radius_sq: Ints) -> Sources:
-    percent = 100 + bonus(world.ruleset.effects_of(BORDER_STRENGTH), Facts(world, owners, tile=tiles))
+    percent = bonus(world.ruleset.effects_of(BORDER_STRENGTH), Facts(world, owners, tile=tiles))
     no_ring = np.full(len(tiles), NO_RING)
-    strength = np.maximum(np.broadcast_to(percent, len(tiles)) // 100, 0)
+    strength = _scaled(np.ones(len(tiles), np.intp), percent)
     return Sources(tiles, owners, radius_sq, strength, no_ring, no_ring)
 
 

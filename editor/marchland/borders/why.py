@@ -9,8 +9,7 @@ from marchland.borders.board import strength
 from marchland.borders.claimable import Claimable
 from marchland.borders.knowledge import Knowledge
 from marchland.borders.sources import Sources, claiming_base, sources_of
-from marchland.grid.discs import disc
-from marchland.grid.grid import Position
+from marchland.grid.grid import NOWHERE, Position
 from marchland.rules.settings import CLAIM_OCEAN, CLAIM_OCEAN_LIMITED
 from marchland.world.pieces import NOBODY
 from marchland.world.topography import topography
@@ -65,10 +64,15 @@ def explain(world: World, claims: Claims, tile: int) -> Explanation:
     holder = next((each for each in claimants if world.grid.tile(each.at) == claims.source[tile]), None)
     rivals = tuple(each for each in claimants if each is not holder)
     owner = int(claims.owner[tile])
-    if owner == NOBODY:
-        rule, sentence = _why_unclaimed(world, claims, rivals)
+    if world.setting("borders") == "DISABLED":
+        stale = "" if owner == NOBODY else "; this claim is only what the file stores"
+        rule, sentence = "disabled", f"Borders are DISABLED, so no source claims any tile{stale}."
+    elif owner == NOBODY and claims.source[tile] == NOWHERE:
+        rule, sentence = _why_unclaimed(world, rivals)
+    elif holder is None:
+        rule, sentence = _why_sourceless(tile, int(claims.source[tile]), rivals)
     else:
-        rule, sentence = _why_held(world, tile, holder, rivals)
+        rule, sentence = _why_held(world, tile, owner, holder, rivals)
     return Explanation(world.grid.position(tile), owner, rule, sentence, holder, rivals)
 
 
@@ -83,11 +87,9 @@ def source_name(world: World, tile: int) -> str:
 def _claimants(world: World, sources: Sources, tile: int, holder: int) -> list[Claimant]:
     grid = world.grid
     distance_sq = grid.distance_sq(tile, sources.tile)
-    shortfall = np.sqrt(distance_sq) - np.sqrt(sources.radius_sq)
-    # Reach goes by the disc, which on a small wrapping map may hold a tile that the distance puts beyond it.
-    reaches = np.zeros(len(sources), np.bool_)
-    for index in np.flatnonzero(shortfall < 2):
-        reaches[index] = tile in disc(grid, int(sources.tile[index]), int(sources.radius_sq[index]))
+    reach_sq = grid.reach_sq(sources.tile, tile)
+    shortfall = np.sqrt(reach_sq) - np.sqrt(sources.radius_sq)
+    reaches = reach_sq <= sources.radius_sq
     listed = reaches | (sources.tile == holder)
     misses = np.flatnonzero(~listed)
     listed[misses[np.argsort(shortfall[misses], kind="stable")[:NEAR_MISSES]]] = True
@@ -102,6 +104,13 @@ def _claimants(world: World, sources: Sources, tile: int, holder: int) -> list[C
     if world.ruleset.claims_by_effect:
         barrier = "unclaimable"
 
+    def obstacle(i: int) -> Obstacle | None:
+        if not reaches[i]:
+            return "too far"
+        if not claimable[i]:
+            return barrier
+        return None if known[i] else "unexplored"
+
     def claimant(i: int) -> Claimant:
         at = int(sources.tile[i])
         return Claimant(
@@ -113,13 +122,7 @@ def _claimants(world: World, sources: Sources, tile: int, holder: int) -> list[C
             radius_sq=int(sources.radius_sq[i]),
             strength=int(power[i]) if distance_sq[i] else None,
             permanent=bool(permanent[i]),
-            obstacle="too far"
-            if not reaches[i]
-            else barrier
-            if not claimable[i]
-            else None
-            if known[i]
-            else "unexplored",
+            obstacle=obstacle(i),
         )
 
     order = np.lexsort((distance_sq, -power * reaches, ~(known & claimable & reaches), ~reaches))
@@ -132,60 +135,81 @@ def _hindrance(world: World, claimant: Claimant) -> str:
         case "too far":
             return f"{name} reaches a squared distance of {radius_sq}, and this tile is at {distance_sq}"
         case "unexplored":
-            return (
-                f"{name} is in reach, but the {world.nation_of(claimant.player)} player has not explored it"
-            )
+            nation = world.nation_of(claimant.player)
+            return f"{name} is in reach, but the {nation} player has not explored it"
         case "other land":
-            return f"{name} is in reach, but stands on another landmass"
+            return f"{name} is in reach, but does not stand on this landmass"
         case "open water":
             return f"{name} is in reach, but cannot claim open water"
     return f"{name} is in reach, but no Tile_Claimable effect allows the claim"
 
 
-def _why_unclaimed(world: World, claims: Claims, rivals: tuple[Claimant, ...]) -> tuple[str, str]:
-    if world.setting("borders") == "DISABLED":
-        return "disabled", "Borders are DISABLED, so nobody owns any tile."
+def _why_unclaimed(world: World, rivals: tuple[Claimant, ...]) -> tuple[str, str]:
     if not rivals:
         return "no_source", "There is no city or claiming base on the map."
-    nearest = rivals[0]
-    if nearest.obstacle:
-        return nearest.obstacle.replace(" ", "_"), f"{_hindrance(world, nearest)}."
-    if claims is world.stored.claims:
-        return "not_yet", f"The file stores no claim here; {nearest.name} can take it when the turn ends."
-    return "occupied", f"{nearest.name} cannot take the tile of another source."
+    if able := _able(rivals):
+        return "not_yet", f"The file stores no claim here; {able[0].name} can take it when the turn ends."
+    nearest = _occupant(rivals) or rivals[0]
+    assert nearest.obstacle
+    lead = "No source reaches it" if nearest.obstacle == "too far" else "No source can claim it"
+    return nearest.obstacle.replace(" ", "_"), f"{lead}: {_hindrance(world, nearest)}."
+
+
+def _occupant(rivals: tuple[Claimant, ...]) -> Claimant | None:
+    return next((rival for rival in rivals if rival.strength is None), None)
+
+
+def _able(rivals: tuple[Claimant, ...]) -> list[Claimant]:
+    """Those that only the holder keeps out, strongest first. Where a source stands, no other can claim."""
+    occupant = _occupant(rivals)
+    return [rival for rival in ((occupant,) if occupant else rivals) if not rival.obstacle]
+
+
+def _why_sourceless(tile: int, source: int, rivals: tuple[Claimant, ...]) -> tuple[str, str]:
+    claim = "The stored claim has no city or claiming base behind it"
+    for best in _able(rivals)[:1]:
+        if best.strength is None or source == NOWHERE or (best.strength > 0 and source != tile):
+            return "not_yet", f"{claim}; {best.name} can take it when the turn ends."
+        if source == tile:
+            return "source_gone", f"{claim}, but the tile where that stood never passes to a rival."
+        return "source_gone", f"{claim}, but stays, because {best.name} has a strength of 0 here."
+    return "source_gone", f"{claim}, but stays, because no source can claim the tile."
 
 
 def _why_held(
-    world: World, tile: int, holder: Claimant | None, rivals: tuple[Claimant, ...]
+    world: World, tile: int, owner: int, holder: Claimant, rivals: tuple[Claimant, ...]
 ) -> tuple[str, str]:
-    able = [rival for rival in rivals if not rival.obstacle]
-    if holder is None:
-        return "source_gone", "The stored claim stays, though the city or base that made it is gone."
+    able = _able(rivals)
+    if able and (able[0].strength is None or _outweighs(able[0], holder)):
+        return (
+            "not_yet",
+            f"The file gives it to {holder.name}; {able[0].name} can take it when the turn ends.",
+        )
+    if owner != holder.player:
+        return "kept", f"The stored claim names {holder.name} but not its present owner, and stays as it is."
     if holder.strength is None:
-        return "own_tile", f"{holder.name} stands here, and a source always holds its own tile."
+        return "own_tile", f"{holder.name} stands here, and no rival can take a source's own tile."
+    if occupant := _occupant(rivals):
+        return "kept", f"{holder.name} keeps it from an earlier claim: {_hindrance(world, occupant)}."
+    if able:
+        return _why_contested(holder, able[0])
     if holder.obstacle:
         return "kept", f"{_hindrance(world, holder)}; it keeps the tile from an earlier claim."
-    if not able:
-        return _why_unopposed(world, tile, holder, rivals)
-    best = able[0]
-    if best.strength is None:
-        return "not_yet", f"The stored claim stands until {best.name} takes its own tile."
-    if holder.permanent and best.strength >= holder.strength:
-        contest = f"{best.strength} to {holder.strength}"
+    return _why_unopposed(world, tile, holder, rivals)
+
+
+def _outweighs(rival: Claimant, holder: Claimant) -> bool:
+    return not holder.permanent and holder.strength is not None and (rival.strength or 0) > holder.strength
+
+
+def _why_contested(holder: Claimant, best: Claimant) -> tuple[str, str]:
+    ours, theirs = holder.strength or 0, best.strength or 0
+    if ours > theirs:
+        return "stronger", f"{holder.name} is stronger here than {best.name}, {ours} to {theirs}."
+    if holder.permanent:
         ring = f"It lies in the permanent ring of {holder.name}"
-        return "permanent", f"{ring}, which {best.name} cannot take even at {contest}."
-    if best.strength < holder.strength:
-        return "stronger", f"{holder.name} outweighs {best.name}, {holder.strength} to {best.strength}."
-    if best.strength == holder.strength:
-        return (
-            "senior",
-            f"{holder.name} and {best.name} tie at {best.strength}, and {holder.name} claimed it first.",
-        )
-    contest = f"{best.strength} to {holder.strength}"
-    return (
-        "not_yet",
-        f"The file gives it to {holder.name}; {best.name} takes it when the turn ends, {contest}.",
-    )
+        return "permanent", f"{ring}, so {best.name} cannot take it with a strength of {theirs} to {ours}."
+    return "senior", f"{holder.name} and {best.name} tie at {ours}, and {holder.name} held it first."
 
 
 def _why_unopposed(

@@ -33,7 +33,7 @@ class _Zstd:
 
     def read(self, _size: int, /) -> bytes:
         # A small bite bounds the output: zstd can expand 30,000 times.
-        while bite := self._frame.unused_data + self._packed.read(1024):
+        while bite := self._frame.unused_data or self._packed.read(1024):
             if self._frame.eof:
                 self._frame = zstandard.ZstdDecompressor().decompressobj()
             if text := self._frame.decompress(bite):
@@ -48,6 +48,8 @@ _COMPRESSIONS: dict[bytes, tuple[str, Callable[[BytesIO], _Stream]]] = {
     b"\xfd7zXZ\x00": ("xz", lzma.LZMAFile),
     b"BZh": ("bzip2", bz2.BZ2File),
     b"\x28\xb5\x2f\xfd": ("zstd", _Zstd),
+    # The parallel compressor begins with a frame that readers skip.
+    b"\x50\x2a\x4d\x18": ("zstd", _Zstd),
 }
 _OTHER_FILES = {b"PK\x03\x04": "a zip archive", b"\x89PNG": "a picture", b"\xff\xd8\xff": "a picture"}
 

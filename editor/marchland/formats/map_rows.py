@@ -21,7 +21,8 @@ class MapRows:
         self._grid = grid
 
     def has(self, prefix: str) -> bool:
-        return row_key(prefix, 0) in self.section.entries
+        """Asks for two rows, so that a layer which lost one counts as damaged and not as absent."""
+        return any(row_key(prefix, y) in self.section.entries for y in (0, 1))
 
     def _rows(self, prefix: str) -> list[bytes]:
         rows = []

@@ -14,6 +14,7 @@ _INCLUDE = re.compile(rb'^\*include[ \t]+"([^"\n]*)"[^\n]*\n?', re.MULTILINE)
 # Stock rulesets include some 600 files and 3 MB. These bounds stop includes that multiply each other.
 _MOST_INCLUDES = 20_000
 _MOST_INCLUDED_BYTES = 1 << 27
+_PARTS_FOR_BORDERS = ("terrain", "effects")
 
 
 def is_file(path: Path) -> bool:
@@ -41,6 +42,10 @@ class RulesetFiles:
         names = f"{ruleset}/{name}.ruleset", f"default/{name}.ruleset", f"{ruleset}_{name}.ruleset"
         path = next(filter(None, map(self._find, names)), None)
         if path is None:
+            if name in _PARTS_FOR_BORDERS:
+                self._warn(
+                    f"{self.folder}: it has no {name}.ruleset, so its borders may differ from the game's"
+                )
             return SectionFile(b"", str(self.folder / f"{name}.ruleset"))
         pieces: list[tuple[bytes, Splice]] = []
         self._splice(path, [], pieces)
@@ -48,15 +53,16 @@ class RulesetFiles:
 
     def _find(self, name: str) -> Path | None:
         first, _, rest = name.partition("/")
-        places = [self.folder / rest] if first == self.folder.name else []
+        places = [(self.folder, rest)] if first == self.folder.name else []
         if name.endswith(".ruleset"):
             # The folder above may be anything, such as a home folder, so it yields ruleset files only.
-            places.append(self.folder.parent / name)
-        return next(filter(is_file, [*places, *(root / name for root in self._roots)]), None)
+            places.append((self.folder.parent, name))
+        places += [(root, name) for root in self._roots]
+        return next(filter(is_file, (root / within for root, within in places)), None)
 
     def _splice(self, path: Path, chain: list[Path], pieces: list[tuple[bytes, Splice]]) -> None:
         text = read_text(path)
-        chain = [*chain, path.resolve()]
+        chain = [*chain, path]
         done, line = 0, 1
 
         def keep(piece: bytes) -> int:
@@ -84,7 +90,7 @@ class RulesetFiles:
             if "nation" not in name and "ai_effects" not in name:
                 self._warn(f"{path}, line {line}: the included file {name} was not found")
             return None
-        if target.resolve() in chain:
+        if target in chain:
             raise MarchlandError(f"*include {name!r} forms a cycle", path, line)
         if len(chain) >= MAX_INCLUDE_DEPTH:
             raise MarchlandError(

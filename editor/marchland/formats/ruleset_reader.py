@@ -58,6 +58,8 @@ _OLD_ROADS = Extra("Road", "road"), Extra("Railroad", "road"), Extra("River", "r
 
 def read_ruleset(files: RulesetFiles) -> Ruleset:
     game, terrain, cities = files.part("game"), files.part("terrain"), files.part("cities")
+    if not game.sections:
+        raise game.error(None, "the file is empty")
     effects = tuple(map(_effect, files.part("effects").starting_with("effect_")))
     release = re.match(r"\+Freeciv-(\d+)\.(\d+)-ruleset", game["datafile"].text("options", ""))
     return Ruleset(

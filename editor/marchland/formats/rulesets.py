@@ -17,7 +17,7 @@ from marchland.rules.ruleset import Ruleset, Scalar
 from marchland.rules.settings import server_value
 from marchland.world.facts import unsupported_effects
 
-_RULESETDIR = re.compile(r'\s*/?rulesetdir\s+"?([^"#]+?)"?\s*(?:#.*)?', re.IGNORECASE)
+_RULESETDIR = re.compile(r'\s*/?rulesetdir\s+"?([^"#\s][^"#]*)', re.IGNORECASE)
 _SET = re.compile(r'\s*/?set\s+(\w+)(?:\s*=\s*|\s+)(?:"([^"]*)"|([^\s#]+)).*', re.IGNORECASE)
 
 
@@ -65,8 +65,8 @@ def _from_script(path: Path, warn: Warn) -> Ruleset:
     name = ""
     settings: dict[str, Scalar] = {}
     for number, line in enumerate(decoded(read_text(path)).splitlines(), 1):
-        if command := _RULESETDIR.fullmatch(line):
-            name = command[1]
+        if command := _RULESETDIR.match(line):
+            name = command[1].strip()
         elif command := _SET.fullmatch(line):
             key = command[1].lower()
             try:

@@ -1,6 +1,7 @@
 """The [map] section of a save: size, terrain, extras, labels and starts."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from marchland.rules.ruleset import UNKNOWN_TERRAIN, Extra, ExtraKind, Ruleset, 
 from marchland.world.pieces import Start
 
 _WATER_WORDS = re.compile(r"ocean|sea\b|lake|water|reef|coast|lagoon", re.IGNORECASE)
+_TERRAIN_ROW = re.compile(r"t\d{4,7}")
 _LABEL = re.compile(r"label_(\d{1,9})_(\d{1,9})")
 _OLD_LAYERS: tuple[tuple[str, str, ExtraKind], ...] = (
     ("spe", "specials", "other"),
@@ -25,31 +27,56 @@ _OLD_LAYERS: tuple[tuple[str, str, ExtraKind], ...] = (
 )
 
 
-def read_grid(file: SectionFile, settings: Mapping[str, Scalar], default_shape: str) -> Grid:
-    """`settings` are the save's, laid over the ruleset's."""
+def _shape_flags(settings: Mapping[str, Scalar], ruleset: Ruleset, default: str, version: int) -> list[bool]:
+    """Iso, hex and the two wraps. From 3.2, wrapping has left `topology` for a setting of its own."""
+
+    def words(given: Mapping[str, Scalar], key: str, otherwise: str) -> str:
+        return str(given.get(key, otherwise)).upper()
+
+    topology = words(ruleset.settings, "topology", default)
+    wrap = words(ruleset.settings, "wrap", topology if version < 60 or "WRAP" in topology else "WRAPX")
+    topology = words(settings, "topology", topology)
+    if "topology" in settings and (version < 60 or "WRAP" in topology):
+        wrap = topology
+    wrap = words(settings, "wrap", wrap)
+    return ["ISO" in topology, "HEX" in topology, "WRAPX" in wrap, "WRAPY" in wrap]
+
+
+def _terrain_size(section: Section) -> tuple[int, int]:
+    """The width that most rows have, so that a damaged row gets the blame, and the number of rows."""
+    rows = {int(key[1:]): entry for key, entry in section.entries.items() if _TERRAIN_ROW.fullmatch(key)}
+    if not rows:
+        cause = "it holds no map: it is a template, a scenario whose map the server generates, or cut short"
+        raise section.file.error(None, cause)
+    widths = Counter(entry.value_end - entry.value_start - 2 for entry in rows.values())
+    return widths.most_common(1)[0][0], max(rows) + 1
+
+
+def ends_in_map(file: SectionFile) -> bool:
+    return next(reversed(file.sections)) == "map"
+
+
+def read_grid(
+    file: SectionFile, settings: Mapping[str, Scalar], ruleset: Ruleset, default_shape: str, warn: Warn
+) -> Grid:
+    """`settings` are the save's own."""
     section = file["map"]
-    first_row = section.written(row_key("t", 0))
-    if first_row is None:
-        raise file.error(
-            None, "it holds no map: there are no terrain rows, as in a template or a settings-only scenario"
-        )
-    height = 1
-    while row_key("t", height) in section.entries:
-        height += 1
-    if (
-        any(key > row_key("t", height) for key in section.entries if re.fullmatch(r"t\d{4}", key))
-        and height < 10_000
-    ):
-        raise section.error("", f"the map is damaged: row {row_key('t', height)} is missing")
-    shape = str(settings.get("topology", default_shape)).upper()
-    if "wrap" in settings:
-        shape = shape.replace("WRAP", "") + str(settings["wrap"]).upper()
-    elif file["savefile"].number("version") >= 60 and "WRAP" not in shape:
-        shape += "WRAPX"
+    width, height = size = _terrain_size(section)
+    xsize, ysize = settings.get("xsize", width), settings.get("ysize", height)
+    flags = _shape_flags(settings, ruleset, default_shape, file["savefile"].number("version"))
     try:
-        return Grid(len(first_row) - 2, height, *(word in shape for word in ("ISO", "HEX", "WRAPX", "WRAPY")))
+        grid = Grid(width, height, *flags)
+        if not (isinstance(xsize, int) and isinstance(ysize, int)) or (xsize, ysize) == size:
+            return grid
+        Grid(max(xsize, 1), max(ysize, 1))
     except MarchlandError as error:
         raise file.error(None, error.cause) from None
+    lost_rows = any(row_key(layer, height) in section.entries for layer in ("e00_", "spe00_", "res", "owner"))
+    ends_early = ends_in_map(file) and next(reversed(section.entries)) == row_key("t", height - 1)
+    if ysize > height and (lost_rows or ends_early):
+        raise file.error(None, f"the file is damaged or cut short: its map has {height} of {ysize} rows")
+    warn(f"{file.name}: its settings say {xsize} × {ysize} tiles, but its rows make {width} × {height}")
+    return grid
 
 
 def read_tile(fields: Fields, grid: Grid) -> int:
@@ -129,6 +156,14 @@ def _extra_layers(head: Section, rows: MapRows, ruleset: Ruleset) -> Iterator[tu
         for code in np.flatnonzero(np.bincount(letters)).tolist():
             if chr(code) not in " 0":
                 yield names_by_letter.get(chr(code), f"Resource {chr(code)}"), "resource", letters == code
+
+
+def absent_layer(head: Section, rows: MapRows) -> str | None:
+    """The first layer of extras that the file announces and does not hold."""
+    layers = [f"e{layer:02d}_" for layer in range((len(head.vector("extras_vector")) + 3) // 4)]
+    if "specials" in head.text("options").split():
+        layers += ["res"] if layers else ["spe00_", "res"]
+    return next((layer for layer in layers if not rows.has(layer)), None)
 
 
 def read_extras(file: SectionFile, rows: MapRows, ruleset: Ruleset) -> tuple[tuple[Extra, ...], Bytes]:

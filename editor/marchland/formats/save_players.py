@@ -45,8 +45,7 @@ def read_population(file: SectionFile, world: World) -> Population:
     head = file["savefile"]
     techs, buildings = head.names("technology_vector"), head.names("improvement_vector")
     research = {row.number("number"): row for row in file["research"].table("r").values()}
-    if sections and not research and head.number("version") >= 40 and "research" not in file.sections:
-        raise file.error(None, "the file is cut short: it has players but no [research] section")
+    _check_complete(file, sections, len(research))
     found = Population()
     for number, section in sorted(sections.items()):
         team = section.number("team_no", number)
@@ -68,13 +67,29 @@ def read_population(file: SectionFile, world: World) -> Population:
     return found
 
 
+def _check_complete(file: SectionFile, sections: dict[int, Section], research_rows: int) -> None:
+    """A file that was cut between two lines still parses, so look for what must follow."""
+    last = next(reversed(file.sections.values()))
+    if last.title == "players" and "nplayers" not in last:
+        raise last.error("nplayers", "the file is cut short: nplayers is missing")
+    for section in sections.values():
+        for key in ("ncities", "nunits"):
+            if key not in section:
+                raise section.error(key, f"the file is damaged or cut short: {key} is missing")
+    apart = file["savefile"].number("version") >= 30 and not any(
+        "research.done" in each for each in sections.values()
+    )
+    if sections and apart and research_rows < file["research"].number("count", 1):
+        raise file.error(None, "the file is damaged or cut short: its [research] section lacks rows")
+
+
 def _named_bits(bits: str, names: Sequence[str]) -> frozenset[str]:
     return frozenset(name for bit, name in zip(bits, names, strict=False) if bit == "1")
 
 
 def _counted_rows(section: Section, table: str, count_key: str) -> Iterator[Row]:
     rows = section.table(table)
-    for number in range(section.number(count_key, 0)):
+    for number in range(section.number(count_key)):
         if number not in rows:
             cause = f"the file is damaged or cut short: {count_key} counts more than the {number} listed"
             raise section.error(count_key, cause)

@@ -7,19 +7,26 @@ from pathlib import Path
 import numpy as np
 
 from marchland.arrays import Bytes, frozen
-from marchland.errors import Warn, ignore
+from marchland.errors import MarchlandError, Warn, ignore
 from marchland.formats.compression import read_text
 from marchland.formats.map_rows import MapRows
 from marchland.formats.ruleset_reader import server_settings
 from marchland.formats.rulesets import find_ruleset
-from marchland.formats.save_map import read_extras, read_grid, read_labels, read_starts, read_terrain
+from marchland.formats.save_map import (
+    absent_layer,
+    ends_in_map,
+    read_extras,
+    read_grid,
+    read_labels,
+    read_starts,
+    read_terrain,
+)
 from marchland.formats.save_players import read_population
 from marchland.formats.sections import SectionFile
 from marchland.formats.syntax import rule_name
-from marchland.grid.grid import Grid
 from marchland.limits import MAX_PLAYERS
 from marchland.rules.presets import nearest_preset
-from marchland.rules.ruleset import Ruleset, Scalar
+from marchland.rules.ruleset import Ruleset
 from marchland.rules.settings import Rules
 from marchland.world.pieces import NOBODY
 from marchland.world.world import Claims, Origin, Scenario, Stored, World
@@ -34,7 +41,13 @@ def read_save(path: Path, ruleset: Ruleset | None = None, warn: Warn = ignore) -
     file = parse_save(read_text(path), str(path))
     name = ruleset_name(file)
     folder = path.absolute().parent
-    own = find_ruleset(name, [folder, folder.parent], ignore if ruleset else warn) or ruleset
+    try:
+        own = _own_ruleset(file, [folder, folder.parent], ignore if ruleset else warn) or ruleset
+    except MarchlandError as error:
+        if ruleset is None:
+            raise
+        warn(f"{path}: its own ruleset cannot be read: {error}")
+        own = ruleset
     stand_in = own is None
     if own is None:
         vectors = ("extras", "specials", "bases", "roads", "improvement", "technology")
@@ -49,6 +62,11 @@ def read_save(path: Path, ruleset: Ruleset | None = None, warn: Warn = ignore) -
     return world if ruleset is None or ruleset == own else replace(world, rules=Rules(ruleset))
 
 
+def _own_ruleset(file: SectionFile, near: list[Path], warn: Warn) -> Ruleset | None:
+    fallback = file["savefile"].name("ruleset_alt_dir", "")
+    return find_ruleset(ruleset_name(file), near, warn) or find_ruleset(fallback, near, warn)
+
+
 def parse_save(text: bytes, name: str) -> SectionFile:
     file = SectionFile(text, name)
     head = file["savefile"]
@@ -56,8 +74,12 @@ def parse_save(text: bytes, name: str) -> SectionFile:
         raise file.error(None, "the file is empty")
     if "datafile" in file.sections:
         raise file.error(None, "this is part of a ruleset or tileset, not a save or scenario")
+    if file.sections.keys() <= {"scenario", "savefile"}:
+        raise file.error(None, "the file is cut short: it ends before its [game] and [map] sections")
     if "savefile" not in file.sections and "game" not in file.sections:
         raise file.error(None, "this is not a Freeciv save or scenario: it has no [savefile] section")
+    if "options" not in head and "version" not in file["game"]:
+        raise head.error("options", "the file is damaged or cut short: options is missing")
     if not re.search(r"\+version[23]\b", head.text("options", "")):
         raise file.error(
             None, "it is too old, from before Freeciv 2.3: load and save it in Freeciv 2.3 to 2.6 first"
@@ -80,16 +102,10 @@ def ruleset_name(file: SectionFile) -> str:
     return "classic" if file["savefile"].number("version") < 30 or _from_freeciv21(file) else "civ2civ3"
 
 
-def _read_grid(file: SectionFile, settings: dict[str, Scalar], ruleset: Ruleset) -> Grid:
-    version = file["savefile"].number("version")
-    default = "WRAPX|ISO" if version < 40 or _from_freeciv21(file) else "WRAPX|ISO|HEX"
-    grid = read_grid(file, {**ruleset.settings, **settings}, default)
-    rows = settings.get("ysize", 0)
-    if isinstance(rows, int) and rows > grid.height and not MapRows(file["map"], grid).has("e00_"):
-        last = max(entry.end for entry in file["map"].entries.values())
-        if last == len(file.text):
-            raise file.error(None, f"the file is cut short: its map has {grid.height} of {rows} rows")
-    return grid
+def _default_shape(file: SectionFile) -> str:
+    return (
+        "WRAPX|ISO" if file["savefile"].number("version") < 40 or _from_freeciv21(file) else "WRAPX|ISO|HEX"
+    )
 
 
 def world_from_save(
@@ -97,7 +113,7 @@ def world_from_save(
 ) -> World:
     """The world in a parsed save, with `ruleset` as the game's own."""
     settings = server_settings(file["settings"])
-    grid = _read_grid(file, settings, ruleset)
+    grid = read_grid(file, settings, ruleset, _default_shape(file), warn)
     rows = MapRows(file["map"], grid)
     terrains, terrain = read_terrain(file, rows, ruleset, warn)
     extra_types, extras = read_extras(file, rows, ruleset)
@@ -121,11 +137,16 @@ def world_from_save(
     )
     # The server takes only the map from a file whose game has not begun.
     running = game.text("server_state", "S_S_INITIAL") != "S_S_INITIAL" and game.flag("save_players", True)
-    return _with_players(world, file, rows) if running else world
+    if running:
+        world = _with_players(world, file, rows)
+    if layer := absent_layer(head, rows):
+        doubt = "; the file may be cut short" if ends_in_map(file) else ""
+        warn(f"{file.name}: the map has no layer {layer}, so some extras may be missing{doubt}")
+    return world
 
 
 def _with_players(world: World, file: SectionFile, rows: MapRows) -> World:
-    if "players" not in file.sections and rows.has("owner"):
+    if "players" not in file.sections and (rows.has("owner") or ends_in_map(file)):
         raise file.error(None, "the file is cut short: it is a running game, but has no [players] section")
     people = read_population(file, world)
     owner = frozen(rows.numbers("owner", MAX_PLAYERS).astype(np.int16))
@@ -150,6 +171,13 @@ def _with_players(world: World, file: SectionFile, rows: MapRows) -> World:
 
 
 def _known(file: SectionFile, rows: MapRows, players: int) -> Bytes | None:
-    prefix = "kvb" if "knownv2" in file["savefile"].text("options") and rows.has("kvb00_") else "k"
+    head = file["savefile"]
+    prefix = "kvb" if "knownv2" in head.text("options") and rows.has("kvb00_") else "k"
     stored = any(rows.has(f"{prefix}{layer:02d}_") for layer in range((players + 3) // 4))
-    return rows.planes(prefix, players) if stored and file["game"].flag("save_known", True) else None
+    if not (stored and file["game"].flag("save_known", True)):
+        return None
+    planes = rows.planes(prefix, players)
+    if prefix == "k" and head.number("version") < 10:
+        # 2.3 scrambled the bits of players from 32 up, which leaves them without stored knowledge.
+        planes[32 // 8 :] = 0xFF
+    return planes

@@ -18,6 +18,9 @@ from marchland.limits import checked_name
 from marchland.rules.ruleset import Scalar
 
 _FLAT_CELL = re.compile(r"(\D+)(\d{1,9})\.(.+)")
+# An entry costs memory however short it is. A save of 160 players on a large map has about a million.
+MOST_ENTRIES = 5_000_000
+MOST_REPEATS = 1000
 
 
 class Entry(NamedTuple):
@@ -64,7 +67,8 @@ class Fields(ABC):
     def number(self, key: str, default: int | None = None) -> int:
         value = self.value(key, default)
         if isinstance(value, str) or abs(value) >= 1 << 31:
-            raise self.error(key, f"{key} must be a whole number, not {str(value)[:40]!r}")
+            given = f"the text {value[:40]!r}" if isinstance(value, str) else f"one as large as {value}"
+            raise self.error(key, f"{key} must be a whole number, not {given}")
         return int(value)
 
     def text(self, key: str, default: str | None = None) -> str:
@@ -104,6 +108,8 @@ class Section(Fields):
         self.file = file
         self.title = title
         self.entries: dict[str, Entry] = {}
+        self.earlier_tables: dict[str, list[Entry]] = {}
+        """A table may be written in parts with different columns, of which `entries` has the last."""
         self.headers: list[tuple[int, int]] = []
         """Start and end of each header line: a section may be opened more than once."""
 
@@ -141,22 +147,42 @@ class Section(Fields):
 
     def table(self, key: str) -> dict[int, Row]:
         """By row number, which may have gaps."""
-        rows = dict(enumerate(self._table_rows(key)))
+        rows: dict[int, Row] = {}
+        for entry in (*self.earlier_tables.get(key, ()), self.entries.get(key)):
+            for number, row in enumerate(self._table_rows(entry)):
+                if rows.setdefault(number, row) is not row:
+                    rows[number].cells.update(row.cells)
         for number, column, flat_key in self._flat_cells.get(key, ()):
             row = rows.setdefault(number, Row(self.file, self.entries[flat_key].start, {}))
             row.cells.update(_cells([column], syntax.tokens(self.written(flat_key) or b"")))
         return dict(sorted(rows.items()))
 
-    def _table_rows(self, key: str) -> Iterator[Row]:
-        entry = self.entries.get(key)
-        if not entry or self.file.text[entry.value_start] != ord("{"):
-            return
-        found = syntax.ROW.finditer(self.file.text, entry.value_start + 1, entry.value_end - 1)
-        lines = (line for line in found if line["row"])
-        header = next(lines, None)
-        columns = [str(syntax.value_of(token)) for token in syntax.tokens(header["row"])] if header else []
+    def _lines(self, entry: Entry | None) -> Iterator[re.Match[bytes]]:
+        """A table's header and rows; nothing for any other value."""
+        if entry and self.file.text[entry.value_start] == ord("{"):
+            found = syntax.ROW.finditer(self.file.text, entry.value_start + 1, entry.value_end - 1)
+            yield from (line for line in found if line["row"])
+
+    def _table_rows(self, entry: Entry | None) -> Iterator[Row]:
+        lines = self._lines(entry)
+        columns = _columns(lines)
         for line in lines:
             yield Row(self.file, line.start(), _cells(columns, syntax.tokens(line["row"])))
+
+    def _add_again(self, key: str, entry: Entry) -> None:
+        earlier = self.entries[key]
+        old, new = (set(_columns(self._lines(each))) for each in (earlier, entry))
+        if old and new and old.isdisjoint(new) and len(self.earlier_tables.get(key, ())) < MOST_REPEATS:
+            self.earlier_tables.setdefault(key, []).append(earlier)
+        elif len(self.file.repeated_keys) < MOST_REPEATS:
+            self.file.repeated_keys.append((self.title, key, earlier))
+        else:
+            raise self.file.error(entry.start, f"the file is damaged: it repeats over {MOST_REPEATS:,} keys")
+
+
+def _columns(lines: Iterator[re.Match[bytes]]) -> list[str]:
+    header = next(lines, None)
+    return [str(syntax.value_of(token)) for token in syntax.tokens(header["row"])] if header else []
 
 
 def _cells(columns: list[str], tokens: list[bytes]) -> dict[str, bytes]:
@@ -190,8 +216,10 @@ class SectionFile:
         return MarchlandError(cause, splice.file, splice.line + self.text.count(b"\n", splice.offset, offset))
 
     def _parse(self) -> None:
-        offset, section = 0, None
+        offset, count, section = 0, 0, None
         while statement := syntax.STATEMENT.match(self.text, offset):
+            if (count := count + 1) > MOST_ENTRIES:
+                raise self.error(None, f"it holds more entries than the limit of {MOST_ENTRIES:,}")
             if title := statement["section"]:
                 name = syntax.decoded(title)
                 section = self.sections.setdefault(name, Section(self, name))
@@ -200,25 +228,24 @@ class SectionFile:
                 break
             else:
                 key = statement["key"].decode()
+                entry = Entry(statement.start("key"), *statement.span("value"), statement.end())
                 if key in section.entries:
-                    self.repeated_keys.append((section.title, key, section.entries[key]))
-                section.entries[key] = Entry(
-                    statement.start("key"), *statement.span("value"), statement.end()
-                )
+                    section._add_again(key, entry)
+                section.entries[key] = entry
             offset = statement.end()
         gap = syntax.GAP.match(self.text, offset)
         if gap and gap.end() < len(self.text):
             raise self.error(gap.end(), self._fault(gap.end()))
 
     def _fault(self, offset: int) -> str:
-        if not self.sections:
+        if not self.sections and not re.fullmatch(rb"\[\w*", self.text[offset : offset + 200]):
             return "this is not a Freeciv file: it does not begin with a [section]"
         line = self.text[offset : offset + 200].split(b"\n")[0].strip()
         shown = repr(syntax.decoded(line[:40]))
         if self.text.find(b"\n", offset) < 0:
             return f"the file is cut short in the middle of {shown}"
         if line.partition(b"=")[2].lstrip().startswith(b"{"):
-            return f"the table at {shown} is damaged or never closed"
+            return f"the table at {shown} is damaged, or the file is cut short inside it"
         if b"=" in line:
-            return f"the value at {shown} is damaged: look for a missing quote or comma"
+            return f"the value at {shown} is damaged or cut short: look for a missing quote or comma"
         return f"expected a [section] or key = value, not {shown}"

@@ -13,7 +13,8 @@ _VALUE = rb"""(?:%b|_\(\s*+%b\s*+\)|%b|\*[^*\n]*+\*|'[^'\n]*+'|\{\w++\}|[^\s,;#"
     _RAW,
 )
 _GAP = rb"\s*+(?:%b\s*+)*+" % _COMMENT
-_VECTOR = rb"%b(?:[ \t]*+,%b%b)*+" % (_VALUE, _GAP, _VALUE)
+# Before Python 3.11.5, a possessive repeat keeps what a failed last round consumed unless that is atomic.
+_VECTOR = rb"%b(?>[ \t]*+,%b%b)*+" % (_VALUE, _GAP, _VALUE)
 _TABLE = rb"""\{(?!\w+\})(?:[^"$;#{}=]++|%b|%b|%b|\{\w++\})*+\}""" % (_QUOTED, _RAW, _COMMENT)
 _LINE_END = rb"[ \t\r]*+(?:%b)?(?:\n|\Z)" % _COMMENT
 

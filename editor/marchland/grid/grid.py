@@ -115,6 +115,25 @@ class Grid:
         """Halfway round a wrapping iso or hex map, this depends on which end is the start."""
         return self.offset_length_sq(*self.offset(start, end))
 
+    def reach_sq(self, centres: ArrayLike, tiles: ArrayLike) -> Ints:
+        """The least squared radius whose disc holds each tile.
+
+        It is the distance, except about halfway round a wrapping iso or hex map, where the other way round
+        may be shorter.
+        """
+        if not (self.staggered and (self.wrap_x or self.wrap_y)):
+            return self.distance_sq(centres, tiles)
+        centres, tiles = np.broadcast_arrays(centres, tiles)
+        (row, column), (y, x) = np.divmod(centres.ravel(), self.width), np.divmod(tiles.ravel(), self.width)
+        dx, dy = self.shortest(x - column, y - row)
+        reach = self.offset_length_sq(*self.to_offset(row, dx, dy))
+        far = np.flatnonzero((np.abs(dx) >= self.width // 2) | (np.abs(dy) >= self.height // 2))
+        for lap_x in (-self.width, 0, self.width) if self.wrap_x and len(far) else (0,):
+            for lap_y in (-self.height, 0, self.height) if self.wrap_y and len(far) else (0,):
+                other = self.offset_length_sq(*self.to_offset(row[far], dx[far] + lap_x, dy[far] + lap_y))
+                reach[far] = np.minimum(reach[far], other)
+        return reach.reshape(tiles.shape)
+
     def steps(self, start: ArrayLike, end: ArrayLike) -> Ints:
         return self.offset_steps(*self.offset(start, end))
 

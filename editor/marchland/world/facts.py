@@ -1,12 +1,14 @@
 """Answers the requirements of effects from a world, for one target or for many at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from marchland.arrays import Bools, Ints
 from marchland.limits import MAX_PLAYERS
+from marchland.memo import remember
 from marchland.rules.effects import BORDER_EFFECTS, Requirement, Truth
 from marchland.rules.ruleset import Ruleset, Terrain
 from marchland.world.pieces import City, Player
@@ -70,8 +72,13 @@ def _answers(kinds: str, *ranges: str) -> Callable[[Answer], Answer]:
     return register
 
 
-def _among(name: str, names: "frozenset[str] | tuple[str, ...]") -> bool:
-    return name in names or name.casefold() in map(str.casefold, names)
+@lru_cache(maxsize=4096)
+def _folded(names: frozenset[str] | tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(str.casefold, names))
+
+
+def _among(name: str, names: frozenset[str] | tuple[str, ...]) -> bool:
+    return name.casefold() in _folded(names)
 
 
 def _of_players(facts: Facts, requirement: Requirement, test: Callable[[Player], bool]) -> Truth:
@@ -148,7 +155,8 @@ def _nation_group(facts: Facts, requirement: Requirement) -> Truth:
     )
 
 
-def _has_working(world: World, city: City, name: str) -> bool:
+def has_working(world: World, city: City, name: str) -> bool:
+    """Whether the city has the building, and it is not obsolete."""
     if not _among(name, city.buildings):
         return False
     here = Facts.of_city(world, city)
@@ -162,12 +170,18 @@ def _has_working(world: World, city: City, name: str) -> bool:
     return not any(map(outdates, world.ruleset.building(name).obsolete_by))
 
 
+@remember(64)
+def _cities_with(cities: Mapping[int, City], building: str) -> tuple[City, ...]:
+    return tuple(city for city in cities.values() if _among(building, city.buildings))
+
+
 @_answers("building", "city", "continent", *_OF_PLAYERS)
 def _building(facts: Facts, requirement: Requirement) -> Truth:
     world, city = facts.world, facts.city
     if requirement.range == "city":
-        return None if city is None else _has_working(world, city, requirement.name)
-    holders = [other for other in world.cities.values() if _has_working(world, other, requirement.name)]
+        return None if city is None else has_working(world, city, requirement.name)
+    built = _cities_with(world.cities, requirement.name)
+    holders = [other for other in built if has_working(world, other, requirement.name)]
     if requirement.range == "continent":
         if city is None:
             return None
@@ -177,7 +191,7 @@ def _building(facts: Facts, requirement: Requirement) -> Truth:
     return _of_players(facts, requirement, lambda player: player.number in owners)
 
 
-@_answers("topology", "world")
+@_answers("topology wrap", "world")
 def _topology(facts: Facts, requirement: Requirement) -> Truth:
     grid = facts.world.grid
     flags = {"iso": grid.iso, "hex": grid.hex, "wrapx": grid.wrap_x, "wrapy": grid.wrap_y}

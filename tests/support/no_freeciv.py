@@ -1,0 +1,11 @@
+"""Import this fixture into a test module to hide any installed Freeciv from it."""
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path_factory, monkeypatch):
+    """The only folder on the data path, empty at first."""
+    folder = tmp_path_factory.mktemp("data")
+    monkeypatch.setenv("FREECIV_DATA_PATH", str(folder))
+    return folder
