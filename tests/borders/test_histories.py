@@ -65,10 +65,10 @@ def test_a_new_city_claims_what_it_sees_unless_borders_expand(history):
 
 
 @pytest.mark.parametrize("hex", [False, True])
-@pytest.mark.parametrize("width", [3, 5, 7])
-def test_a_smaller_radius_frees_exactly_what_leaves_the_disc(hex, width):
+@pytest.mark.parametrize(("width", "row"), [(4, 4), (4, 5), (5, 4)])
+def test_a_smaller_radius_frees_exactly_what_leaves_the_disc(hex, width, row):
     world = plain_world(width, 12, iso=True, hex=hex, wrap_x=True, wrap_y=True)
-    city = [SetValue("size_effect", 0), AddCity((1, 5), 0)]
+    city = [SetValue("size_effect", 0), AddCity((1, row), 0)]
     for radius_sq in range(1, 26):
         edits = [*city, SetValue("radius_sq_city", radius_sq), AcceptBorders(), SetValue("radius_sq_city", 0)]
         assert (compute_borders(apply_edits(world, edits)).owner == 0).sum() == 1
@@ -78,6 +78,25 @@ def test_a_smaller_radius_frees_exactly_what_leaves_the_disc(hex, width):
 def test_a_work_radius_stays_while_the_new_one_covers_the_same_tiles(initial, work_sq):
     world = apply_edits(plain_world(), [WEST, AcceptBorders(), SetValue("init_city_radius_sq", initial)])
     assert sources_of(world).work_sq.tolist() == [work_sq]
+
+
+@pytest.mark.parametrize("hex", [False, True])
+@pytest.mark.parametrize("row", [4, 5])
+def test_growing_frees_nothing_halfway_round_the_map(hex, row):
+    world = plain_world(4, 12, iso=True, hex=hex, wrap_x=True)
+    for radius_sq in range(1, 16):
+        edits = [SetValue("radius_sq_city", radius_sq), AddCity((1, row), 0), AcceptBorders()]
+        # With nothing explored, a freed tile could not be claimed again.
+        before = replace(apply_edits(world, edits), known=empty_planes(2, 48))
+        after = apply_edits(before, [ResizeCity((1, row), 2)])
+        assert compute_borders(after).owner.tolist() == compute_borders(before).owner.tolist()
+
+
+@pytest.mark.parametrize(("last", "owner"), [("g", 0), (".", -1)])
+def test_a_lake_is_claimed_up_to_twenty_tiles(last, owner):
+    world = drawn_world(["g" * 8, *["g.....gg"] * 3, f"g.....{last}g", "g" * 8])
+    claims = compute_borders(apply_edits(world, [AddCity((0, 0), 0)]))
+    assert claims.owner[world.grid.tile((3, 2))] == owner
 
 
 def test_effects_follow_a_change_of_topology():
