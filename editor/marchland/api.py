@@ -22,6 +22,8 @@ from marchland.planning.checks import find_problems
 from marchland.planning.problem import Problem
 from marchland.rules.effects import BORDER_EFFECTS
 from marchland.rules.settings import NUMBERS, Rules
+from marchland.toponymy.features import Feature
+from marchland.toponymy.recognition import recognise
 from marchland.world.pieces import NOBODY
 from marchland.world.world import HISTORIES, Claims, World
 
@@ -104,6 +106,10 @@ class Map:
     def why(self, x: int, y: int) -> Explanation:
         """Why the tile at native x, y has its owner, or has none."""
         return explain(self._world, self._claims, self._world.grid.tile((x, y)))
+
+    def features(self) -> tuple[Feature, ...]:
+        """The recognised geography, most prominent first."""
+        return recognise(self._world)
 
     def problems(self) -> list[Problem]:
         """What `marchland check` lists, errors first."""

@@ -17,7 +17,7 @@ from marchland.atlas.frame import Frame
 from marchland.atlas.ground import REACH, SHELF_REACH, Ground
 from marchland.atlas.layout import Box, Layout
 from marchland.atlas.marks import Marks
-from marchland.atlas.rivers import rivers_of
+from marchland.world.rivers import rivers_of
 from marchland.world.world import World
 
 SIDE = 256

@@ -9,9 +9,9 @@ from marchland.atlas import palette
 from marchland.atlas.drawing import pen
 from marchland.atlas.layout import Box, Layout
 from marchland.atlas.noise import scatter
-from marchland.atlas.rivers import NO_OUTLET, rivers_of
 from marchland.atlas.sprites import extra_sprite, terrain_sprite
 from marchland.atlas.symbols import TERRAIN_SYMBOLS
+from marchland.world.rivers import NO_OUTLET, rivers_of
 from marchland.world.world import World
 
 # Logical pixels a tile below which these would be specks.

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from marchland.api import MarchlandWarning
-from marchland.cli import borders, check, convert, info, new, render, rules, window
+from marchland.cli import borders, check, convert, features, info, new, render, rules, window
 from marchland.cli.options import plain
 from marchland.errors import MarchlandError
 from marchland.version import __version__
@@ -19,6 +19,7 @@ COMMANDS: dict[str, ModuleType] = {
     "info": info,
     "rules": rules,
     "borders": borders,
+    "features": features,
     "convert": convert,
     "check": check,
     "new": new,

@@ -24,7 +24,7 @@ class Rivers:
     """The river tiles that drain through it, itself included; 0 where there is no river."""
 
 
-def _traced(grid: Grid, river: Bools, water: Bools) -> Rivers:
+def traced_rivers(grid: Grid, river: Bools, water: Bools) -> Rivers:
     """A tree grown upstream from the mouths, a ring of tiles at a time."""
     tiles = np.flatnonzero(river)
     around = grid.neighbours(tiles, sides=True)
@@ -58,7 +58,7 @@ def _traced(grid: Grid, river: Bools, water: Bools) -> Rivers:
 
 @remember(2)
 def _rivers(land: Topography, extra_types: tuple[Extra, ...], extras: Bytes) -> Rivers:
-    return _traced(land.grid, has_kind(extra_types, extras, "river") & ~land.water, land.water)
+    return traced_rivers(land.grid, has_kind(extra_types, extras, "river") & ~land.water, land.water)
 
 
 def rivers_of(world: World) -> Rivers:

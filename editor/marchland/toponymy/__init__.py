@@ -1,0 +1,1 @@
+"""Place names: finding what there is to name, and naming it."""

@@ -1,0 +1,13 @@
+"""Finding a map's geography. docs/recognition.md gives the rules."""
+
+from marchland.toponymy.features import Feature
+from marchland.toponymy.recognition.survey import survey_of
+from marchland.world.world import World
+
+
+def recognise(world: World) -> tuple[Feature, ...]:
+    """The most prominent first. The same tuple comes back until coasts, highlands or rivers change."""
+    # Its imports are slow, and most runs of the program never need them.
+    from marchland.toponymy.recognition.gazetteer import features_of
+
+    return features_of(survey_of(world))

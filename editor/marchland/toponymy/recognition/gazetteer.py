@@ -1,0 +1,15 @@
+"""Gathers what every finder finds."""
+
+from marchland.memo import remember
+from marchland.toponymy.features import Feature
+from marchland.toponymy.recognition.ranking import ranked
+from marchland.toponymy.recognition.streams import rivers
+from marchland.toponymy.recognition.survey import Survey
+from marchland.toponymy.recognition.wholes import closed_waters, landmasses
+
+_FINDERS = (landmasses, closed_waters, rivers)
+
+
+@remember(2)
+def features_of(survey: Survey) -> tuple[Feature, ...]:
+    return ranked(survey, [feature for find in _FINDERS for feature in find(survey)])

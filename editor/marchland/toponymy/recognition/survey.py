@@ -1,0 +1,89 @@
+"""All that recognition knows of a world, whatever its ruleset."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from marchland.arrays import Bools, Bytes, Ints, frozen
+from marchland.grid.bodies import bodies
+from marchland.grid.grid import Grid
+from marchland.memo import remember
+from marchland.rules.ruleset import UNKNOWN_TERRAIN, Extra, Terrain
+from marchland.world.world import World, has_kind
+
+
+class Relief(IntEnum):
+    VOID = 0
+    WATER = 1
+    LOWLAND = 2
+    HILL = 3
+    MOUNTAIN = 4
+
+
+_VOID_NAMES = (UNKNOWN_TERRAIN.name.casefold(), "inaccessible")
+_MOUNTAIN_WORDS = ("mountain", "peak", "volcan", "alpine")
+_HILL_WORDS = ("hill", "highland", "upland")
+
+
+def relief_of(terrain: Terrain) -> Relief:
+    """The name settles it. Failing that, high ground is what is mined and yields no trade."""
+    name = terrain.name.casefold()
+    if name in _VOID_NAMES:
+        return Relief.VOID
+    if terrain.water:
+        return Relief.WATER
+    if any(word in name for word in _HILL_WORDS):
+        return Relief.HILL
+    if any(word in name for word in _MOUNTAIN_WORDS):
+        return Relief.MOUNTAIN
+    return Relief.LOWLAND
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Per tile."""
+
+    grid: Grid
+    relief: Bytes
+    river: Bools
+
+    @cached_property
+    def land(self) -> Bools:
+        return self.relief >= Relief.LOWLAND
+
+    @cached_property
+    def water(self) -> Bools:
+        return self.relief == Relief.WATER
+
+    @cached_property
+    def body(self) -> Ints:
+        """The number of its connected land, water or void."""
+        return bodies(self.grid, self.relief.clip(max=Relief.LOWLAND))
+
+    @cached_property
+    def body_size(self) -> Ints:
+        return np.bincount(self.body)[self.body]
+
+
+_recent: list[Survey] = []
+
+
+@remember()
+def _survey(
+    grid: Grid, terrains: tuple[Terrain, ...], terrain: Bytes, extra_types: tuple[Extra, ...], extras: Bytes
+) -> Survey:
+    relief = np.array([relief_of(kind) for kind in terrains], np.uint8).take(terrain)
+    river = has_kind(extra_types, extras, "river") & (relief >= Relief.LOWLAND)
+    # Most edits, such as a road or a forest, change nothing that is surveyed.
+    for earlier in _recent[:]:
+        if earlier.grid == grid and np.array_equal(earlier.relief, relief) and (earlier.river == river).all():
+            return earlier
+    made = Survey(grid, frozen(relief), frozen(river))
+    _recent[:] = [made, *_recent[:1]]
+    return made
+
+
+def survey_of(world: World) -> Survey:
+    return _survey(world.grid, world.terrains, world.terrain, world.extra_types, world.extras)

@@ -1,0 +1,29 @@
+"""Whole bodies of land and water."""
+
+from collections.abc import Iterator
+
+from marchland.toponymy.features import Feature
+from marchland.toponymy.recognition.survey import Survey
+from marchland.toponymy.recognition.tile_sets import grouped_where
+
+GREAT_SHARE = 0.05
+"""Of the map: the least continent or ocean."""
+LEAST_SEA = 50
+_PANGAEA_SHARE = 0.8
+
+
+def landmasses(survey: Survey) -> Iterator[Feature]:
+    grid, all_land = survey.grid, survey.land.sum()
+    for tiles in grouped_where(survey.land, survey.body):
+        if len(tiles) < GREAT_SHARE * grid.size:
+            yield Feature("island", tiles)
+            continue
+        yield Feature("continent", tiles)
+        if (grid.wrap_x or grid.wrap_y) and len(tiles) >= _PANGAEA_SHARE * all_land:
+            yield Feature("pangaea", tiles)
+
+
+def closed_waters(survey: Survey) -> Iterator[Feature]:
+    closed = survey.water & (survey.body_size < GREAT_SHARE * survey.grid.size)
+    for tiles in grouped_where(closed, survey.body):
+        yield Feature("lake" if len(tiles) < LEAST_SEA else "inland_sea", tiles)
