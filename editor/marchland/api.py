@@ -123,11 +123,16 @@ class Map:
         save_world(self._world, Path(path), map_only=map_only, warn=_warn)
 
     def render(self, path: FilePath, *, tile_size: int | None = None) -> None:
-        """Draw the whole map as a PNG, at `tile_size` pixels a tile or about 1,600 pixels in all."""
+        """Draw the whole map as a PNG, at `tile_size` pixels a tile or about 1,800 pixels in all."""
         # Imported here so that a program that draws nothing never loads Qt.
         from marchland.atlas.picture import save_picture
 
         save_picture(self._world, self._claims, Path(path), tile_size)
+
+
+def world_of(opened: Map) -> World:
+    """Internal: for the window, which takes a map as the command line has shaped it."""
+    return opened._world
 
 
 def open_map(path: FilePath, *, ruleset: FilePath | None = None) -> Map:

@@ -44,7 +44,7 @@ class Neighbourhood:
 
     @cached_property
     def distance_sq(self) -> Floats:
-        return self._dx**2 + self._dy**2
+        return np.asarray(self._dx**2 + self._dy**2)
 
     @cached_property
     def outside(self) -> Floats:
@@ -61,7 +61,7 @@ class Neighbourhood:
     def shifts(self, table_width: int) -> Ints:
         """For a brick in an even and in an odd row: the steps to its tiles in a flattened table."""
         parity = np.arange(2)[:, None] * self.layout.grid.staggered
-        return (self._v * table_width + np.floor(self._u + parity / 2)).astype(np.intp)
+        return np.asarray((self._v * table_width + np.floor(self._u + parity / 2)).astype(np.intp))
 
 
 neighbourhood = lru_cache(maxsize=12)(Neighbourhood)

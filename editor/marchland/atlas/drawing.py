@@ -45,7 +45,7 @@ def polyline(points: Iterable[Sequence[float]], *, closed: bool = False) -> QPai
 def packed(channels: Floats, alpha: ArrayLike = 1.0) -> Array:
     """Pixels from premultiplied red, green and blue (the first axis, 0 to 255) and alpha (0 to 1)."""
     red, green, blue = (channels + 0.5).clip(0, 255).astype(np.uint32)
-    return (np.multiply(alpha, 255) + 0.5).astype(np.uint32) << 24 | red << 16 | green << 8 | blue
+    return np.asarray((np.multiply(alpha, 255) + 0.5).astype(np.uint32) << 24 | red << 16 | green << 8 | blue)
 
 
 def view_of(pixels: Array, kind: QImage.Format = ARGB) -> QImage:
@@ -85,4 +85,4 @@ def saved(painter: QPainter) -> Iterator[QPainter]:
 
 def smoothstep(values: Floats, low: float, high: float) -> Floats:
     share = ((values - low) / (high - low)).clip(0, 1)
-    return share * share * (3 - 2 * share)
+    return np.asarray(share * share * (3 - 2 * share))

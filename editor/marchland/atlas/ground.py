@@ -48,7 +48,9 @@ class Ground:
         rows = np.arange(window.tiles.shape[0] + 2 * more_rows) + window.rows.start - near.rows
         table = self._world.terrain.reshape(grid.height, grid.width)
         table = table.take(rows - more_rows, 0, mode="wrap" if self._layout.wraps[1] else "clip")
-        return table.take(columns - more_columns, 1, mode="wrap" if self._layout.wraps[0] else "clip")
+        return np.asarray(
+            table.take(columns - more_columns, 1, mode="wrap" if self._layout.wraps[0] else "clip")
+        )
 
     def _weights(self, spread: float) -> Floats:
         bell = np.exp(-self._near.distance_sq / np.float32(2 * spread**2)) - np.float32(
@@ -196,7 +198,7 @@ class Ground:
             if not self._exact:
                 # A veil thins the tint inland, which leaves a hand-coloured band along every coast.
                 inland = smoothstep(self._from_coast(self._shore > 0), 0, min(9, self._layout.zoom))
-                cover(self._colour, inland * (0.32 + 0.08 * self._noise(0.6, 9)[self._inner]))
+                cover(self._colour, inland * (0.28 + 0.08 * self._noise(0.6, 9)[self._inner]))
             if self._relief:
                 shade, strength = self._shading()
                 colour[:] = shade * land + colour * (1 - strength * land)

@@ -117,7 +117,7 @@ class Layout:
     @cached_property
     def corners(self) -> Floats:
         """A tile's outline about its centre, shape (4 or 6, 2)."""
-        return np.array(_SHAPES[self.grid.topology][2]) * (self.brick_width, self.brick_height)
+        return np.asarray(np.array(_SHAPES[self.grid.topology][2]) * (self.brick_width, self.brick_height))
 
     @cached_property
     def wraps(self) -> tuple[bool, bool]:

@@ -10,7 +10,8 @@ from marchland.atlas.drawing import pen
 from marchland.atlas.layout import Box, Layout
 from marchland.atlas.noise import scatter
 from marchland.atlas.sprites import extra_sprite, terrain_sprite
-from marchland.atlas.symbols import TERRAIN_SYMBOLS
+from marchland.atlas.symbols import TERRAIN_SYMBOLS, is_railway
+from marchland.world.extras import needs
 from marchland.world.rivers import NO_OUTLET, rivers_of
 from marchland.world.world import World
 
@@ -92,7 +93,7 @@ class Marks:
                     read_flag(world.extras, flag, self._tiles),
                     read_flag(world.extras, flag, around),
                 )
-                fast = "rail" in extra.name.lower() or "maglev" in extra.name.lower()
+                fast = is_railway(extra)
                 (has_rail if fast else has_road)[here] = True
                 (rail if fast else road)[beside & (around >= 0)] = True
         strength = min(max((zoom - 3) / 30, 0.12), 0.75)
@@ -100,9 +101,9 @@ class Marks:
         roads = self._network(
             has_road | has_rail, (road | rail) & ~(rail & has_rail[:, None]), around, road | rail
         )
-        painter.strokePath(roads, pen("#9a6a3a", width, strength))
+        painter.strokePath(roads, pen(palette.ROAD, width, strength))
         rails = self._network(has_rail, rail, around, rail)
-        painter.strokePath(rails, pen("#4a3f3a", width * 1.1, strength))
+        painter.strokePath(rails, pen(palette.RAIL, width * 1.1, strength))
         if zoom >= SMALLEST_IMPROVEMENTS:
             painter.strokePath(rails, pen(palette.HALO, width * 0.55, 0.9, (4, 5)))
 
@@ -155,7 +156,7 @@ class Marks:
             terrain_sprite(looks[kind], chance, side, layout.ratio).stamp(painter, x, y)
 
     def draw_extras(self, painter: QPainter, *, resources: bool, improvements: bool) -> None:
-        """Resources take a tile's upper right; the rest line up along its foot."""
+        """Resources take a tile's upper right; the rest line up along its foot, Farmland hiding Irrigation."""
         world, layout, size = self._world, self._layout, self._layout.tile_size
         taken = np.zeros(len(self._tiles))
         for flag, extra in enumerate(world.extra_types):
@@ -169,6 +170,9 @@ class Marks:
                 and layout.zoom >= SMALLEST_IMPROVEMENTS
             ):
                 here = read_flag(world.extras, flag, self._tiles)
+                for above, other in enumerate(world.extra_types):
+                    if other.kind == "improvement" and needs(other, extra):
+                        here &= ~read_flag(world.extras, above, self._tiles)
                 places = (
                     self._centres[here]
                     + np.column_stack([0.22 * taken[here] - 0.2, np.full(here.sum(), 0.24)]) * size

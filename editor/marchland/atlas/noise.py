@@ -14,7 +14,7 @@ def scatter(keys: ArrayLike, seed: int) -> Floats:
     )
     mixed = (mixed ^ mixed >> 15) * np.uint32(0xC2B2AE35)
     mixed = (mixed ^ mixed >> 13) * np.uint32(0x27D4EB2F)
-    return (mixed >> 16).astype(np.float32) / 65536
+    return np.asarray((mixed >> 16).astype(np.float32) / 65536)
 
 
 def _spline(start: int, count: int, period: float, knots: int, wraps: bool) -> tuple[Floats, Ints]:

@@ -19,7 +19,7 @@ from marchland.world.pieces import Player
 from marchland.world.topography import topography
 
 Pass = Literal["land", "sea", "tiles"]
-"""On a smoothed map the land's territories lie under the sea's ink, and the sea's over it. Exact tiles need one."""
+"""A smoothed map has the land's pass under the ink and the sea's over it. Exact tiles need only one."""
 
 _LOST_PLAYER = (150, 150, 150)
 _SLACK = 64
@@ -37,6 +37,8 @@ def _profile(owner: Colour | None, pixels: Floats, kind: Pass, *, water: bool, r
     band = 0.6 * smoothstep(pixels, 0.5 * depth, 0.4 * depth) + 0.4 * smoothstep(pixels, depth, 0.3 * depth)
     half_width = 0.75 if kind == "tiles" else min(0.6, 0.25 + depth / 22)
     line = ((half_width - pixels) * ratio + 0.5).clip(0, 1) * (0 if kind == "sea" else 0.6 if water else 1)
+    paint: Floats
+    alpha: Floats
     if owner is None:
         paint, alpha = np.zeros((3, 1)), np.zeros(LEVELS)
     elif kind == "sea":
@@ -68,7 +70,9 @@ class Ownership:
     def __init__(self, kind: Pass) -> None:
         self._kind = kind
         self._window: Window | None = None
-        self._pixels = self._table = self._codes = np.empty(0)
+        self._pixels: Array = np.empty(0)
+        self._table: Array = np.empty(0)
+        self._codes: Array = np.empty(0)
         self._inputs: tuple[object, ...] = ()
 
     def draw(self, painter: QPainter, frame: Frame) -> None:

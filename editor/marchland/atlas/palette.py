@@ -17,10 +17,11 @@ BORDER_LINE = "#1f1412"
 CAPITAL = "#b5382c"
 SHELF, SEA, DEEP = "#d6e5df", "#aec9cc", "#8cafbb"
 COAST, WATER_LINE, RIVER = "#3f5760", "#5f8f9f", "#4f86a5"
+ROAD, RAIL = "#9a6a3a", "#4a3f3a"
 SEA_INK, LAND_INK = "#28587f", "#6b3d16"
 SHADOW, LIGHT = "#4f4243", "#fffbee"
 
-# Words in a terrain's name; its colour from afar, and from close by, where kinds must not be mistaken; its height.
+# Words in a terrain's name, its colour from afar, its bolder colour from close by, and its height.
 _LOOKS: dict[str, tuple[str, str, str, float]] = {
     "unknown": ("unknown", "#d8d2c4", "#bdb6a8", 0.0),
     "barrier": ("inaccessible", "#b9b2a8", "#8f8880", 0.0),
@@ -57,7 +58,7 @@ def look_of(terrain: Terrain) -> str:
 
 def terrain_colour(terrain: Terrain, *, close: bool = False) -> Floats:
     look = look_of(terrain)
-    paint = rgb(_LOOKS[look][2 if close else 1])
+    paint = rgb(_LOOKS[look][2] if close else _LOOKS[look][1])
     if terrain.colour and look not in terrain.name.lower():
         # A terrain with no look of its own borrows some of its ruleset's colour, to stand apart.
         return paint + (np.array(terrain.colour, np.float32) - paint) * (0.25 if close else 0.08)

@@ -6,16 +6,22 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QCoreApplication
 from PySide6.QtGui import QGuiApplication, QImage
 
-from marchland.atlas.drawing import OPAQUE, painting
+from marchland.atlas import palette
+from marchland.atlas.drawing import OPAQUE, colour, painting
 from marchland.atlas.fonts import load_fonts
 from marchland.atlas.frame import Frame, usual_layers
-from marchland.atlas.layout import LARGEST, Box, Layout
+from marchland.atlas.layout import Box, Layout
 from marchland.atlas.map_painter import MapPainter
+from marchland.atlas.markers import draw_markers
+from marchland.atlas.overview import draw_spread, political_image
 from marchland.errors import MarchlandError
 from marchland.formats.atomic import write_atomically
+from marchland.grid.grid import Grid
 from marchland.world.world import Claims, World
 
 USUAL_SIZE = 1800, 1400
+LARGEST_TILE = 220
+_USUAL_LARGEST_TILE = 24
 _MOST_PIXELS = 200_000_000
 _LONGEST_SIDE = 32_000
 _PIECE = 2048
@@ -36,7 +42,7 @@ def draw_picture(world: World, claims: Claims, layout: Layout, layers: frozenset
     bounds = layout.bounds
     if bounds.width * bounds.height > _MOST_PIXELS or max(bounds.width, bounds.height) > _LONGEST_SIDE:
         raise MarchlandError(
-            f"a picture of {bounds.width:,} × {bounds.height:,} pixels is too large; choose a smaller tile size"
+            f"a picture of {bounds.width:,} × {bounds.height:,} pixels is too large; choose smaller tiles"
         )
     ensure_application()
     image = QImage(bounds.width, bounds.height, OPAQUE)
@@ -53,6 +59,41 @@ def draw_picture(world: World, claims: Claims, layout: Layout, layers: frozenset
     return image
 
 
+def thumbnail(
+    world: World,
+    claims: Claims,
+    width: int,
+    height: int,
+    ratio: float,
+    *,
+    quick: bool = False,
+    bare: bool = False,
+) -> QImage:
+    """The whole map within a size in pixels. A `quick` one has plain tiles, a `bare` one no markers."""
+    layout = Layout.fitting(world.grid, width, height, ratio)
+    layers = (
+        usual_layers(world)
+        - {"city_names", "nations", "labels"}
+        - ({"starts", "cities", "bases"} if bare else set())
+    )
+    if not quick:
+        return draw_picture(world, claims, layout, layers)
+    image = QImage(layout.bounds.width, layout.bounds.height, OPAQUE)
+    image.fill(colour(palette.SEA))
+    with painting(image) as painter:
+        painter.translate(0, -layout.bounds.top)
+        draw_spread(
+            painter, political_image(world, claims), layout, layout.bounds, smooth=layout.tile_size < 2
+        )
+        draw_markers(painter, Frame(world, claims, layout, layout.bounds, layers), layout.bounds)
+    return image
+
+
+def usual_layout(grid: Grid) -> Layout:
+    layout = Layout.fitting(grid, *USUAL_SIZE)
+    return layout if layout.zoom <= _USUAL_LARGEST_TILE else Layout.at(grid, _USUAL_LARGEST_TILE)
+
+
 def save_picture(
     world: World,
     claims: Claims,
@@ -62,11 +103,12 @@ def save_picture(
 ) -> None:
     if path.suffix.lower() != ".png":
         raise MarchlandError("a picture's name must end in .png", path)
-    if tile_size is not None and not 1 <= tile_size <= 2 * LARGEST:
-        raise MarchlandError(f"the tile size must be from 1 to {2 * LARGEST} pixels, not {tile_size}")
-    layout = Layout.at(world.grid, tile_size) if tile_size else Layout.fitting(world.grid, *USUAL_SIZE)
-    if not tile_size and layout.zoom > 24:
-        layout = Layout.at(world.grid, 24)
-    buffer = QBuffer()
-    draw_picture(world, claims, layout, usual_layers(world) if layers is None else layers).save(buffer, "PNG")  # type: ignore[call-overload]
+    if tile_size is not None and not 1 <= tile_size <= LARGEST_TILE:
+        raise MarchlandError(f"the tile size must be from 1 to {LARGEST_TILE} pixels, not {tile_size}")
+    layout = Layout.at(world.grid, tile_size) if tile_size else usual_layout(world.grid)
+    image, buffer = (
+        draw_picture(world, claims, layout, usual_layers(world) if layers is None else layers),
+        QBuffer(),
+    )
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
     write_atomically(path, bytes(buffer.data().data()))

@@ -70,7 +70,7 @@ class _Placer:
         return (city_radius(city.size) + 0.5) * marker_scale(self._layout)
 
     def _beside(self, name: Name, face: Face, radius: float, margin: float) -> None:
-        """Right of its tile if there is room; else left, above, below or at a corner. Without a radius, on it."""
+        """Right of its tile, else left, above, below or at a corner. Without a radius, first on it."""
         face = replace(face, size=round(face.size * self._text_scale * 2) / 2)
         x, y = self._centre(name.tile)
         width, cap, gap = text_width(name.text, face), CAP_HEIGHT * face.size, radius + 2

@@ -64,9 +64,10 @@ class _Room:
 
     def places(self, x: Floats, y: Floats) -> Ints:
         height, width = self.depth.shape
-        return (y / self.cell).clip(0, height - 1).astype(np.intp) * width + (x / self.cell).clip(
-            0, width - 1
-        ).astype(np.intp)
+        return np.asarray(
+            (y / self.cell).clip(0, height - 1).astype(np.intp) * width
+            + (x / self.cell).clip(0, width - 1).astype(np.intp)
+        )
 
 
 def _letter_middles(text: str, face: Face) -> Floats:

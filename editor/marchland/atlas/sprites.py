@@ -44,7 +44,7 @@ _UNIT_SQUARE = QRectF(-0.75, -0.75, 1.5, 1.5)
 
 def _hair(side: float, ratio: float) -> float:
     """Lines thicken a little as a symbol grows."""
-    return ratio / side * max(side / ratio / 12, 0.7) ** 0.45
+    return float(ratio / side * max(side / ratio / 12, 0.7) ** 0.45)
 
 
 @lru_cache(maxsize=512)

@@ -23,7 +23,7 @@ _PIXELS_PER_BATCH = 200_000
 class Stamps:
     def __init__(self, layout: Layout, exact: bool) -> None:
         self._exact = exact
-        self._reach = 1.09 if layout.grid.hex else 1.27
+        self._reach = 1.14 if layout.grid.hex else 1.27
         self.near = neighbourhood(layout, self._reach)
         self._tile_size = layout.tile_size
         self.depth = min((0.3 if exact else self._reach - 0.5) * layout.tile_size, 16 * layout.ratio)
@@ -88,7 +88,7 @@ class Stamps:
         return winner, np.minimum(to_rival, np.maximum(to_wild, 1.6 * to_wild - 0.06))
 
     def _straight_border(self) -> tuple[Floats, Floats]:
-        """How the lead grows with the distance from a straight border, by which a lead is read as a distance."""
+        """The lead at each distance from a straight border, by which a lead is read as a distance."""
         distances = np.linspace(0, self._reach - 0.5, 48)
         along, across = np.linspace(-2, 2, 33)[:, None, None], np.array([-1.5, -0.5, 0.5, 1.5])[:, None]
         votes = self._vote(along**2 + (across - distances) ** 2).sum(0)

@@ -286,6 +286,10 @@ _EXTRA_SYMBOLS: tuple[tuple[str, Callable[[], list[QPainterPath]], str], ...] = 
 )
 
 
+def is_railway(road: Extra) -> bool:
+    return bool(re.search("rail|maglev", road.name, re.IGNORECASE))
+
+
 def draw_extra(painter: QPainter, extra: Extra, hair: float) -> None:
     """A resource, an improvement or any other extra that is not a line or a base."""
     known = (row[1:] for row in _EXTRA_SYMBOLS if re.search(row[0], extra.name.lower()))

@@ -8,7 +8,7 @@ SUMMARY = "draw a map as a PNG picture"
 def configure(parser: ArgumentParser) -> None:
     add_map_arguments(parser, "IN")
     parser.add_argument("out", metavar="OUT", help="the .png file to write")
-    parser.add_argument("--tile-size", type=int, metavar="PIXELS", help="default: about 1,600 pixels in all")
+    parser.add_argument("--tile-size", type=int, metavar="PIXELS", help="default: about 1,800 pixels in all")
 
 
 def run(arguments: Namespace) -> int:

@@ -1,6 +1,33 @@
+import signal
+import warnings
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from marchland.api import MarchlandWarning, world_of
+from marchland.assets import sample_paths
+from marchland.cli.options import add_map_options, map_from
+from marchland.errors import MarchlandError
 
 
-def configure(parser: ArgumentParser) -> None: ...
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "file", metavar="FILE", nargs="?", help="a save, scenario or project; by default a sample"
+    )
+    add_map_options(parser)
+
+
 def run(arguments: Namespace) -> int:
-    return 0
+    welcome = arguments.file is None
+    if welcome:
+        arguments.file = sample_paths()[0]
+    with warnings.catch_warnings(record=True) as caught:
+        world = world_of(map_from(arguments))
+    remarks = [str(each.message) for each in caught if each.category is MarchlandWarning]
+    try:
+        from marchland.gui.application import run_window
+    except ImportError as error:
+        advice = "in a checkout, `python packaging/launch.py` installs what Qt needs"
+        raise MarchlandError(f"Qt cannot be loaded ({error}); {advice}") from None
+    # Qt's event loop would swallow Ctrl+C. The autosave keeps the work.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return run_window(world, Path(arguments.file), remarks, welcome=welcome)

@@ -16,12 +16,13 @@ class Step:
 
 
 class Document:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, *, unsaved: bool = False) -> None:
+        """An `unsaved` one, such as a new map, counts as modified from the start."""
         self.world = world
         self.steps: list[Step] = []
         self.position = 0
         """How many of the steps are in force; the rest can be redone."""
-        self._saved: Step | None = None
+        self._saved: object = object() if unsaved else None
 
     @property
     def _last_step(self) -> Step | None:

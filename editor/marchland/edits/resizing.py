@@ -124,6 +124,10 @@ def _relocate(draft: Draft, move: Relocation, fill: int) -> None:
     if world.origin:
         tiles = move.source if world.origin.tiles is None else move.carried(world.origin.tiles, NOWHERE)
         draft.set(origin=replace(world.origin, tiles=frozen(tiles)))
+    if world.tracing:
+        x, y, width, height = world.tracing.place
+        x, y = x + move.by[0], y + move.by[1]
+        draft.set(tracing=replace(world.tracing, place=(x, y, width, height)))
     if world.known is not None:
         # Whoever knew the whole map still does.
         draft.set(known=move.carried(world.known, np.bitwise_and.reduce(world.known, axis=1, keepdims=True)))
@@ -172,11 +176,14 @@ class ResizeMap(Reshape, op="resize_map"):
         resized = replace(grid, width=self.size[0], height=self.size[1])
         for fault in size_faults(resized):
             raise MarchlandError(fault)
+        return relocation(grid, resized, self.offset or self.corner(grid), wrap=False)
+
+    def corner(self, grid: Grid) -> Position:
+        """Where the anchor puts the old tile 0, 0."""
         row, column = divmod(ANCHORS.index(self.anchor), 3)
-        dx, dy = (resized.width - grid.width) * column // 2, (resized.height - grid.height) * row // 2
+        dx, dy = (self.size[0] - grid.width) * column // 2, (self.size[1] - grid.height) * row // 2
         # An odd number of rows would push every second row half a tile over the edge.
-        anchored = dx, dy - dy % 2 if grid.staggered else dy
-        return relocation(grid, resized, self.offset or anchored, wrap=False)
+        return dx, dy - dy % 2 if grid.staggered else dy
 
 
 @dataclass(frozen=True)

@@ -18,13 +18,14 @@ from marchland.formats.project_keys import PROJECT
 from marchland.limits import MAX_TEXT_BYTES
 from marchland.rules.ruleset import Ruleset
 from marchland.rules.settings import Rules
+from marchland.world.pieces import Tracing
 from marchland.world.world import Claims, Origin, Stored, World
 
 FORMAT = "marchland-project"
 VERSION = 1
 MAGIC = b"PK\x03\x04"
 MAX_JSON_BYTES = 1 << 28
-_JSON, _IMPORTED = "project.json", "imported.sav"
+_JSON, _IMPORTED, _TRACING = "project.json", "imported.sav", "tracing.png"
 _ARRAY_TYPES = {
     "terrain.bin": "u1",
     "extras.bin": "u1",
@@ -55,6 +56,7 @@ def project_bytes(world: World) -> bytes:
         extra_planes=len(world.extras),
         known_planes=None if world.known is None else len(world.known),
         imported=origin and SimpleNamespace(**vars(origin), moved=origin.tiles is not None),
+        tracing=world.tracing,
         rulesets=rulesets,
     )
     arrays = {
@@ -78,6 +80,8 @@ def project_bytes(world: World) -> bytes:
         for name, array in arrays.items()
         if array is not None
     }
+    if world.tracing:
+        members[_TRACING] = world.tracing.picture
     packed = BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in (members | ({_IMPORTED: origin.text} if origin else {})).items():
@@ -166,6 +170,9 @@ def _read_world(archive: zipfile.ZipFile, project: Any) -> World:
         tiles = array("imported_tiles.bin") if imported.moved else None
         text = _member(archive, _IMPORTED, MAX_TEXT_BYTES)
         origin = Origin(text, imported.ruleset, imported.format_version, imported.stand_in, tiles)
+    tracing = project.tracing and Tracing(
+        picture=_member(archive, _TRACING, MAX_JSON_BYTES), **vars(project.tracing)
+    )
     rules, terrain = _rules(project.rules, project.rulesets), array("terrain.bin")
     # The engine skips work where the stored parts are the very same objects as the present ones.
     stored = Stored(
@@ -183,6 +190,7 @@ def _read_world(archive: zipfile.ZipFile, project: Any) -> World:
         known=None if project.known_planes is None else array("known.bin", project.known_planes),
         stored=stored,
         origin=origin,
+        tracing=tracing,
     )
     check_world(world)
     return world

@@ -246,6 +246,10 @@ SOURCE_EDIT = record(
     SourceEdit, {"tile": ("tile", TILE), "before": ("before", SITE), "after": ("after", SITE)}
 )
 
+TRACING = record(
+    SimpleNamespace,
+    {"name": ("name", TEXT), "place": ("place", list_of(WHOLE, 4)), "opacity": ("opacity", whole(0, 100))},
+)
 WORLD = record(
     SimpleNamespace,
     {
@@ -286,6 +290,7 @@ PROJECT = record(
         "extra_planes": ("extra_planes", whole(0, 512)),
         "known_planes": ("known_planes", optional(whole(0, MAX_PLAYERS // 8))),
         "imported": ("imported", optional(IMPORTED)),
+        "tracing": ("tracing", optional(TRACING)),
         "rulesets": ("rulesets", list_of(RULESET)),
     },
 )

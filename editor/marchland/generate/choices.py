@@ -24,6 +24,11 @@ _SOURCES = {
 CHOICES = tuple(sorted(set(_SOURCES).union(*(keys for _, keys in _SOURCES.values()))))
 
 
+def choices_for(source: str) -> set[str]:
+    """The other choices that go with `generate`, `picture`, `heightmap` or `terrain`."""
+    return _SOURCES[source][1]
+
+
 def chosen_grid(width: int, height: int, topology: str, wrap: str) -> Grid:
     topology, wrap = pick_name("topology", topology, TOPOLOGIES), pick_name("wrap", wrap, WRAPS)
     grid = Grid(width, height, "iso" in topology, "hex" in topology, "x" in wrap, "y" in wrap)

@@ -17,6 +17,8 @@ class Relocation:
     """Per old tile, its new index or NOWHERE."""
     source: Ints
     """Per new tile, its old index or NOWHERE."""
+    by: Position
+    """Where the old tile 0, 0 goes."""
 
     def carried(self, values: Array, fill: ArrayLike) -> Array:
         """Per-tile values, or planes of them, on the new grid."""
@@ -35,4 +37,4 @@ def relocation(old: Grid, new: Grid, by: Position, *, wrap: bool) -> Relocation:
     kept = np.flatnonzero(destination != NOWHERE)
     source = np.full(new.size, NOWHERE, np.int32)
     source[destination[kept]] = kept
-    return Relocation(new, destination, source)
+    return Relocation(new, destination, source, by)

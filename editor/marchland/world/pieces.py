@@ -64,6 +64,19 @@ class Start:
 
 
 @dataclass(frozen=True)
+class Tracing:
+    """A picture to paint the map from."""
+
+    name: str
+    picture: bytes
+    """A PNG file."""
+    place: tuple[int, int, int, int]
+    """Native x and y of its top left corner, then its width and height in tiles."""
+    opacity: int = 50
+    """Percent."""
+
+
+@dataclass(frozen=True)
 class Site:
     """All that stands on one tile and may claim territory."""
 

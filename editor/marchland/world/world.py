@@ -12,7 +12,7 @@ from marchland.errors import MarchlandError
 from marchland.grid.grid import NOWHERE, Grid
 from marchland.rules.ruleset import Extra, ExtraKind, Ruleset, Scalar, Terrain
 from marchland.rules.settings import SERVER_DEFAULTS, Rules
-from marchland.world.pieces import NOBODY, City, Player, Site, SourceEdit, Start, Unit
+from marchland.world.pieces import NOBODY, City, Player, Site, SourceEdit, Start, Tracing, Unit
 
 History = Literal["stored", "continue", "rebuild"]
 HISTORIES: dict[History, str] = {
@@ -108,6 +108,7 @@ class World:
     last_id: int = 100
     """The highest id that a city or unit has had."""
     origin: Origin | None = None
+    tracing: Tracing | None = None
     ruleset_name: str = ""
     """The `rulesetdir` for an export to name. Empty: the origin's, or for a new map its ruleset's."""
 

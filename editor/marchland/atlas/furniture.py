@@ -1,0 +1,145 @@
+"""The graduated neatline that serves as rulers, and the map's key. Lengths are logical pixels."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QPainter
+
+from marchland.atlas import palette, symbols
+from marchland.atlas.drawing import colour, pen, saved
+from marchland.atlas.fonts import SANS
+from marchland.atlas.frame import Frame
+from marchland.atlas.lettering import Face, shortened, text_width, write
+from marchland.atlas.sprites import Sprite
+
+_BAND = 3
+_RULER_INK = "#6a5a4b"
+
+
+def _round_step(least: float) -> int:
+    """The smallest of 1, 2, 5, 10, 20... that is at least this."""
+    magnitude = 10 ** max(math.floor(math.log10(max(least, 1))), 0)
+    return int(next(step * magnitude for step in (1, 2, 5, 10) if step * magnitude >= least))
+
+
+def draw_neatline(painter: QPainter, frame: Frame, inner: QRectF) -> None:
+    """Round `inner`, which shows the frame: native x along the top and y down the left."""
+    layout, view = frame.layout, frame.box
+    font = QFont(SANS)
+    font.setPixelSize(9)
+    painter.setFont(font)
+    painter.setPen(pen(_RULER_INK, 0.8))
+    axes = (
+        (view.left, layout.brick_width, layout.grid.width),
+        (view.top, layout.brick_height, layout.grid.height),
+    )
+    for axis, (start, brick, count) in enumerate(axes):
+        pitch, length = brick / layout.ratio, (inner.width(), inner.height())[axis]
+        band, numbered = _round_step(9 / pitch), _round_step(48 / pitch)
+        first = math.floor(start / brick)
+        for cell in range(first - first % band, first + math.ceil(length / pitch) + 1, band):
+            low = cell * pitch - start / layout.ratio
+            low, high = max(low, 0), min(low + band * pitch, length)
+            if cell // band % 2 == 0 and low < high:
+                _draw_bands(painter, inner, axis, low, high)
+        for turn in range(first // count, math.floor((first + length / pitch) / count) + 1):
+            for number in (
+                range(0, count - numbered // 2, numbered) if turn == 0 or layout.wraps[axis] else ()
+            ):
+                at = (turn * count + number + 0.5) * pitch - start / layout.ratio
+                if 8 < at < length - 8:
+                    spot = (inner.left() + at, inner.top() - 10), (inner.left() - 14, inner.top() + at)
+                    box = QRectF(spot[axis][0] - 20, spot[axis][1] - 7, 40, 14)
+                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, str(number))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(pen(palette.SEPIA, 1))
+    for gap in (0.5, _BAND + 0.5):
+        painter.drawRect(inner.adjusted(-gap, -gap, gap, gap))
+
+
+def _draw_bands(painter: QPainter, inner: QRectF, axis: int, low: float, high: float) -> None:
+    for edge in (inner.left() - _BAND, inner.right()) if axis else (inner.top() - _BAND, inner.bottom()):
+        along = QRectF(inner.left() + low, edge, high - low, _BAND)
+        painter.fillRect(
+            QRectF(edge, inner.top() + low, _BAND, high - low) if axis else along, colour(_RULER_INK)
+        )
+
+
+Sample = Callable[[QPainter], None]
+"""Draws a row's sample about the origin."""
+
+
+def key_sprite(title: str, rows: list[tuple[Sample, str]], ratio: float) -> Sprite:
+    """A framed legend, with its top left at the origin."""
+    heading = Face(16, spacing=0.06, weight=0.3, halo=0)
+    body = Face(13, weight=0.15, halo=0)
+    title = shortened(title)
+    width = max(text_width(title, heading) + 32, *(text_width(text, body) + 60 for _, text in rows))
+    card = QRectF(0, 0, width, 52 + 18 * len(rows))
+
+    def draw(painter: QPainter) -> None:
+        for spread in range(1, 5):
+            painter.fillRect(card.adjusted(-spread, 1 - spread, spread, 1 + spread), colour("#1d3542", 0.035))
+        painter.fillRect(card, colour("#f7f1df"))
+        for inset, line in ((3.5, 1.0), (6, 0.45)):
+            painter.setPen(pen(palette.SEPIA, line))
+            painter.drawRect(card.adjusted(inset, inset, -inset, -inset))
+        write(painter, width / 2, 27, title, heading, 0.5)
+        painter.drawLine(QPointF(16, 35), QPointF(width - 16, 35))
+        for row, (sample, text) in enumerate(rows):
+            with saved(painter):
+                painter.translate(26, 49 + 18 * row)
+                sample(painter)
+            write(painter, 44, 53 + 18 * row, text, body)
+
+    return Sprite.drawn(card.adjusted(-5, -5, 5, 6), ratio, draw)
+
+
+def _scaled(side: float, draw: Callable[[QPainter, float], None]) -> Sample:
+    def sample(painter: QPainter) -> None:
+        painter.scale(side, side)
+        draw(painter, 1 / side)
+
+    return sample
+
+
+def _border_sample(painter: QPainter) -> None:
+    for top, height, paint in ((-4, 3.5, "#d9a05b"), (-0.5, 1, palette.BORDER_LINE), (0.5, 3.5, "#6fb0c2")):
+        painter.fillRect(QRectF(-9, top, 18, height), colour(paint))
+
+
+def _patch(fill: str, edge: str) -> Sample:
+    def sample(painter: QPainter) -> None:
+        painter.setPen(pen(edge, 0.8))
+        painter.setBrush(colour(fill))
+        painter.drawRoundedRect(QRectF(-8, -4.5, 16, 9), 2, 2)
+
+    return sample
+
+
+def map_key(title: str, ratio: float) -> Sprite:
+    def city(size: int, capital: bool = False) -> Sample:
+        return lambda painter: symbols.draw_city(painter, size, capital)
+
+    def terrain(look: str) -> Sample:
+        return _scaled(14, lambda painter, hair: symbols.TERRAIN_SYMBOLS[look][0](painter, hair, 0.7))
+
+    rows = [
+        (city(14, True), "Capital"),
+        (city(10), "Size 8 and over"),
+        (city(5), "Size 4 to 7"),
+        (city(2), "Size 1 to 3"),
+        (
+            _scaled(10, lambda painter, hair: symbols.draw_base(painter, "Fortress", "#d9a05b", hair)),
+            "Fortress",
+        ),
+        (_border_sample, "Border"),
+        (_patch(palette.SHELF, "#93a3a8"), "Claimed sea"),
+        (_patch("#f4ebd1", "#a89c88"), "Unclaimed"),
+        *(
+            (terrain(look), look.capitalize())
+            for look in ("mountains", "hills", "forest", "jungle", "swamp", "desert")
+        ),
+    ]
+    return key_sprite(title, rows, ratio)

@@ -1,0 +1,222 @@
+"""The one table of actions, from which the menus, the tool bar and the keys are made."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from marchland.atlas.layout import SMALLEST_EXACT
+from marchland.edits.rules import AcceptBorders
+from marchland.gui import commands
+from marchland.gui.toolbox import TOOL_GROUPS
+from marchland.gui.tools.kit import LARGEST_BRUSH
+from marchland.gui.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from marchland.gui.window import Window
+
+Test = Callable[["Window"], bool]
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    text: str
+    run: Callable[["Window"], object]
+    keys: tuple[str, ...] = ()
+    enabled: Test | None = None
+    checked: Test | None = None
+    icon: str = ""
+    tip: str = ""
+
+
+def _has_area(window: "Window") -> bool:
+    return window.session.area is not None
+
+
+def _has_tile(window: "Window") -> bool:
+    return window.session.tile is not None
+
+
+def _pasting(window: "Window") -> bool:
+    return window.toolbox.tool is window.toolbox.paste
+
+
+def _tool(kind: type[Tool]) -> Action:
+    return Action(
+        f"tool.{kind.key}",
+        kind.title,
+        lambda w: w.toolbox.use(kind.key),
+        (kind.shortcut,),
+        checked=lambda w: w.toolbox.tool.key == kind.key,
+        icon=kind.key,
+        tip=f"{kind.title} ({kind.shortcut})\n{kind.hint}",
+    )
+
+
+def _layer(layer: str, text: str, key: str) -> Action:
+    def shown(window: "Window") -> bool:
+        return layer in window.canvas.layers
+
+    return Action(
+        f"layer.{layer}", text, lambda w: w.canvas.show_layer(layer, not shown(w)), (key,), checked=shown
+    )
+
+
+def _brush_size(size: int) -> Action:
+    return Action(f"size.{size}", f"Brush size {size}", lambda w: w.kit.choose(brush_size=size), (str(size),))
+
+
+TOOL_ACTIONS = [[_tool(kind) for kind in group] for group in TOOL_GROUPS]
+KEYS_ONLY = [
+    Action("escape", "Cancel", commands.escape, ("Esc",)),
+    *map(_brush_size, range(1, LARGEST_BRUSH + 1)),
+]
+RECENT_AFTER = "open"
+"""The submenu of recent files follows this action."""
+
+MENUS: dict[str, list[list[Action]]] = {
+    "&File": [
+        [
+            Action("new", "&New map…", lambda w: w.opening.new_map(), ("Ctrl+N",)),
+            Action("open", "&Open…", lambda w: w.opening.choose_map(), ("Ctrl+O",)),
+            Action("welcome", "Samples and s&cenarios", lambda w: w.welcome.show()),
+        ],
+        [
+            Action("save", "&Save project", lambda w: w.saving.save(), ("Ctrl+S",)),
+            Action("save_as", "Save project &as…", lambda w: w.saving.save_as(), ("Ctrl+Shift+S",)),
+        ],
+        [
+            Action("export", "&Export to Freeciv…", lambda w: w.saving.export(), ("Ctrl+E",)),
+            Action("picture", "Export a &picture…", commands.export_picture, ("Ctrl+Shift+E",)),
+        ],
+        [Action("quit", "&Quit", lambda w: w.close(), ("Ctrl+Q",))],
+    ],
+    "&Edit": [
+        [
+            Action(
+                "undo",
+                "&Undo",
+                lambda w: w.session.undo(),
+                ("Ctrl+Z",),
+                lambda w: w.session.document.position > 0,
+                icon="undo",
+            ),
+            Action(
+                "redo",
+                "&Redo",
+                lambda w: w.session.redo(),
+                ("Ctrl+Shift+Z", "Ctrl+Y"),
+                lambda w: w.session.document.position < len(w.session.document.steps),
+                icon="redo",
+            ),
+        ],
+        [
+            Action("cut", "Cu&t", lambda w: w.toolbox.paste.cut(), ("Ctrl+X",), _has_area),
+            Action("copy", "&Copy", lambda w: w.toolbox.paste.copy(), ("Ctrl+C",), _has_area),
+            Action(
+                "paste",
+                "&Paste",
+                lambda w: w.toolbox.use("paste"),
+                ("Ctrl+V",),
+                lambda w: w.toolbox.paste.clipboard is not None,
+            ),
+            Action(
+                "delete",
+                "&Delete",
+                commands.delete,
+                ("Del", "Backspace"),
+                lambda w: _has_area(w) or _has_tile(w),
+            ),
+            Action("rename", "Re&name", commands.rename, ("F2",), _has_tile),
+        ],
+        [
+            Action(
+                "flip_x",
+                "Flip the copy left-right",
+                lambda w: w.toolbox.paste.flip("left-right"),
+                ("X",),
+                _pasting,
+            ),
+            Action(
+                "flip_y",
+                "Flip the copy top-bottom",
+                lambda w: w.toolbox.paste.flip("top-bottom"),
+                ("Y",),
+                _pasting,
+            ),
+            Action("turn", "Turn the copy", lambda w: w.toolbox.paste.turn(1), ("Z",), _pasting),
+            Action(
+                "turn_back", "Turn the copy back", lambda w: w.toolbox.paste.turn(-1), ("Shift+Z",), _pasting
+            ),
+        ],
+        [
+            Action("select_all", "Select &all", commands.select_all, ("Ctrl+A",)),
+            Action(
+                "select_none",
+                "Select n&one",
+                lambda w: w.session.select_area(None),
+                ("Ctrl+Shift+A",),
+                _has_area,
+            ),
+            Action("invert", "&Invert the selection", commands.invert_selection, ("Ctrl+I",)),
+        ],
+    ],
+    "&View": [
+        [
+            Action("zoom_in", "Zoom &in", partial(commands.zoom, steps=1), ("+", "=", "Ctrl++", "Ctrl+=")),
+            Action("zoom_out", "Zoom &out", partial(commands.zoom, steps=-1), ("-", "Ctrl+-")),
+            Action("zoom_reset", "&Atlas view", partial(commands.zoom_to, tile_size=12), ("Ctrl+0",)),
+            Action(
+                "zoom_tiles",
+                "&Tile view",
+                partial(commands.zoom_to, tile_size=1.5 * SMALLEST_EXACT),
+                ("Ctrl+1",),
+            ),
+            Action("zoom_fit", "&Fit the map", partial(commands.zoom_to, tile_size=None), ("Ctrl+/",)),
+            Action("go_to", "&Go to…", commands.go_to, ("Ctrl+Shift+G", "Ctrl+F")),
+        ],
+        [
+            _layer("grid", "Tile g&rid", "Ctrl+G"),
+            _layer("borders", "&Borders", "Ctrl+B"),
+            Action(
+                "minimap",
+                "&Minimap",
+                lambda w: w.panels.toggle_minimap(),
+                ("Ctrl+M",),
+                checked=lambda w: not w.panels.minimap.isHidden(),
+            ),
+            Action(
+                "panels",
+                "&Panels",
+                lambda w: w.panels.toggle(),
+                ("F9",),
+                checked=lambda w: not w.panels.left.isHidden(),
+            ),
+        ],
+    ],
+    "&Map": [
+        [
+            Action("reshape", "&Resize, crop or shift…", commands.reshape),
+            Action("scenario", "&Scenario and server settings…", commands.edit_scenario),
+            Action("switch", "S&witch the ruleset…", commands.switch_ruleset),
+        ],
+        [
+            Action("add_player", "Add a &player", lambda w: w.kit.add_player()),
+            Action(
+                "accept", "&Accept borders", lambda w: w.session.perform("Accept borders", AcceptBorders())
+            ),
+            Action("problems", "Show pro&blems", lambda w: w.panels.reveal(w.panels.problems)),
+        ],
+    ],
+    "&Tools": [
+        *TOOL_ACTIONS,
+        [
+            Action("larger", "Larger brush or city", partial(commands.step_size, step=1), ("]",)),
+            Action("smaller", "Smaller brush or city", partial(commands.step_size, step=-1), ("[",)),
+        ],
+    ],
+    "&Help": [[Action("about", "&About Marchland", commands.about)]],
+}
+
+ACTIONS = [*(action for groups in MENUS.values() for group in groups for action in group), *KEYS_ONLY]

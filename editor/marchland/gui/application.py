@@ -1,0 +1,74 @@
+"""Starts the window, and stands between it and unexpected errors."""
+
+import os
+import sys
+import traceback
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
+
+from marchland.errors import MarchlandError
+from marchland.gui.dialogs.asking import tell
+from marchland.gui.session import Outcome
+from marchland.gui.theme import apply_theme
+from marchland.gui.window import Window
+from marchland.world.world import World
+
+_SWITCH_SECONDS = 0.0003
+
+
+class ErrorGuard:
+    """Stands in for sys.excepthook: saves the work, says what happened, and lets the window go on."""
+
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._told: set[str] = set()
+        self._telling = False
+
+    def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        report = "".join(traceback.format_exception(kind, error, trace))
+        sys.stderr.write(report)
+        # An error in painting comes back with every frame, so each is told once.
+        if not self._telling and report not in self._told:
+            self._told.add(report)
+            self._telling = True
+            safe = self._window.saving.autosave.save_now()
+            QTimer.singleShot(0, self._window, lambda: self._tell(report, safe))
+
+    def _tell(self, report: str, safe: bool) -> None:
+        try:
+            self._window.session.interrupted.emit()
+            advice = (
+                "Your work is still open, and autosaved." if safe else "Your work is still open. Save it now."
+            )
+            tell(self._window, "Something went wrong in Marchland.", advice, report)
+        finally:
+            self._telling = False
+
+
+def prepare(application: QApplication) -> None:
+    application.setApplicationName("Marchland")
+    apply_theme(application)
+    # Each numpy call in a frame may hand the interpreter to a worker, by default for 5 ms.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    # The small matrix products here gain nothing from threads that spin on the other cores.
+    threadpool_limits(1)
+
+
+def run_window(world: World, path: Path, remarks: list[str], *, welcome: bool) -> int:
+    if sys.platform.startswith("linux") and not any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
+        raise MarchlandError("there is no display to open a window on; `marchland --help` lists the commands")
+    application = QApplication(["marchland"])
+    prepare(application)
+    window = Window(Outcome.of(world), path)
+    sys.excepthook = ErrorGuard(window)
+    window.banner.show_remarks(remarks)
+    window.welcome.setVisible(welcome)
+    window.show()
+    QTimer.singleShot(0, window, window.opening.offer_recovery)
+    return application.exec()

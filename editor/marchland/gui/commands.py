@@ -1,0 +1,152 @@
+"""What the menus do, where that takes more than one call."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from marchland.edits.cities import ResizeCity
+from marchland.errors import MarchlandError
+from marchland.gui.dialogs.asking import ask_text, choose_destination, tell
+from marchland.gui.dialogs.picture import PictureDialog
+from marchland.gui.dialogs.reshape import ReshapeDialog
+from marchland.gui.dialogs.scenario import ScenarioDialog
+from marchland.gui.dialogs.switch_ruleset import SwitchRulesetDialog
+from marchland.gui.tools.kit import LARGEST_BRUSH
+from marchland.gui.tools.pieces import pieces_at
+from marchland.limits import MAX_CITY_SIZE
+from marchland.version import __version__
+
+if TYPE_CHECKING:
+    from marchland.gui.window import Window
+
+
+def escape(window: "Window") -> None:
+    """Ends one thing at a time: a gesture, a paste, the selection, the tool."""
+    session = window.session
+    if window.toolbox.pointing.busy or (session.previewing and not window.canvas.underMouse()):
+        session.interrupted.emit()
+    elif window.toolbox.tool is window.toolbox.paste:
+        window.toolbox.use("marquee")
+    elif session.area is not None:
+        session.select_area(None)
+    elif window.toolbox.tool.key != "select":
+        window.toolbox.use("select")
+    else:
+        session.select_tile(None)
+
+
+def delete(window: "Window") -> None:
+    session = window.session
+    session.interrupted.emit()
+    if session.area is not None:
+        window.toolbox.paste.clear("Clear the selection")
+    elif session.tile is not None:
+        for piece in pieces_at(session.world, session.tile, window.canvas.layers)[:1]:
+            session.perform(f"Delete {piece.name}", piece.remove)
+
+
+def select_all(window: "Window") -> None:
+    window.session.select_area(np.arange(window.session.world.grid.size))
+
+
+def invert_selection(window: "Window") -> None:
+    area = window.session.area
+    window.session.select_area(
+        np.setdiff1d(np.arange(window.session.world.grid.size), [] if area is None else area)
+    )
+
+
+def step_size(window: "Window", step: int) -> None:
+    """Of the brush, of the next city, or of the selected city, by the tool in hand."""
+    kit, session, options = window.kit, window.session, window.toolbox.tool.options
+    if "brush_size" in options:
+        kit.choose(brush_size=min(max(kit.brush_size + step, 1), LARGEST_BRUSH))
+    elif "city_size" in options:
+        kit.choose(city_size=min(max(kit.city_size + step, 1), MAX_CITY_SIZE))
+    elif session.tile is not None and (city := session.world.cities.get(session.tile)):
+        session.perform(
+            f"Resize {city.name}", ResizeCity(session.world.grid.position(city.tile), city.size + step)
+        )
+
+
+def rename(window: "Window") -> None:
+    panel = window.panels.tile
+    window.panels.reveal(panel)
+    box = panel.city.name if window.session.tile in window.session.world.cities else panel.label
+    panel.ensureWidgetVisible(box)
+    box.setFocus()
+    box.selectAll()
+
+
+def zoom(window: "Window", steps: int) -> None:
+    window.canvas.camera.zoom_by(steps)
+    window.canvas.moved()
+
+
+def zoom_to(window: "Window", tile_size: float | None) -> None:
+    """None fits the whole map."""
+    if tile_size is None:
+        window.canvas.camera.fit()
+    else:
+        window.canvas.camera.set_zoom(tile_size)
+    window.canvas.moved()
+
+
+def go_to(window: "Window") -> None:
+    text, world = (
+        ask_text(window, "Go to", "A tile as x, y, or the name of a city or label"),
+        window.session.world,
+    )
+    if not text:
+        return
+    names = {
+        tile: name.casefold()
+        for tile, name in (*world.labels.items(), *((c.tile, c.name) for c in world.cities.values()))
+    }
+    matches = sorted((len(name), tile) for tile, name in names.items() if text.casefold() in name)
+    try:
+        x, y = map(int, text.replace(",", " ").split())
+        window.go_to(world.grid.tile((x, y)))
+    except MarchlandError as error:
+        window.session.remarked.emit(str(error))
+    except ValueError:
+        if matches:
+            window.go_to(matches[0][1])
+        else:
+            window.session.remarked.emit(f"there is no city or label {text!r}")
+
+
+def reshape(window: "Window") -> None:
+    dialog = ReshapeDialog(window, window.session)
+    if dialog.run():
+        window.session.perform("Resize or shift the map", *dialog.edits)
+
+
+def edit_scenario(window: "Window") -> None:
+    dialog = ScenarioDialog(window, window.session.world)
+    if dialog.run():
+        window.session.perform("Edit the scenario", *dialog.edits)
+
+
+def switch_ruleset(window: "Window") -> None:
+    dialog = SwitchRulesetDialog(window, window.session.world)
+    if dialog.run():
+        window.session.perform(f"Switch to {dialog.edit.ruleset.name}", dialog.edit)
+
+
+def export_picture(window: "Window") -> None:
+    dialog = PictureDialog(window, window.session.world, window.canvas.layers)
+    if dialog.run():
+        save, kinds = dialog.saver(), dialog.kinds
+        if path := choose_destination(window, "Export a picture", window.saving.stem, kinds):
+            window.saving.write(path, partial(save, path))
+
+
+def about(window: "Window") -> None:
+    fonts = "The fonts are EB Garamond and Noto Sans, under the SIL Open Font License."
+    tell(
+        window,
+        f"Marchland {__version__}",
+        f"A map editor and border visualizer for Freeciv, Freeciv21 and Longturn.\n\nMIT licence. {fonts}",
+    )

@@ -1,0 +1,200 @@
+"""Starting a map: blank, from a seed, or from a picture."""
+
+import random
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QTabBar, QWidget
+
+from marchland.arrays import Array
+from marchland.atlas.image_input import pixels_of, read_image
+from marchland.errors import MarchlandError, Warn
+from marchland.formats.rulesets import open_ruleset, ruleset_names
+from marchland.generate.choices import TOPOLOGIES, choices_for, chosen_grid, chosen_world
+from marchland.generate.recipe import KNOBS, SEA_LEVEL, SEED, STYLES, USUAL_SEA_LEVEL, Recipe
+from marchland.grid.server_sizes import MAX_SIDE, MIN_SIDE
+from marchland.gui.background import Background
+from marchland.gui.dialogs.asking import Dialog, choose_folder, choose_picture
+from marchland.gui.dialogs.preview import Preview
+from marchland.gui.slider import NumberSlider
+from marchland.gui.widgets import (
+    STRETCH,
+    Choice,
+    ElidedLabel,
+    FormRows,
+    NumberBox,
+    button,
+    column,
+    divider,
+    form,
+    holder,
+    label,
+    named,
+    row,
+    sentence,
+)
+from marchland.world.world import World
+
+_KINDS = ("Generated", "Blank", "From a picture")
+_MOST_STARTS_ON_SLIDER = 40
+_ruleset = lru_cache(maxsize=4)(open_ruleset)
+
+
+class NewMapDialog(Dialog):
+    def __init__(self, parent: QWidget, background: Background) -> None:
+        super().__init__(parent, "New map", "Create")
+        self._pixels: Array | None = None
+        self.columns, self.rows = NumberBox(MIN_SIDE, MAX_SIDE, 80), NumberBox(MIN_SIDE, MAX_SIDE, 60)
+        self.topology = Choice(
+            named(TOPOLOGIES),
+            "The shape of the tiles. Iso and iso-hex rows are half as high, so give them twice as many.",
+        )
+        self.wrap_x, self.wrap_y = QCheckBox("East-west"), QCheckBox("North-south")
+        self.wrap_x.setChecked(True)
+        self.ruleset = Choice([*named(ruleset_names()), ("From a folder…", "")])
+        self.kind = QTabBar(drawBase=False, expanding=False)
+        for kind in _KINDS:
+            self.kind.addTab(kind)
+        self.land_style = Choice([(style.capitalize(), style) for style in STYLES])
+        self.terrain = Choice(named(["Ocean", "Grassland", "Plains", "Desert", "Forest", "Tundra"]))
+        self.reading = Choice(
+            [("By colours", "picture"), ("As a heightmap", "heightmap")],
+            "A heightmap is dark where low and light where high.",
+        )
+        self.picture, self._picture_name = button("Choose…", self._choose_picture), ElidedLabel("hint")
+        self.seed = NumberBox(SEED.low, SEED.high, random.randrange(100_000))
+        self.reroll = button(
+            "Another", lambda: self.seed.setValue(random.randrange(100_000)), "Try another seed."
+        )
+        self.knobs = {
+            key: NumberSlider(number, terse=True, top=_MOST_STARTS_ON_SLIDER if key == "starts" else None)
+            for key, number in {SEA_LEVEL.key: SEA_LEVEL, **KNOBS}.items()
+        }
+        for key, knob in self.knobs.items():
+            knob.show_value(getattr(Recipe, key, USUAL_SEA_LEVEL))
+        self._pages = [
+            holder(form({"Land": self.land_style})),
+            holder(form({"Terrain": self.terrain})),
+            holder(form({"Picture": row(self.picture, self._picture_name), "Read it": self.reading})),
+        ]
+        self.preview, self.remark = Preview(background), label(role="notice", wrap=True)
+        self.remark.setMinimumHeight(32)
+        self._lay_out()
+        self._connect()
+
+    def _lay_out(self) -> None:
+        shape: FormRows = {
+            "Size": row(self.columns, label("×"), self.rows),
+            "Tiles": self.topology,
+            "Wraps": row(self.wrap_x, self.wrap_y),
+        }
+        self._seed_row = holder(form({"Seed": row(self.seed, self.reroll)}))
+        choices = holder(
+            column(
+                form({**shape, "Ruleset": self.ruleset}),
+                self.kind,
+                divider(),
+                *self._pages,
+                self._seed_row,
+                *self.knobs.values(),
+                STRETCH,
+            )
+        )
+        choices.setFixedWidth(300)
+        choices.setMinimumHeight(470)
+        self.fill(row(choices, column(self.preview, self.remark), spacing=16))
+
+    def _connect(self) -> None:
+        for box in (self.columns, self.rows, self.seed):
+            box.valueChanged.connect(self.refresh)
+        for choice in (self.land_style, self.terrain, self.reading):
+            choice.picked.connect(self.refresh)
+        for knob in self.knobs.values():
+            knob.moved.connect(self.refresh)
+            knob.chosen.connect(self.refresh)
+        for signal in (self.wrap_x.toggled, self.wrap_y.toggled, self.kind.currentChanged):
+            signal.connect(self.refresh)
+        self._topology = self.topology.value
+        self.topology.picked.connect(self._keep_proportions)
+        self.ruleset.picked.connect(self._pick_ruleset)
+        self.preview.finished.connect(self._previewed)
+        self.finished.connect(self._finish)
+
+    def showEvent(self, event: Any) -> None:
+        super().showEvent(event)
+        self.refresh()
+
+    def _finish(self) -> None:
+        self.outcome = self.preview.outcome
+        self.preview.cancel()
+
+    def _keep_proportions(self, topology: str) -> None:
+        """Iso rows lie much closer than their columns, so the same numbers would give a thin strip."""
+        was, now = "iso" in self._topology, "iso" in topology
+        self._topology = topology
+        if was != now:
+            stretch = 1.6 if now else 1 / 1.6
+            self.columns.show_value(round(self.columns.value() / stretch))
+            self.rows.show_value(round(self.rows.value() * stretch / 2) * 2)
+        self.refresh()
+
+    def _pick_ruleset(self, name: str) -> None:
+        if not name:
+            folder = choose_folder(self, "Choose the ruleset's folder")
+            self.ruleset.offer(
+                [
+                    *named(ruleset_names()),
+                    *([(folder.name, str(folder))] if folder else []),
+                    ("From a folder…", ""),
+                ]
+            )
+            self.ruleset.show_value(str(folder) if folder else ruleset_names()[0])
+        self.refresh()
+
+    def _choose_picture(self) -> None:
+        if path := choose_picture(self):
+            self.load_picture(path)
+
+    def load_picture(self, path: Path) -> None:
+        try:
+            self._pixels = pixels_of(read_image(path))
+        except MarchlandError as error:
+            self.remark.setText(str(error))
+            return
+        self._picture_name.setText(path.name)
+        self.refresh()
+
+    def refresh(self) -> None:
+        kind = self.kind.currentIndex()
+        source, value = (
+            ("generate", self.land_style.value),
+            ("terrain", self.terrain.value),
+            (self.reading.value, self._pixels),
+        )[kind]
+        # A blank map has no land to judge starts by.
+        offered = choices_for(source) if source != "terrain" else set()
+        for index, page in enumerate(self._pages):
+            page.setVisible(index == kind)
+        self._seed_row.setVisible(SEED.key in offered)
+        for key, knob in self.knobs.items():
+            knob.setVisible(key in offered)
+        topology = self.topology.value
+        self.rows.setSingleStep(1 if topology == "square" else 2)
+        self.rows.show_value(self.rows.value() + self.rows.value() % self.rows.singleStep())
+        numbers = {SEED.key: self.seed.value()} | {key: knob.value for key, knob in self.knobs.items()}
+        choices = {source: value} | {key: number for key, number in numbers.items() if key in offered}
+        wrap = "x" * self.wrap_x.isChecked() + "y" * self.wrap_y.isChecked() or "none"
+        shape, ruleset = (self.columns.value(), self.rows.value(), topology, wrap), self.ruleset.value
+
+        def make(warn: Warn) -> World:
+            if value is None:
+                raise MarchlandError("choose a picture")
+            return chosen_world(chosen_grid(*shape), _ruleset(ruleset), choices, warn)
+
+        self.ok.setEnabled(False)
+        self.preview.request(make)
+
+    def _previewed(self, remark: str) -> None:
+        self.remark.setText(sentence(remark) if remark else "")
+        self.ok.setEnabled(self.preview.outcome is not None)

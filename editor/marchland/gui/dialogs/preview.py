@@ -1,0 +1,87 @@
+"""A picture of a world that does not exist yet, redrawn in the background as its choices change."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from marchland.atlas.drawing import colour
+from marchland.atlas.picture import thumbnail
+from marchland.errors import MarchlandError, Warn
+from marchland.gui import theme
+from marchland.gui.background import Background, Newest
+from marchland.gui.session import Outcome
+from marchland.world.world import World
+
+
+class Preview(QWidget):
+    """The quick picture comes first and the fine one after it, unless the choices have changed again."""
+
+    finished = Signal(str)
+    """With the first warning, or with the refusal if there is no `outcome`."""
+
+    def __init__(self, background: Background) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(420, 300)
+        self._maker, self._painter = Newest(background, self._made), Newest(background, self._show)
+        self._image = QImage()
+        self.outcome: Outcome | None = None
+        """None while the newest choices are still being worked on."""
+
+    def sizeHint(self) -> QSize:
+        return QSize(560, 400)
+
+    def request(self, make: Callable[[Warn], World]) -> None:
+        self.outcome = None
+        self._painter.cancel()
+        self._maker.request(partial(self._make, make, self._room))
+
+    def cancel(self) -> None:
+        self.outcome = None
+        self._maker.cancel()
+        self._painter.cancel()
+
+    @property
+    def _room(self) -> tuple[int, int, float]:
+        ratio = self.devicePixelRatioF()
+        return round(self.width() * ratio), round(self.height() * ratio), ratio
+
+    @staticmethod
+    def _make(
+        make: Callable[[Warn], World], room: tuple[int, int, float]
+    ) -> tuple[Outcome | None, QImage, str]:
+        remarks: list[str] = []
+        try:
+            outcome = Outcome.of(make(remarks.append))
+        except MarchlandError as error:
+            return None, QImage(), str(error)
+        return outcome, thumbnail(outcome.world, outcome.claims, *room, quick=True), next(iter(remarks), "")
+
+    def _made(self, result: tuple[Outcome | None, QImage, str]) -> None:
+        outcome, image, remark = result
+        self._show(image)
+        if not self._maker.busy:
+            self.outcome = outcome
+            self.finished.emit(remark)
+            if outcome:
+                self._painter.request(partial(thumbnail, outcome.world, outcome.claims, *self._room))
+
+    def _show(self, image: QImage) -> None:
+        self._image = image
+        self.update()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colour(theme.FIELD))
+            if not self._image.isNull():
+                target = QRectF(
+                    0,
+                    0,
+                    *self._image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio).toTuple(),
+                )
+                target.moveCenter(QRectF(self.rect()).center())
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.drawImage(target, self._image)

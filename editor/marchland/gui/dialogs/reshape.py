@@ -1,0 +1,121 @@
+"""Resizing, cropping and shifting the map, with a picture of the result and a word on what would fall off."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QRadioButton, QWidget
+
+from marchland.edits.edit import Edit, apply_edits
+from marchland.edits.resizing import ANCHORS, ResizeMap, SetWrapping, ShiftMap
+from marchland.edits.terrain import blank_terrain, paintable_terrains
+from marchland.grid.server_sizes import MAX_SIDE, MIN_SIDE
+from marchland.gui.dialogs.asking import Dialog
+from marchland.gui.dialogs.preview import Preview
+from marchland.gui.session import Session
+from marchland.gui.widgets import (
+    STRETCH,
+    Choice,
+    FormRows,
+    NumberBox,
+    button,
+    column,
+    form,
+    holder,
+    label,
+    named,
+    row,
+    sentence,
+    tipped,
+)
+
+_LOSS = "off the edge of the map: "
+
+
+class ReshapeDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, "Resize or shift the map", "Apply")
+        self._world, self._area = session.world, session.area
+        grid = self._world.grid
+        self.columns, self.rows = (
+            NumberBox(min(MIN_SIDE, side), MAX_SIDE, side) for side in (grid.width, grid.height)
+        )
+        self.right, self.down = (NumberBox(-MAX_SIDE, MAX_SIDE, 0) for _ in "xy")
+        for box in (self.rows, self.down):
+            box.setSingleStep(1 + grid.staggered)
+        self.wrap_x, self.wrap_y = QCheckBox("East-west"), QCheckBox("North-south")
+        self.wrap_x.setChecked(grid.wrap_x)
+        self.wrap_y.setChecked(grid.wrap_y)
+        self.terrain = Choice(
+            named(each.name for each in paintable_terrains(self._world)), "For the tiles that are new."
+        )
+        self.terrain.show_value(blank_terrain(self._world))
+        self.anchors, nine = QButtonGroup(self), QGridLayout()
+        for index, anchor in enumerate(ANCHORS):
+            choice = tipped(QRadioButton(), f"Keep the map at the {anchor}")
+            choice.setAccessibleName(anchor)
+            self.anchors.addButton(choice, index)
+            nine.addWidget(choice, *divmod(index, 3))
+        self.anchors.button(ANCHORS.index("centre")).setChecked(True)
+        self.crop = button("Crop to the selection", self._crop)
+        self.crop.setEnabled(self._area is not None)
+        self.preview, self.remark = Preview(session.background), label(role="notice", wrap=True)
+        self.remark.setMinimumHeight(48)
+        rows: FormRows = {
+            "Size": row(self.columns, label("×"), self.rows),
+            "Anchor": row(nine, STRETCH),
+            "Move right": self.right,
+            "Move down": self.down,
+        }
+        choices = holder(
+            column(
+                form({**rows, "Wraps": row(self.wrap_x, self.wrap_y), "Fill with": self.terrain}),
+                self.crop,
+                STRETCH,
+            )
+        )
+        choices.setFixedWidth(300)
+        self.fill(row(choices, column(self.preview, self.remark), spacing=16))
+        for box in (self.columns, self.rows, self.right, self.down):
+            box.valueChanged.connect(self.refresh)
+        for signal in (self.wrap_x.toggled, self.wrap_y.toggled, self.terrain.picked, self.anchors.idClicked):
+            signal.connect(self.refresh)
+        self.preview.finished.connect(self._previewed)
+        self.finished.connect(self.preview.cancel)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.refresh()
+
+    def _crop(self) -> None:
+        assert self._area is not None
+        grid = self._world.grid
+        rows, columns = divmod(self._area, grid.width)
+        top = int(rows.min()) & ~grid.staggered
+        self.anchors.button(0).setChecked(True)
+        self.right.show_value(-int(columns.min()))
+        self.down.show_value(-top)
+        self.columns.show_value(int(columns.max() - columns.min()) + 1)
+        self.rows.show_value(int(rows.max()) - top + 1)
+        self.refresh()
+
+    @property
+    def edits(self) -> list[Edit]:
+        """At the same size, moving the map carries it round any wrap."""
+        grid, size = self._world.grid, (self.columns.value(), self.rows.value())
+        by, terrain = (self.right.value(), self.down.value()), self.terrain.value
+        wrapping = SetWrapping(self.wrap_x.isChecked(), self.wrap_y.isChecked())
+        if size == (grid.width, grid.height):
+            return [ShiftMap(by, terrain), wrapping]
+        x, y = ResizeMap(size, ANCHORS[self.anchors.checkedId()]).corner(grid)
+        return [ResizeMap(size, offset=(x + by[0], y + by[1]), terrain=terrain), wrapping]
+
+    def refresh(self) -> None:
+        grid = self._world.grid
+        if grid.staggered and (self.columns.value(), self.rows.value()) != (grid.width, grid.height):
+            self.rows.show_value(self.rows.value() + self.rows.value() % 2)
+        world, edits = self._world, self.edits
+        self.ok.setEnabled(False)
+        self.preview.request(lambda warn: apply_edits(world, edits, warn))
+
+    def _previewed(self, remark: str) -> None:
+        lost = f"These would fall off: {remark.removeprefix(_LOSS)}." if remark.startswith(_LOSS) else ""
+        self.remark.setText(lost or (sentence(remark) if remark else "Nothing but empty sea would fall off."))
+        self.ok.setEnabled(self.preview.outcome is not None)

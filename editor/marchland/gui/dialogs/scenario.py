@@ -1,0 +1,97 @@
+"""The scenario's own words, and its server settings."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTableWidget, QTableWidgetItem, QWidget
+
+from marchland.edits.edit import Edit, apply_edits
+from marchland.edits.setting_types import SETTING_TYPES
+from marchland.edits.settings import SetScenario, SetServerSetting, UnsetServerSetting
+from marchland.errors import MarchlandError
+from marchland.gui import theme
+from marchland.gui.dialogs.asking import Dialog
+from marchland.gui.widgets import NameBox, column, form, label, row, sentence
+from marchland.rules.ruleset import Scalar
+from marchland.world.world import World
+
+
+def _written(value: Scalar | None) -> str:
+    """An empty cell means unset, so an empty text is shown in quotes."""
+    return "" if value is None else str(value).upper() if isinstance(value, bool) else str(value) or '""'
+
+
+class ScenarioDialog(Dialog):
+    def __init__(self, parent: QWidget, world: World) -> None:
+        super().__init__(parent, "Scenario and server settings")
+        self._world = world
+        self.name = NameBox()
+        self.name.setText(world.scenario.name)
+        self.authors, self.description = QPlainTextEdit(), QPlainTextEdit()
+        for box, text in (
+            (self.authors, world.scenario.authors),
+            (self.description, world.scenario.description),
+        ):
+            box.setPlainText(text)
+            box.setTabChangesFocus(True)
+        self.authors.setMaximumHeight(70)
+        self.search = QLineEdit(placeholderText="Search the settings", clearButtonEnabled=True)
+        self.keys = sorted(
+            {*SETTING_TYPES, *world.settings}, key=lambda key: (key not in world.settings, key)
+        )
+        self.settings = QTableWidget(len(self.keys), 2)
+        self.settings.setHorizontalHeaderLabels(["Setting", "Value"])
+        self.settings.verticalHeader().hide()
+        self.settings.verticalHeader().setDefaultSectionSize(22)
+        self.settings.horizontalHeader().setStretchLastSection(True)
+        self.settings.setColumnWidth(0, 160)
+        self.settings.setTabKeyNavigation(False)
+        self.settings.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
+        for index, key in enumerate(self.keys):
+            name = QTableWidgetItem(key)
+            name.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            name.setForeground(QColor(theme.TEXT if key in world.settings else theme.HINT))
+            self.settings.setItem(index, 0, name)
+            self.settings.setItem(index, 1, QTableWidgetItem(_written(world.settings.get(key))))
+        self.remark = label(role="notice", wrap=True)
+        words = form({"Name": self.name, "Authors": self.authors, "Description": self.description})
+        advice = label("An empty value is left to the ruleset or the server.", "hint")
+        both = row(words, column(self.search, self.settings, advice), spacing=16)
+        both.setStretch(0, 1)
+        both.setStretch(1, 1)
+        self.fill(both, self.remark)
+        self.resize(820, 480)
+        self.search.textChanged.connect(self._filter)
+
+    def _filter(self, text: str) -> None:
+        for index, key in enumerate(self.keys):
+            self.settings.setRowHidden(index, text.strip().lower() not in key)
+
+    @property
+    def edits(self) -> list[Edit]:
+        old = self._world.scenario
+        texts = (
+            (self.name.text() if self.name.isModified() else old.name),
+            *(
+                box.toPlainText() if box.document().isModified() else text
+                for box, text in ((self.description, old.description), (self.authors, old.authors))
+            ),
+        )
+        edits: list[Edit] = [SetScenario(*texts)]
+        for index, key in enumerate(self.keys):
+            item = self.settings.item(index, 1)
+            text = item.text().strip() if item else ""
+            if text != _written(self._world.settings.get(key)).strip():
+                edits.append(
+                    SetServerSetting(key, "" if text == '""' else text) if text else UnsetServerSetting(key)
+                )
+        return edits
+
+    def accept(self) -> None:
+        """Stays open on a bad value, so that nothing typed is lost."""
+        self.ok.setFocus()
+        try:
+            apply_edits(self._world, self.edits)
+        except MarchlandError as error:
+            self.remark.setText(sentence(str(error)))
+        else:
+            super().accept()

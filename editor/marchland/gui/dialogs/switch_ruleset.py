@@ -1,0 +1,90 @@
+"""Converting the map to another ruleset, with a say in what becomes of what."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from marchland.edits.edit import apply_edits
+from marchland.edits.likeness import propose_counterparts
+from marchland.edits.switching import SwitchRuleset
+from marchland.errors import MarchlandError
+from marchland.formats.rulesets import open_ruleset, ruleset_names
+from marchland.gui.dialogs.asking import Dialog, choose_folder
+from marchland.gui.widgets import Choice, Option, Scrolling, form, label, named, sentence
+from marchland.rules.ruleset import Ruleset
+from marchland.world.world import World
+
+
+class SwitchRulesetDialog(Dialog):
+    def __init__(self, parent: QWidget, world: World) -> None:
+        super().__init__(parent, "Switch the ruleset", "Switch")
+        self._world = world
+        self._target: Ruleset = world.ruleset
+        self.ruleset = Choice(
+            [*named(dict.fromkeys([world.ruleset.name, *ruleset_names()])), ("From a folder…", "")]
+        )
+        self._list = Scrolling()
+        self.counterparts: dict[str, dict[str, Choice]] = {}
+        advice = label(
+            "The map is converted, and an export names the new ruleset. "
+            "To try only its border rules, use the Rules panel.",
+            "hint",
+            wrap=True,
+        )
+        self.fill(form({"New ruleset": self.ruleset}), advice, self._list)
+        self.resize(460, 560)
+        self.ruleset.picked.connect(self._pick)
+        self._propose()
+
+    def _pick(self, name: str) -> None:
+        source = name or choose_folder(self, "Choose the ruleset's folder")
+        try:
+            if source:
+                self._target = (
+                    self._world.ruleset if name == self._world.ruleset.name else open_ruleset(source)
+                )
+            self._propose()
+        except MarchlandError as error:
+            self._list.fill(label(str(error), "notice", wrap=True))
+            self.ok.setEnabled(False)
+
+    def _propose(self) -> None:
+        target, proposed = self._target, propose_counterparts(self._world, self._target)
+        self.remark = label(role="notice", wrap=True)
+        parts: list[Any] = [self.remark]
+        for part, kinds in (
+            ("terrains", target.terrains),
+            ("extras", target.extras),
+            ("units", target.unit_types),
+        ):
+            removal: list[Option] = [("Remove", None)] if part != "terrains" else []
+            # What has no namesake needs a look, so it comes first.
+            pairs = sorted(getattr(proposed, part).items(), key=lambda pair: pair[0] == pair[1])
+            choices = self.counterparts[part] = {
+                old: Choice(removal + named(kind.name for kind in kinds)) for old, _ in pairs
+            }
+            for old, new in pairs:
+                choices[old].show_value(new)
+                choices[old].picked.connect(self._foretell)
+            parts += [label(part, "heading"), form(dict(choices))] if pairs else []
+        self._list.fill(*parts)
+        self._foretell()
+
+    @property
+    def edit(self) -> SwitchRuleset:
+        chosen = {
+            part: {old: choice.value for old, choice in choices.items()}
+            for part, choices in self.counterparts.items()
+        }
+        return SwitchRuleset(self._target, **chosen)
+
+    def _foretell(self) -> None:
+        remarks: list[str] = []
+        try:
+            apply_edits(self._world, [self.edit], remarks.append)
+            self.ok.setEnabled(True)
+        except MarchlandError as error:
+            remarks = [str(error)]
+            self.ok.setEnabled(False)
+        self.remark.setText("\n".join(map(sentence, remarks[:12])))
+        self.remark.setVisible(bool(remarks))

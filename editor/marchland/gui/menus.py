@@ -1,0 +1,83 @@
+"""Makes the menus and the tool bar from the table of actions, and keeps their state true."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QToolBar
+
+from marchland.gui import preferences
+from marchland.gui.actions import ACTIONS, MENUS, RECENT_AFTER, TOOL_ACTIONS, Action
+from marchland.gui.theme import icon
+from marchland.gui.widgets import menu_text, tooltip
+
+if TYPE_CHECKING:
+    from marchland.gui.window import Window
+
+
+class Menus(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+        self.actions = {action.id: self._make(action) for action in ACTIONS}
+        self.recent = QMenu("Open &recent", window)
+        self.recent.aboutToShow.connect(self._list_recent)
+        for title, groups in MENUS.items():
+            menu = window.menuBar().addMenu(title)
+            for group in groups:
+                for action in group:
+                    menu.addAction(self.actions[action.id])
+                    if action.id == RECENT_AFTER:
+                        menu.addMenu(self.recent)
+                menu.addSeparator()
+        self.tool_bar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
+        self.tool_bar.setObjectName("tools")
+        self.tool_bar.toggleViewAction().setVisible(False)
+        for group in TOOL_ACTIONS:
+            self.tool_bar.addActions([self.actions[action.id] for action in group])
+            self.tool_bar.addSeparator()
+        self.tool_bar.addActions([self.actions["undo"], self.actions["redo"]])
+        window.addToolBar(Qt.ToolBarArea.LeftToolBarArea, self.tool_bar)
+        session = window.session
+        for signal in (session.edited, session.selected, window.kit.changed, window.canvas.layers_changed):
+            signal.connect(self.refresh)
+        window.toolbox.pointing.tool_changed.connect(self.refresh)
+        self.refresh()
+
+    def _make(self, action: Action) -> QAction:
+        made = QAction(action.text, self)
+        made.setShortcuts([QKeySequence(keys) for keys in action.keys])
+        made.setCheckable(action.checked is not None)
+        made.setToolTip(tooltip(action.tip))
+        if action.icon:
+            made.setIcon(icon(action.icon))
+            made.setIconVisibleInMenu(False)
+        made.triggered.connect(partial(self._run, action))
+        self._window.addAction(made)
+        return made
+
+    def _run(self, action: Action, _checked: bool = False) -> None:
+        action.run(self._window)
+        self.refresh()
+
+    def refresh(self) -> None:
+        window, document = self._window, self._window.session.document
+        for action in ACTIONS:
+            if action.enabled:
+                self.actions[action.id].setEnabled(action.enabled(window))
+            if action.checked:
+                self.actions[action.id].setChecked(action.checked(window))
+        for name, place in (("undo", document.position - 1), ("redo", document.position)):
+            step = f": {document.steps[place].title}" if 0 <= place < len(document.steps) else ""
+            self.actions[name].setText(f"&{name.capitalize()}{menu_text(step)[:50]}")
+            self.actions[name].setToolTip(tooltip(name.capitalize() + step))
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in preferences.recent_files():
+            self.recent.addAction(
+                menu_text(f"{path.name}  ({path.parent.name})"), partial(self._window.opening.open_map, path)
+            )
+        if self.recent.isEmpty():
+            self.recent.addAction("Nothing yet").setEnabled(False)

@@ -1,0 +1,141 @@
+"""Getting a map or a ruleset into the session, off the GUI thread. On any failure the open map stays."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from marchland.assets import sample_paths
+from marchland.edits.rules import UseRules
+from marchland.errors import MarchlandError, Warn
+from marchland.formats.files import open_world
+from marchland.formats.rulesets import open_ruleset
+from marchland.gui import preferences
+from marchland.gui.dialogs.asking import ask, choose_file, choose_folder, tell
+from marchland.gui.dialogs.new_map import NewMapDialog
+from marchland.gui.panels.rules import FROM_FOLDER, FROM_SCRIPT
+from marchland.gui.recovery import Rescue, abandoned
+from marchland.gui.saving import Saving
+from marchland.gui.session import Outcome, Session
+from marchland.rules.ruleset import Ruleset
+
+Result = TypeVar("Result")
+_MAPS = "Maps (*.marchland *.sav *.sav.gz *.sav.xz *.sav.bz2 *.sav.zst)"
+
+
+def _read_map(path: Path, ruleset: Path | None, warn: Warn) -> Outcome:
+    return Outcome.of(open_world(path, open_ruleset(ruleset, warn) if ruleset else None, warn))
+
+
+class Opening(QObject):
+    busy = Signal(str)
+    """What is being read; empty when nothing is."""
+    warned = Signal(list)
+
+    def __init__(self, window: QWidget, session: Session, saving: Saving) -> None:
+        super().__init__(window)
+        self._window, self._session, self._saving = window, session, saving
+        self._request: object = None
+
+    def _read(self, name: str, work: Callable[[Warn], Result], then: Callable[[Result], None]) -> None:
+        request = self._request = object()
+        remarks: list[str] = []
+
+        def finished(done: Future[Result]) -> None:
+            if request is not self._request:
+                return
+            self.cancel()
+            try:
+                result = done.result()
+            except MarchlandError as error:
+                tell(self._window, f"{name} cannot be opened.", str(error))
+                return
+            then(result)
+            self.warned.emit(remarks)
+
+        self.busy.emit(name)
+        self._session.background.submit(partial(work, remarks.append), finished)
+
+    def cancel(self) -> None:
+        self._request = None
+        self.busy.emit("")
+
+    def new_map(self) -> None:
+        dialog = NewMapDialog(self._window, self._session.background)
+        if dialog.run() and dialog.outcome and self._saving.may_discard():
+            self._session.open(dialog.outcome, None, "Untitled", unsaved=True)
+            self.warned.emit([])
+
+    def choose_map(self) -> None:
+        if path := choose_file(self._window, "Open a map", _MAPS):
+            self.open_map(path)
+
+    def open_map(self, path: Path, ruleset: Path | None = None) -> None:
+        def show(first: Outcome) -> None:
+            # Asked only now, so that a file which cannot be opened costs no decision.
+            if self._saving.may_discard():
+                self.show(first, path)
+
+        if not path.exists():
+            preferences.note_recent(path, keep=False)
+        self._read(path.name, partial(_read_map, path, ruleset), show)
+
+    def show(self, first: Outcome, path: Path) -> None:
+        sample = path in sample_paths()
+        if not sample:
+            preferences.note_recent(path)
+        self._session.open(
+            first, None if sample else path, first.world.scenario.name if sample else path.name
+        )
+
+    def use_ruleset(self, choice: str) -> None:
+        """A name, a path, FROM_FOLDER or FROM_SCRIPT."""
+        source: str | Path | None = choice
+        if choice == FROM_FOLDER:
+            source = choose_folder(self._window, "Choose the ruleset's folder")
+        elif choice == FROM_SCRIPT:
+            source = choose_file(self._window, "Choose a server script", "Server scripts (*.serv)")
+        if source:
+            self._read(Path(source).name, partial(open_ruleset, source), partial(self._use, as_own=False))
+
+    def _use(self, ruleset: Ruleset, *, as_own: bool) -> None:
+        self._session.perform(f"Rules of {ruleset.name}", UseRules(ruleset, as_own))
+
+    def locate_ruleset(self) -> None:
+        """The game's own ruleset, in place of its stand-in."""
+        folder, session = choose_folder(self._window, "Choose the ruleset's folder"), self._session
+        if folder and session.path and not session.document.modified:
+            # Read again, the file also gets that ruleset's terrains and extras.
+            self.open_map(session.path, folder)
+        elif folder:
+            self._read(folder.name, partial(open_ruleset, folder), partial(self._use, as_own=True))
+
+    def offer_recovery(self) -> None:
+        role = QMessageBox.ButtonRole
+        answers = {"Recover": role.AcceptRole, "Discard": role.DestructiveRole, "Later": role.RejectRole}
+        for rescue in abandoned():
+            when = datetime.fromtimestamp(rescue.project.stat().st_mtime).strftime("%Y-%m-%d %H:%M")
+            answer = ask(
+                self._window,
+                f"Marchland closed with unsaved changes to {rescue.title}.",
+                f"They were autosaved on {when}.",
+                answers,
+            )
+            if answer == "Discard":
+                rescue.discard()
+            elif answer == "Recover":
+                self._read(
+                    rescue.title, partial(_read_map, rescue.project, None), partial(self._recovered, rescue)
+                )
+                return
+
+    def _recovered(self, rescue: Rescue, first: Outcome) -> None:
+        if self._saving.may_discard():
+            self._session.open(first, None, rescue.title, unsaved=True)
+            if self._saving.autosave.save_now():
+                rescue.discard()

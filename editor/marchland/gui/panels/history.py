@@ -1,0 +1,36 @@
+"""The undo history. A click goes to that point."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QListWidget
+
+from marchland.gui import theme
+from marchland.gui.panels.panel import Refresher
+from marchland.gui.session import Session
+
+
+class HistoryPanel(QListWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setProperty("role", "flat")
+        self.setAccessibleName("History")
+        self.setUniformItemSizes(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setViewportMargins(10, 4, 4, 4)
+        self.currentRowChanged.connect(session.go_to)
+        Refresher(self, self.refresh, session.edited)
+
+    def refresh(self) -> None:
+        document = self._session.document
+        titles = ["As opened", *(" ".join(step.title.split()) for step in document.steps)]
+        with QSignalBlocker(self):
+            while self.count() > len(titles):
+                self.takeItem(len(titles))
+            self.addItems(titles[self.count() :])
+            for place, title in enumerate(titles):
+                self.item(place).setText(title)
+                self.item(place).setForeground(
+                    QColor(theme.TEXT if place <= document.position else theme.FAINT)
+                )
+            self.setCurrentRow(document.position)

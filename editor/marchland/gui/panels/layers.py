@@ -1,0 +1,46 @@
+"""A switch for each layer of the map."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QGridLayout
+
+from marchland.atlas.frame import LAYERS
+from marchland.atlas.layout import SMALLEST_EXACT
+from marchland.atlas.marks import SMALLEST_IMPROVEMENTS, SMALLEST_RESOURCES
+from marchland.gui.canvas import Canvas
+from marchland.gui.panels.panel import Refresher
+from marchland.gui.panels.tracing import TracingSection
+from marchland.gui.session import Session
+from marchland.gui.widgets import Scrolling, divider, label, tipped
+
+_TIPS = {
+    "relief": "Shading, and the symbols for mountains, forests and the like.",
+    "resources": f"Shown from {SMALLEST_RESOURCES} px a tile.",
+    "improvements": f"Irrigation, mines, huts and the like. Shown from {SMALLEST_IMPROVEMENTS} px a tile.",
+    "nations": f"Shown below {SMALLEST_EXACT} px a tile, where there is room.",
+    "grid": f"Draws tiles in their exact shapes, as the map always does from {SMALLEST_EXACT} px a tile.",
+}
+
+
+class LayersPanel(Scrolling):
+    def __init__(self, session: Session, canvas: Canvas) -> None:
+        super().__init__()
+        self._canvas = canvas
+        self.switches = {
+            layer: tipped(QCheckBox(title), _TIPS.get(layer, "")) for layer, title in LAYERS.items()
+        }
+        grid = QGridLayout()
+        for index, (layer, switch) in enumerate(self.switches.items()):
+            grid.addWidget(switch, index // 2, index % 2)
+            switch.clicked.connect(partial(self._toggle, layer))
+        self.tracing = TracingSection(session)
+        zoom_note = label("Zoom in for resources, improvements and exact tile edges.", "hint", wrap=True)
+        self.fill(grid, zoom_note, divider(), self.tracing)
+        Refresher(self, self.refresh, canvas.layers_changed)
+
+    def _toggle(self, layer: str, _checked: bool = False) -> None:
+        self._canvas.show_layer(layer, self.switches[layer].isChecked())
+
+    def refresh(self) -> None:
+        for layer, switch in self.switches.items():
+            switch.setChecked(layer in self._canvas.layers)

@@ -1,0 +1,181 @@
+"""The players: who they are, what they know, and where they stand with each other."""
+
+from functools import partial
+from typing import Any, get_args
+
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QCheckBox, QColorDialog
+
+from marchland.edits.diplomacy import ChangeTechs, Relation, SetRelation
+from marchland.edits.exploring import Hide, Reveal
+from marchland.edits.players import RemovePlayer, SetPlayer
+from marchland.edits.settings import SetColourMode
+from marchland.gui.dialogs.checklist import choose_many
+from marchland.gui.panels.panel import Refresher
+from marchland.gui.theme import swatch_icon
+from marchland.gui.tools.kit import EXPLORED, Kit
+from marchland.gui.widgets import (
+    Choice,
+    NameBox,
+    NumberBox,
+    Scrolling,
+    button,
+    column,
+    divider,
+    form,
+    holder,
+    icon_button,
+    label,
+    named,
+    player_options,
+    row,
+    tipped,
+)
+from marchland.limits import MAX_PLAYERS
+from marchland.world.pieces import Player
+
+_COLOUR_MODES = {
+    "PLR_ORDER": "the ruleset's colours in player order",
+    "PLR_RANDOM": "the ruleset's colours shuffled; choose it again for another shuffle",
+    "PLR_SET": "by hand",
+    "TEAM_ORDER": "one colour to a team",
+    "NATION_ORDER": "each nation's own colour, where it has one",
+}
+
+
+class PlayersPanel(Scrolling):
+    def __init__(self, kit: Kit) -> None:
+        super().__init__()
+        self._kit, self._session = kit, kit.session
+        self.player = Choice(tip="The player shown here, who also owns what the tools place.")
+        self.add = icon_button("add", "Add a player", kit.add_player)
+        self.remove = icon_button("delete", "Remove this player, with its cities and units", self._remove)
+        self.name, self.nation, self.government = NameBox(), Choice(), Choice()
+        self.colour = button("Choose…", self._choose_colour)
+        self.team = tipped(NumberBox(0, MAX_PLAYERS - 1), "Players with the same number are team mates.")
+        self.ai = QCheckBox("Played by the computer")
+        self.techs = button("", self._choose_techs, "Techs can widen work areas and let borders cross water.")
+        self.other, self.relation = Choice(tip="The other player."), Choice(tip="It holds for both sides.")
+        self._allies = label(role="hint", wrap=True)
+        self.reveal = button("All", partial(self._explore, Reveal), "Let this player know the whole map.")
+        self.hide_all = button("None", partial(self._explore, Hide), "Let this player forget the whole map.")
+        self.paint = button("Paint", self._paint_knowledge, "Paint the explored tiles with the brush.")
+        self.colour_mode = Choice(
+            named(_COLOUR_MODES), "\n".join(f"{mode}: {text}" for mode, text in _COLOUR_MODES.items())
+        )
+        self._nobody = label("No players yet. Add one here, or just place a city.", "hint", wrap=True)
+        details = {"Ruler": self.name, "Nation": self.nation, "Colour": self.colour, "Team": self.team}
+        self._body = holder(
+            column(
+                form({**details, "Government": self.government, "Techs": self.techs}),
+                self.ai,
+                divider(),
+                label("Diplomacy", "heading"),
+                row(self.other, self.relation),
+                self._allies,
+                divider(),
+                label("Explored tiles", "heading"),
+                row(self.reveal, self.hide_all, self.paint),
+                spacing=8,
+            )
+        )
+        self.fill(
+            row(self.player, self.add, self.remove),
+            self._nobody,
+            self._body,
+            divider(),
+            form({"plrcolormode": self.colour_mode}),
+        )
+        self._shown = kit.player
+        self._connect()
+        Refresher(self, self.refresh, self._session.edited, kit.changed)
+
+    def _connect(self) -> None:
+        perform = self._session.perform
+        self.player.picked.connect(lambda number: self._kit.choose(player=number))
+        self.name.entered.connect(partial(self._set, "name"))
+        self.nation.picked.connect(partial(self._set, "nation"))
+        self.government.picked.connect(partial(self._set, "government"))
+        self.team.valueChanged.connect(partial(self._set, "team"))
+        self.ai.clicked.connect(lambda: self._set("ai", self.ai.isChecked()))
+        self.other.picked.connect(self.refresh)
+        self.relation.picked.connect(
+            lambda state: perform(state, SetRelation(self._shown, self.other.value, state))
+        )
+        self.colour_mode.picked.connect(
+            lambda mode: perform(f"Colours by {mode}", SetColourMode(mode, self._session.document.position))
+        )
+
+    @property
+    def _chosen(self) -> Player:
+        return self._session.world.players[self._shown]
+
+    def _set(self, part: str, value: Any) -> None:
+        self._session.perform(f"Change a player's {part}", SetPlayer(self._shown, **{part: value}))
+
+    def _remove(self) -> None:
+        self._session.perform(f"Remove {self._chosen.nation}", RemovePlayer(self._shown))
+
+    def _choose_colour(self) -> None:
+        chosen = QColorDialog.getColor(QColor(*self._chosen.colour), self, "The player's colour")
+        if chosen.isValid():
+            self._set("colour", (chosen.red(), chosen.green(), chosen.blue()))
+
+    def _choose_techs(self) -> None:
+        known = self._chosen.techs
+        chosen = choose_many(self, f"Techs of {self._chosen.nation}", self._session.world.tech_names, known)
+        if chosen is not None:
+            self._session.perform(
+                "Change techs",
+                ChangeTechs(self._shown, (*sorted(chosen - known),), (*sorted(known - chosen),)),
+            )
+
+    def _explore(self, edit: type[Reveal | Hide]) -> None:
+        self._session.perform(f"{edit.__name__} the map", edit(self._shown))
+
+    def _paint_knowledge(self) -> None:
+        self._kit.choose(material=EXPLORED)
+        self._kit.tool_wanted.emit("brush")
+
+    def refresh(self) -> None:
+        world = self._session.world
+        if self._shown != self._kit.player:
+            self.name.finish()
+        self._shown = self._kit.player
+        player = world.players.get(self._shown)
+        self.player.offer(player_options(world))
+        self.player.show_value(self._shown)
+        self.colour_mode.show_value(world.setting("plrcolormode"))
+        self._nobody.setVisible(player is None)
+        self._body.setVisible(player is not None)
+        for control in (self.player, self.remove):
+            control.setEnabled(player is not None)
+        if player is None:
+            return
+        others = [other for other in world.players.values() if other is not player]
+        free = {nation.name for nation in world.ruleset.nations if nation.playable} - {
+            other.nation for other in others
+        }
+        for choice, names, value in (
+            (self.nation, sorted(free | {player.nation}), player.nation),
+            (
+                self.government,
+                dict.fromkeys((*world.ruleset.governments, player.government)),
+                player.government,
+            ),
+        ):
+            choice.offer(named(names))
+            choice.show_value(value)
+        self.name.show_text(player.name)
+        self.colour.setIcon(swatch_icon(player.colour))
+        self.team.show_value(player.team)
+        self.ai.setChecked(player.ai)
+        self.techs.setText(f"{len(player.techs)} known…")
+        self.other.offer(option for option in player_options(world) if option[1] != player.number)
+        state = player.relations.get(self.other.value, "Never met")
+        self.relation.offer(named(dict.fromkeys((*get_args(Relation), state))))
+        self.relation.show_value(state)
+        self.other.setEnabled(bool(others))
+        self.relation.setEnabled(bool(others) and state != "Team")
+        allies = ", ".join(other.nation for other in others if player.allied_with(other))
+        self._allies.setText(f"Allied with {allies}." if allies else "No allies.")

@@ -1,0 +1,62 @@
+"""What would stop the server from loading the map, or spoil a game on it. A click goes to the place."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from marchland.gui.background import Newest, Throttle
+from marchland.gui.session import Session
+from marchland.gui.theme import icon
+from marchland.gui.widgets import column, label, sentence
+from marchland.planning.checks import find_problems
+from marchland.planning.problem import Problem
+
+_PAUSE = 400
+
+
+class ProblemsPanel(QWidget):
+    tile_wanted = Signal(int)
+    counted = Signal(int)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.problems: list[Problem] = []
+        self.list = QListWidget()
+        self.list.setProperty("role", "flat")
+        self.list.setAccessibleName("Problems")
+        self.list.setWordWrap(True)
+        self.list.setSpacing(2)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.summary = label("Checking…", "hint", wrap=True)
+        self.setLayout(column(self.summary, self.list, margins=(12, 8, 6, 6)))
+        self._checker = Newest(session.background, self._show)
+        # It runs even while hidden, since the tab shows the count.
+        self._pause = Throttle(self, _PAUSE, self._check)
+        self._pause.poke()
+        session.edited.connect(self._pause.poke)
+        self.list.itemClicked.connect(self._go)
+        self.list.itemActivated.connect(self._go)
+
+    def _check(self) -> None:
+        self._checker.request(partial(find_problems, self._session.world))
+
+    def _go(self, item: QListWidgetItem) -> None:
+        at, grid = self.problems[self.list.row(item)].at, self._session.world.grid
+        if at and at[0] < grid.width and at[1] < grid.height:
+            self.tile_wanted.emit(grid.tile(at))
+
+    def _show(self, problems: list[Problem]) -> None:
+        if problems != self.problems:
+            self.problems = problems
+            self.list.clear()
+            for problem in problems:
+                QListWidgetItem(icon(problem.severity), sentence(problem.message), self.list)
+        errors = sum(problem.severity == "error" for problem in problems)
+        verdict = "Mend the errors before you export." if errors else "The server can load this map."
+        self.summary.setText(verdict if problems else "No problems found.")
+        self.counted.emit(len(problems))

@@ -1,0 +1,185 @@
+"""The border settings."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+
+from marchland.edits.rules import AcceptBorders, SetHistory, SetValue, UseRules
+from marchland.formats.rulesets import ruleset_names
+from marchland.gui.panels.panel import Refresher
+from marchland.gui.session import Session
+from marchland.gui.slider import NumberSlider
+from marchland.gui.widgets import (
+    Choice,
+    Option,
+    Scrolling,
+    button,
+    column,
+    divider,
+    form,
+    label,
+    named,
+    tipped,
+    tooltip,
+)
+from marchland.rules.settings import (
+    BORDER_MODES,
+    BORDER_SQ,
+    NUMBERS,
+    OCEAN_FLAGS,
+    Number,
+    base_reach,
+)
+from marchland.world.world import HISTORIES, World
+
+# About how far from zero each slider stays linear.
+_FINE = {"radius_sq_city": 12, "size_effect": 2, "radius_sq_city_permanent": 6, "init_city_radius_sq": 20}
+_BASE_FINE, _BASE_TOP = 6, 401
+FROM_FOLDER, FROM_SCRIPT = "\0folder", "\0script"
+
+_STORED = "The stored history shows the claims as saved, so settings and edits move no border."
+_DISABLED = "Borders are DISABLED, so nobody owns anything."
+_KEEPS_CLAIMS = (
+    "A running server keeps its claims when a radius is made smaller. "
+    "Here they are released, to show the new reach."
+)
+
+
+def _shrunk(world: World) -> bool:
+    keys = ["radius_sq_city", "size_effect", *(BORDER_SQ + base.name for base in world.base_types)]
+    return any(world.rules.number(key) < world.stored.rules.number(key) for key in keys)
+
+
+class RulesPanel(Scrolling):
+    ruleset_wanted = Signal(str)
+    """A name, FROM_FOLDER or FROM_SCRIPT. Reading it takes a moment, so the window does that."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._installed = ruleset_names()
+        self.ruleset = Choice(tip="Whose border rules to draw by. The map itself stays as it is.")
+        self.history = Choice(
+            named(HISTORIES), "\n".join(f"{name}: {text}" for name, text in HISTORIES.items())
+        )
+        self.mode = Choice(
+            named(BORDER_MODES), "\n".join(f"{name}: {text}" for name, text in BORDER_MODES.items())
+        )
+        for choice, texts in ((self.history, HISTORIES), (self.mode, BORDER_MODES)):
+            for index, text in enumerate(texts.values()):
+                choice.setItemData(index, tooltip(text), Qt.ItemDataRole.ToolTipRole)
+        self.techs = {flag: Choice(tip=text) for flag, text in OCEAN_FLAGS.items()}
+        self.sliders: dict[str, NumberSlider] = {}
+        self._bases = column(spacing=4)
+        self._history_hint = label(role="hint", wrap=True)
+        self.notice = label(role="notice", wrap=True)
+        self.keeps_claims = label(_KEEPS_CLAIMS, "hint", wrap=True)
+        self._by_effect = label(
+            "This ruleset's Tile_Claimable effects decide who takes water.", "hint", wrap=True
+        )
+        self.accept = button(
+            "Accept borders",
+            lambda: session.perform("Accept borders", AcceptBorders()),
+            "Make the claims as shown the stored ones, to go on from here.",
+        )
+        self.fill(
+            form({"Ruleset": self.ruleset, "History": self.history, "borders": self.mode}),
+            self._history_hint,
+            self.notice,
+            divider(),
+            column(*(self._slider(number, _FINE[key]) for key, number in NUMBERS.items()), spacing=4),
+            self.keeps_claims,
+            divider(),
+            self._bases,
+            divider(),
+            label("Ocean techs", "heading"),
+            form(
+                {
+                    flag.removeprefix("Claim_").replace("Ocean_", ""): choice
+                    for flag, choice in self.techs.items()
+                }
+            ),
+            self._by_effect,
+            self.accept,
+        )
+        self.ruleset.picked.connect(self._pick_ruleset)
+        self.history.picked.connect(lambda name: session.perform(f"History: {name}", SetHistory(name)))
+        self.mode.picked.connect(partial(self._set, "borders"))
+        for flag, choice in self.techs.items():
+            choice.picked.connect(partial(self._set, flag))
+        session.interrupted.connect(self._abandon_drags)
+        Refresher(self, self.refresh, session.edited)
+
+    def _slider(self, number: Number, fine: float, top: int | None = None) -> NumberSlider:
+        slider = self.sliders[number.key] = NumberSlider(number, fine=fine, top=top)
+        slider.moved.connect(lambda value: self._session.preview([SetValue(number.key, value)]))
+        slider.chosen.connect(partial(self._set, number.key))
+        return slider
+
+    def _set(self, key: str, value: int | str) -> None:
+        self._session.perform(f"{key} = {value if value != '' else 'none'}", SetValue(key, value))
+
+    def _abandon_drags(self) -> None:
+        for slider in self.sliders.values():
+            slider.slider.abandon_drag()
+        self.refresh()
+
+    def _pick_ruleset(self, choice: str) -> None:
+        own = self._session.world.stored.rules.ruleset
+        if choice == own.name:
+            self._session.perform(f"Rules of {own.name}", UseRules(own))
+        elif choice:
+            self.ruleset_wanted.emit(choice)
+        self.refresh()
+
+    def refresh(self) -> None:
+        world = self._session.world
+        self._refresh_bases(world)
+        for key, slider in self.sliders.items():
+            slider.show_value(world.rules.number(key), int(world.rules.own_value(key)))
+        self._refresh_rulesets(world)
+        self.history.show_value(world.history)
+        self._history_hint.setText(HISTORIES[world.history])
+        self.mode.show_value(world.setting("borders"))
+        for flag, choice in self.techs.items():
+            own = str(world.rules.own_value(flag))
+            several: list[Option] = [(own.replace(",", ", "), own)] if "," in own else []
+            choice.offer([("No tech", ""), *several, *named(world.tech_names)])
+            choice.show_value(world.rules.overrides.get(flag, own))
+            choice.setEnabled(not world.ruleset.claims_by_effect)
+        self._by_effect.setVisible(world.ruleset.claims_by_effect)
+        idle = (
+            _STORED
+            if world.history == "stored"
+            else _DISABLED
+            if world.setting("borders") == "DISABLED"
+            else ""
+        )
+        self.notice.setText(idle)
+        self.notice.setVisible(bool(idle))
+        self.keeps_claims.setProperty("role", "notice" if _shrunk(world) else "hint")
+        self.keeps_claims.style().polish(self.keeps_claims)
+
+    def _refresh_rulesets(self, world: World) -> None:
+        own, in_force = world.stored.rules.ruleset, world.ruleset
+        options = named(dict.fromkeys([own.name, *self._installed]))
+        # One from a folder may share its name with an installed one.
+        foreign = in_force is not own and (in_force.name == own.name or in_force.name not in self._installed)
+        if foreign:
+            options.insert(0, (f"{in_force.name} (from a file)", ""))
+        self.ruleset.offer([*options, ("From a folder…", FROM_FOLDER), ("From a .serv file…", FROM_SCRIPT)])
+        self.ruleset.show_value("" if foreign else in_force.name)
+        tipped(
+            self.ruleset, f"Whose border rules to draw by. Now: {in_force.location or 'a built-in preset'}"
+        )
+
+    def _refresh_bases(self, world: World) -> None:
+        numbers = [base_reach(base.name) for base in world.base_types]
+        present = [key for key in self.sliders if key.startswith(BORDER_SQ)]
+        if present != [number.key for number in numbers]:
+            for key in present:
+                slider = self.sliders.pop(key)
+                slider.hide()
+                slider.deleteLater()
+            for number in numbers:
+                self._bases.addWidget(self._slider(number, _BASE_FINE, _BASE_TOP))

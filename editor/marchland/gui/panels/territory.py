@@ -1,0 +1,86 @@
+"""Each player's territory, and how it has changed since the file was opened."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTreeWidgetItem, QWidget
+
+from marchland.borders.territory import Territory, territories
+from marchland.gui import theme
+from marchland.gui.panels.panel import DURING_DRAGS, Refresher
+from marchland.gui.session import Session
+from marchland.gui.tools.kit import Kit
+from marchland.gui.widgets import column, label, table, tooltip
+
+_NUMBER = Qt.ItemDataRole.UserRole
+
+
+def signed(change: int) -> str:
+    return f"{change:+,}".replace("-", "−") if change else "·"
+
+
+class TerritoryPanel(QWidget):
+    def __init__(self, session: Session, kit: Kit) -> None:
+        super().__init__()
+        self._session = session
+        self.table = table({"Player": 0, "Cities": 42, "Tiles": 54, "Change": 58})
+        self.total = label(role="hint")
+        self._sorted_by = 2
+        self._order: list[int] = []
+        tips = "Click a heading to sort", "", "Land and water", "Against the map as it was opened"
+        for index, tip in enumerate(tips):
+            self.table.headerItem().setToolTip(index, tooltip(tip))
+        self.table.header().setSectionsClickable(True)
+        self.table.header().sectionClicked.connect(self._sort)
+        self.table.itemClicked.connect(lambda item: self._choose(kit, item.data(0, _NUMBER)))
+        self.setLayout(column(self.table, self.total, margins=(10, 2, 8, 6), spacing=3))
+        Refresher(self, self.refresh, session.edited)
+        Refresher(self, self.refresh, session.shown, milliseconds=DURING_DRAGS)
+
+    def _choose(self, kit: Kit, number: int) -> None:
+        if number in self._session.world.players:
+            kit.choose(player=number)
+
+    def _sort(self, index: int) -> None:
+        self._sorted_by = index
+        self.refresh()
+
+    def _change(self, territory: Territory) -> int:
+        return territory.tiles - self._session.loaded_tiles.get(territory.player, 0)
+
+    def refresh(self) -> None:
+        world = self._session.latest.world
+        rows = {each.player: each for each in territories(world, self._session.latest.claims)}
+        # Rows keep their places during a drag, so that the eye can follow one.
+        if not self._session.previewing or set(self._order) != rows.keys():
+            keys = {
+                n: (each.nation, -each.cities, -each.tiles, -self._change(each)) for n, each in rows.items()
+            }
+            self._order = sorted(rows, key=lambda number: keys[number][self._sorted_by])
+        while self.table.topLevelItemCount() > len(rows):
+            self.table.takeTopLevelItem(len(rows))
+        for place, number in enumerate(self._order):
+            territory, change = rows[number], self._change(rows[number])
+            item = self.table.topLevelItem(place) or self._new_item()
+            for index, text in enumerate(
+                (territory.nation, str(territory.cities), f"{territory.tiles:,}", signed(change))
+            ):
+                item.setText(index, text)
+            item.setData(0, _NUMBER, number)
+            item.setIcon(
+                0,
+                theme.swatch_icon(
+                    world.players[number].colour if number in world.players else (128, 128, 128)
+                ),
+            )
+            item.setToolTip(2, tooltip(f"{territory.land:,} land and {territory.water:,} water"))
+            item.setForeground(3, QColor(theme.GAIN if change > 0 else theme.LOSS if change else theme.HINT))
+        claimed = sum(each.tiles for each in rows.values())
+        change = claimed - sum(self._session.loaded_tiles.values())
+        summary = f"{claimed:,} of {world.grid.size:,} tiles claimed" + f" ({signed(change)})" * bool(change)
+        self.total.setText(summary if rows else "No players yet. Placing a city makes the first.")
+
+    def _new_item(self) -> QTreeWidgetItem:
+        item = QTreeWidgetItem(self.table)
+        for index in (1, 2, 3):
+            item.setTextAlignment(index, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        return item

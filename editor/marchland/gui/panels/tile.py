@@ -1,0 +1,64 @@
+"""All about the selected tile."""
+
+from marchland.edits.marks import SetTileLabel
+from marchland.gui.panels.panel import Refresher
+from marchland.gui.panels.sections import BaseSection, CitySection, StartSection, UnitSection
+from marchland.gui.panels.why import WhyPanel
+from marchland.gui.session import Session
+from marchland.gui.widgets import NameBox, Scrolling, column, divider, form, holder, label
+from marchland.world.world import World
+
+
+def describe_tile(world: World, tile: int) -> str:
+    x, y = world.grid.position(tile)
+    names = [world.terrain_at(tile).name, *(extra.name for extra in world.extras_at(tile))]
+    return f"{x}, {y}  ·  {', '.join(names)}"
+
+
+class TilePanel(Scrolling):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._invitation = label(
+            "Click a tile to see who holds it, who else wants it, and why.", "hint", wrap=True
+        )
+        self._place = label(role="hint", wrap=True)
+        self.city, self.base = CitySection(session), BaseSection(session)
+        self.start, self.units = StartSection(session), UnitSection(session)
+        self.why = WhyPanel(session)
+        self.label = NameBox("None")
+        self._body = holder(
+            column(
+                self._place,
+                self.city,
+                self.base,
+                self.start,
+                self.why,
+                divider(),
+                self.units,
+                form({"Label": self.label}),
+                spacing=8,
+            )
+        )
+        self.fill(self._invitation, self._body)
+        self.label.entered.connect(
+            lambda text: session.perform("Label a tile", SetTileLabel(self.city.at, text))
+        )
+        Refresher(self, self.refresh, session.selected, session.edited, session.interrupted)
+
+    def refresh(self) -> None:
+        tile = self._session.tile
+        if tile != self.city.tile:
+            for box in (self.city.name, self.label):
+                box.finish()
+        self._invitation.setVisible(tile is None)
+        self._body.setVisible(tile is not None)
+        if tile is None:
+            return
+        # During a drag the selection follows a piece that only the preview has moved.
+        world = self._session.on_show[0] if self._session.previewing else self._session.world
+        self._place.setText(describe_tile(world, tile))
+        for section in (self.city, self.base, self.start, self.units):
+            section.tile = tile
+            section.setVisible(section.show_tile(world, tile))
+        self.label.show_text(world.labels.get(tile, ""))

@@ -1,0 +1,99 @@
+"""Why the selected tile has its owner."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTreeWidgetItem, QWidget
+
+from marchland.borders.why import Claimant, explain
+from marchland.gui import theme
+from marchland.gui.panels.panel import DURING_DRAGS, Refresher
+from marchland.gui.session import Session
+from marchland.gui.widgets import ElidedLabel, column, label, row, table, tooltip
+from marchland.world.pieces import NOBODY
+from marchland.world.world import World
+
+_ROW_HEIGHT = 21
+_MOST_ROWS = 9
+_OBSTACLES = {
+    "other land": "overseas",
+    "open water": "at sea",
+    "unclaimable": "barred",
+    "unexplored": "unseen",
+}
+
+
+class WhyPanel(QWidget):
+    tile_wanted = Signal(int)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._swatch = label()
+        self.owner = ElidedLabel("title")
+        self.sentence = label(wrap=True)
+        self.claimants = table({"Claimant": 0, "Size": 32, "Dist²": 38, "Reach²": 46, "Strength": 60})
+        self.claimants.setStyleSheet(f"QTreeView::item {{ height: {_ROW_HEIGHT}px; }}")
+        self.claimants.itemClicked.connect(
+            lambda item: self.tile_wanted.emit(item.data(0, Qt.ItemDataRole.UserRole))
+        )
+        self._formula = label("A city's strength is (size + 2)² ÷ distance².", "hint", wrap=True)
+        heading = row(self._swatch, self.owner, spacing=4)
+        heading.setStretch(1, 1)
+        self.setLayout(
+            column(
+                label("Why this owner", "heading"),
+                heading,
+                self.sentence,
+                self.claimants,
+                self._formula,
+                spacing=4,
+            )
+        )
+        Refresher(self, self.refresh, session.selected, session.edited)
+        Refresher(self, self.refresh, session.shown, milliseconds=DURING_DRAGS)
+
+    def refresh(self) -> None:
+        tile, latest = self._session.tile, self._session.latest
+        if tile is None or latest.world.grid != self._session.world.grid:
+            return
+        world = latest.world
+        why = explain(world, latest.claims, tile)
+        self.owner.setText("Unclaimed" if why.owner == NOBODY else world.nation_of(why.owner))
+        self._swatch.setVisible(why.owner in world.players)
+        if why.owner in world.players:
+            self._swatch.setPixmap(theme.swatch_icon(world.players[why.owner].colour).pixmap(20))
+        self.sentence.setText(why.sentence)
+        listed = [each for each in (why.holder, *why.rivals) if each]
+        self.claimants.clear()
+        self.claimants.addTopLevelItems([self._item(world, each, each is why.holder) for each in listed])
+        self.claimants.setFixedHeight(
+            self.claimants.header().sizeHint().height() + min(len(listed), _MOST_ROWS) * _ROW_HEIGHT + 2
+        )
+        for part in (self.claimants, self._formula):
+            part.setVisible(bool(listed))
+
+    @staticmethod
+    def _item(world: World, claimant: Claimant, holds: bool) -> QTreeWidgetItem:
+        power = "∞" if claimant.strength is None else str(claimant.strength)
+        verdict = _OBSTACLES.get(claimant.obstacle, claimant.obstacle) if claimant.obstacle else power
+        item = QTreeWidgetItem(
+            [
+                claimant.name,
+                *map(str, (claimant.size or "–", claimant.distance_sq, claimant.radius_sq)),
+                verdict,
+            ]
+        )
+        item.setData(0, Qt.ItemDataRole.UserRole, world.grid.tile(claimant.at))
+        if claimant.player in world.players:
+            item.setIcon(0, theme.swatch_icon(world.players[claimant.player].colour))
+        notes = [f"{claimant.name} ({world.nation_of(claimant.player)})", f"Strength here: {power}"]
+        notes += [f"Cannot claim it: {claimant.obstacle}"] if claimant.obstacle else []
+        notes += ["The tile is within its permanent ring"] * claimant.permanent
+        for index in range(item.columnCount()):
+            item.setForeground(
+                index, QColor(theme.ACCENT if holds else theme.HINT if claimant.obstacle else theme.TEXT)
+            )
+            item.setToolTip(index, tooltip("\n".join(notes)))
+            if index:
+                item.setTextAlignment(index, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        return item

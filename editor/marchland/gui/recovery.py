@@ -1,0 +1,113 @@
+"""Autosave: a project file that outlives a crash, and is deleted otherwise."""
+
+import uuid
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Lock
+
+from PySide6.QtCore import QLockFile, QObject
+
+from marchland.errors import MarchlandError
+from marchland.formats.atomic import write_atomically
+from marchland.formats.files import PROJECT_SUFFIX, save_project
+from marchland.gui import preferences
+from marchland.gui.background import Throttle
+from marchland.gui.session import Session
+from marchland.world.world import World
+
+DELAY = 5000
+"""Milliseconds from an edit to its autosave."""
+
+
+@dataclass(frozen=True)
+class Rescue:
+    """The files of one window's autosave."""
+
+    project: Path
+
+    @property
+    def title_file(self) -> Path:
+        return self.project.with_suffix(".title")
+
+    @property
+    def title(self) -> str:
+        try:
+            return self.title_file.read_text("utf-8", "replace")
+        except OSError:
+            return "A map"
+
+    def lock(self) -> QLockFile:
+        """Held while its window lives. Qt finds it stale once that process is gone."""
+        lock = QLockFile(str(self.project.with_suffix(".lock")))
+        lock.setStaleLockTime(0)
+        return lock
+
+    def discard(self) -> None:
+        for path in (self.project, self.title_file):
+            with suppress(OSError):
+                path.unlink()
+
+
+def abandoned() -> list[Rescue]:
+    """Autosaves whose windows are gone, newest first."""
+    projects = sorted(
+        (preferences.home() / "autosave").glob(f"*{PROJECT_SUFFIX}"), key=lambda path: -path.stat().st_mtime
+    )
+    return [rescue for rescue in map(Rescue, projects) if rescue.lock().tryLock(0)]
+
+
+class Autosave(QObject):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.rescue = Rescue(preferences.home() / "autosave" / f"{uuid.uuid4().hex}{PROJECT_SUFFIX}")
+        self._lock = self.rescue.lock()
+        self._writing = Lock()
+        self._wanted: tuple[World, str] | None = None
+        self.timer = Throttle(self, DELAY, self._save_in_background)
+        session.edited.connect(self._follow)
+        session.saved.connect(self._follow)
+
+    def _follow(self) -> None:
+        if self._session.document.modified:
+            self._wanted = self._session.world, self._session.title
+            self.timer.poke()
+        else:
+            self.discard()
+
+    def _write(self) -> None:
+        """Writes what is wanted by the time it runs, so that it never brings back discarded work."""
+        with self._writing:
+            if wanted := self._wanted:
+                with suppress(OSError):
+                    self.rescue.project.parent.mkdir(parents=True, exist_ok=True)
+                self._lock.tryLock(0)
+                write_atomically(self.rescue.title_file, wanted[1].encode(errors="replace"))
+                save_project(wanted[0], self.rescue.project)
+
+    def _save_in_background(self) -> None:
+        self._session.background.submit(self._write, self._written)
+
+    def _written(self, done: Future[None]) -> None:
+        try:
+            done.result()
+        except MarchlandError as error:
+            self._session.remarked.emit(f"autosave failed: {error}")
+
+    def save_now(self) -> bool:
+        """Whether the work is safe on disk."""
+        self._follow()
+        try:
+            self._write()
+        except Exception:  # This is the last resort after an error, and must not raise another.
+            return False
+        return True
+
+    def discard(self) -> None:
+        self._wanted = None
+        self.timer.stop()
+        with self._writing:
+            self.rescue.discard()
+            self._lock.unlock()

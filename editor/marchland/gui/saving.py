@@ -1,0 +1,122 @@
+"""Writing the session's world: as a project, for Freeciv, or as a picture."""
+
+import re
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QMessageBox, QProgressDialog, QWidget
+
+from marchland.errors import MarchlandError
+from marchland.formats.files import PROJECT_SUFFIX, export_freeciv, save_project
+from marchland.gui import preferences
+from marchland.gui.dialogs.asking import ask, choose_destination, tell
+from marchland.gui.dialogs.export import ExportDialog
+from marchland.gui.recovery import Autosave
+from marchland.gui.session import Session
+
+_FREECIV_KINDS = {
+    ".sav.gz": "Freeciv, gzip",
+    ".sav": "Freeciv, plain text",
+    ".sav.xz": "Freeciv, xz",
+    ".sav.bz2": "Freeciv, bzip2",
+    ".sav.zst": "Freeciv 3.1 and later, zstd",
+}
+
+
+class _Waiting(QProgressDialog):
+    """Keeps the window painted while a file is written. A write cannot be taken back halfway."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__("Writing…", "", 0, 0, parent)
+        self.setCancelButton(None)
+        self.setWindowTitle("Marchland")
+        self.setWindowModality(Qt.WindowModality.WindowModal)
+
+    def reject(self) -> None: ...
+
+
+class Saving(QObject):
+    wrote = Signal(str)
+
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        self.autosave = Autosave(session)
+
+    @property
+    def stem(self) -> str:
+        """For a suggested file name."""
+        title = (
+            self._session.title
+            if self._session.path
+            else self._session.world.scenario.name or self._session.title
+        )
+        return (
+            re.sub(r'[\\/:*?"<>|\s]+', "-", re.sub(r"\.(marchland|sav(\.\w+)?)$", "", title)).strip("-.")
+            or "map"
+        )
+
+    def write(self, path: Path, work: Callable[[], object]) -> bool:
+        """Runs `work` in the background and waits. A failure is told, and gives False."""
+        waiting = _Waiting(self._window)
+        results: list[Future[object]] = []
+
+        def finished(done: Future[object]) -> None:
+            results.append(done)
+            waiting.accept()
+
+        self._session.background.submit(work, finished)
+        while not results:
+            waiting.exec()
+        waiting.deleteLater()
+        try:
+            results[0].result()
+        except MarchlandError as error:
+            tell(
+                self._window,
+                f"{path.name} was not written.",
+                f"{error}\n\nAny earlier file of that name is unchanged.",
+            )
+            return False
+        self.wrote.emit(f"Wrote {path}")
+        return True
+
+    def save(self) -> bool:
+        """Never over an imported Freeciv file: only an export writes those."""
+        path = self._session.path
+        return self._save_to(path) if path and path.suffix.lower() == PROJECT_SUFFIX else self.save_as()
+
+    def save_as(self) -> bool:
+        path = choose_destination(
+            self._window, "Save the project", self.stem, {PROJECT_SUFFIX: "Marchland project"}
+        )
+        return path is not None and self._save_to(path)
+
+    def _save_to(self, path: Path) -> bool:
+        self._session.interrupted.emit()
+        if not self.write(path, partial(save_project, self._session.world, path)):
+            return False
+        self._session.mark_saved(path)
+        preferences.note_recent(path)
+        return True
+
+    def export(self) -> None:
+        world = self._session.world
+        dialog = ExportDialog(self._window, world, self._session.background)
+        if not dialog.run():
+            return
+        options = dialog.options
+        if path := choose_destination(self._window, "Export to Freeciv", self.stem, _FREECIV_KINDS):
+            self.write(path, partial(export_freeciv, world, path, **options))
+
+    def may_discard(self) -> bool:
+        """Asks first if there are unsaved changes."""
+        if not self._session.document.modified:
+            return True
+        role = QMessageBox.ButtonRole
+        answers = {"Save": role.AcceptRole, "Discard": role.DestructiveRole, "Cancel": role.RejectRole}
+        answer = ask(self._window, f"Save the changes to {self._session.title}?", "", answers)
+        return self.save() if answer == "Save" else answer == "Discard"

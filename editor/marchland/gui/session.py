@@ -1,0 +1,176 @@
+"""The open document as the window sees it: its world, any preview laid over it, and its borders."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from marchland.arrays import Ints
+from marchland.borders.histories import compute_borders
+from marchland.borders.territory import territories
+from marchland.edits.document import Document
+from marchland.edits.edit import Edit, apply_edits
+from marchland.errors import MarchlandError
+from marchland.gui.background import Background, Newest
+from marchland.world.world import Claims, World
+
+_QUICK_SECONDS = 0.008
+"""Borders that took longer than this last time are computed off the GUI thread."""
+_NO_SAY_IN_BORDERS = {"labels", "starts", "scenario", "tracing"}
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A world with its own borders."""
+
+    world: World
+    claims: Claims
+    seconds: float
+
+    @classmethod
+    def of(cls, world: World) -> "Outcome":
+        start = time.thread_time()
+        claims = compute_borders(world)
+        return cls(world, claims, time.thread_time() - start)
+
+    def serves(self, world: World) -> bool:
+        parts = (part.name for part in fields(World) if part.name not in _NO_SAY_IN_BORDERS)
+        return all(getattr(world, part) is getattr(self.world, part) for part in parts)
+
+
+class Session(QObject):
+    opened = Signal()
+    """Another document has taken the place of the last. `edited` and `shown` follow."""
+    edited = Signal()
+    """The document's own world has changed, by an edit, an undo or a redo."""
+    shown = Signal()
+    """What is on show has changed, perhaps only by a preview or by borders that have arrived."""
+    interrupted = Signal()
+    """Any gesture in progress must end without effect."""
+    selected = Signal()
+    saved = Signal()
+    remarked = Signal(str)
+
+    def __init__(self, parent: QObject, first: Outcome) -> None:
+        super().__init__(parent)
+        self.background = Background(self)
+        self._borders = Newest(self.background, self._arrived)
+        self._start(first, None, "")
+
+    def _start(self, first: Outcome, path: Path | None, title: str, unsaved: bool = False) -> None:
+        self.document = Document(first.world, unsaved=unsaved)
+        self.path = path
+        """Where it was read from or last saved; None for a new map or a sample."""
+        self.title = title
+        self.loaded_tiles = {each.player: each.tiles for each in territories(first.world, first.claims)}
+        self.latest = first
+        """The newest borders that are ready."""
+        self.settled = first
+        """The newest borders of the document's own world, without any preview."""
+        self._wanted = first.world
+        self.tile: int | None = None
+        self.area: Ints | None = None
+
+    def open(self, first: Outcome, path: Path | None, title: str, *, unsaved: bool = False) -> None:
+        self.interrupted.emit()
+        self._borders.cancel()
+        self._start(first, path, title, unsaved)
+        for signal in (self.opened, self.edited, self.shown, self.selected):
+            signal.emit()
+
+    @property
+    def world(self) -> World:
+        """The document's own, without any preview."""
+        return self.document.world
+
+    @property
+    def on_show(self) -> tuple[World, Claims]:
+        """An edit shows at once, even while its borders are still on their way."""
+        fits = self._wanted.grid == self.latest.world.grid
+        return self._wanted if fits else self.latest.world, self.latest.claims
+
+    @property
+    def previewing(self) -> bool:
+        return self._wanted is not self.world
+
+    def preview(self, edits: Sequence[Edit]) -> str:
+        """Show what edits would do, in place of any earlier preview. Gives a warning or refusal, if any."""
+        remarks: list[str] = []
+        try:
+            self._show(apply_edits(self.world, edits, remarks.append))
+        except MarchlandError as error:
+            self.end_preview()
+            return str(error)
+        return remarks[0] if remarks else ""
+
+    def end_preview(self) -> None:
+        if self.previewing:
+            self._show(self.world)
+
+    def perform(self, title: str, *edits: Edit) -> bool:
+        """One undo step. A refusal changes nothing, is remarked on, and gives False."""
+        remarks: list[str] = []
+        before, done = self.world, True
+        try:
+            self.document.perform(title, edits, remarks.append)
+        except MarchlandError as error:
+            remarks, done = [str(error)], False
+        self._changed(before)
+        if remarks:
+            self.remarked.emit(remarks[0] + (f" (and {len(remarks) - 1} more)" if remarks[1:] else ""))
+        return done
+
+    def go_to(self, position: int) -> None:
+        """Undo or redo to a place in the history."""
+        self.interrupted.emit()
+        before = self.world
+        self.document.go_to(position)
+        self._changed(before)
+
+    def undo(self) -> None:
+        self.go_to(self.document.position - 1)
+
+    def redo(self) -> None:
+        self.go_to(self.document.position + 1)
+
+    def mark_saved(self, path: Path) -> None:
+        self.path, self.title = path, path.name
+        self.document.mark_saved()
+        self.saved.emit()
+
+    def select_tile(self, tile: int | None) -> None:
+        self.tile = tile
+        self.selected.emit()
+
+    def select_area(self, tiles: Ints | None) -> None:
+        self.area = tiles if tiles is not None and len(tiles) else None
+        self.selected.emit()
+
+    def _changed(self, before: World) -> None:
+        reshaped = before.grid != self.world.grid
+        if reshaped:
+            self.tile = self.area = None
+        self._show(self.world)
+        self.edited.emit()
+        if reshaped:
+            self.selected.emit()
+
+    def _show(self, world: World) -> None:
+        self._wanted = world
+        known = next((each for each in (self.latest, self.settled) if each.serves(world)), None)
+        if known:
+            self._borders.cancel()
+            self._arrived(Outcome(world, known.claims, known.seconds))
+        elif self.latest.seconds < _QUICK_SECONDS and not self._borders.busy:
+            self._arrived(Outcome.of(world))
+        else:
+            self._borders.request(lambda: Outcome.of(world))
+            self.shown.emit()
+
+    def _arrived(self, outcome: Outcome) -> None:
+        self.latest = outcome
+        if outcome.world is self.world:
+            self.settled = outcome
+        self.shown.emit()

@@ -1,0 +1,175 @@
+"""A slider that covers a wide range yet is fine near zero, where real values lie."""
+
+import math
+
+from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractSlider, QSizePolicy, QWidget
+
+from marchland.atlas.drawing import colour, pen
+from marchland.gui import theme
+from marchland.gui.widgets import (
+    STRETCH,
+    ElidedLabel,
+    NumberBox,
+    column,
+    icon_button,
+    label,
+    row,
+    set_style_flag,
+    tipped,
+)
+from marchland.rules.settings import Number
+
+_KNOB = 6.5
+_INSET = 10
+
+
+class Slider(QAbstractSlider):
+    """Linear within about `fine` of zero and logarithmic beyond. Without `fine`, linear throughout."""
+
+    def __init__(self, low: int, high: int, fine: float | None = None) -> None:
+        super().__init__()
+        self.setOrientation(Qt.Orientation.Horizontal)
+        self.setRange(low, high)
+        self.setPageStep(5)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self._fine = fine or 100.0 * (high - low)
+        self._grip = 0.0
+        self.mark: int | None = None
+
+    def sizeHint(self) -> QSize:
+        return QSize(110, 22)
+
+    def show_value(self, value: int) -> None:
+        with QSignalBlocker(self):
+            self.setValue(value)
+        self.update()
+
+    def abandon_drag(self) -> None:
+        with QSignalBlocker(self):
+            self.setSliderDown(False)
+
+    def _warped(self, value: float) -> float:
+        return math.asinh(value / self._fine)
+
+    def x_of(self, value: int) -> float:
+        low, high = self._warped(self.minimum()), self._warped(self.maximum())
+        return _INSET + (self.width() - 2 * _INSET) * min((self._warped(value) - low) / (high - low), 1)
+
+    def value_at(self, x: float) -> int:
+        low, high = self._warped(self.minimum()), self._warped(self.maximum())
+        share = min(max((x - _INSET) / (self.width() - 2 * _INSET), 0), 1)
+        return round(self._fine * math.sinh(low + share * (high - low)))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            # Taking hold of the knob off its centre must not move it.
+            miss = event.position().x() - self.x_of(self.value())
+            self._grip = miss if abs(miss) <= _KNOB else 0
+            self.setSliderDown(True)
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            self.setValue(self.value_at(event.position().x() - self._grip))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(False)
+            self.update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        middle, knob = self.height() / 2, self.x_of(self.value())
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.mark is not None:
+                painter.setPen(pen(theme.HINT, 1.5))
+                painter.drawLine(
+                    QPointF(self.x_of(self.mark), 1.5), QPointF(self.x_of(self.mark), self.height() - 1.5)
+                )
+            painter.setPen(Qt.PenStyle.NoPen)
+            for end, paint in (
+                (self.width(), theme.RAISED),
+                (knob, theme.ACCENT if self.isEnabled() else theme.FAINT),
+            ):
+                painter.setBrush(colour(paint))
+                painter.drawRoundedRect(QRectF(0, middle - 2, end, 4), 2, 2)
+            if self.hasFocus():
+                painter.setBrush(colour(theme.ACCENT, 0.25))
+                painter.drawEllipse(QPointF(knob, middle), _INSET, _INSET)
+            painter.setBrush(colour(theme.CREAM if self.isEnabled() else theme.FAINT))
+            painter.drawEllipse(QPointF(knob, middle), _KNOB, _KNOB)
+
+
+class NumberSlider(QWidget):
+    """A number with its name, its meaning, a box, a slider and a way back to its own value."""
+
+    moved = Signal(int)
+    """During a drag."""
+    chosen = Signal(int)
+
+    def __init__(
+        self, number: Number, *, top: int | None = None, fine: float | None = None, terse: bool = False
+    ) -> None:
+        """`top` ends the slider short of the box's range. A `terse` one has only its summary, on one line."""
+        super().__init__()
+        self.box = NumberBox(number.low, number.high)
+        self.box.setFixedWidth(62)
+        self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.slider = Slider(number.low, top or number.high, fine)
+        self.reset = icon_button("reset", "Reset", lambda: self._choose(self.slider.mark or 0))
+        for control in (self.box, self.slider):
+            control.setAccessibleName(number.key)
+        tipped(self, f"{number.help}\nFrom {number.low} to {number.high:,}.")
+        if terse:
+            name = label(number.summary)
+            name.setMinimumWidth(78)
+            self.setLayout(row(name, self.slider, self.box))
+        else:
+            name, summary = ElidedLabel(), ElidedLabel("hint")
+            name.setText(number.key)
+            summary.setText(number.summary)
+            heading = row(name, self.reset, self.box, spacing=3)
+            heading.setStretch(0, 1)
+            self.setLayout(column(heading, summary, self.slider, STRETCH, spacing=0))
+        self.box.valueChanged.connect(self._choose)
+        self.slider.valueChanged.connect(self._slid)
+        self.slider.sliderReleased.connect(self._released)
+
+    @property
+    def value(self) -> int:
+        return self.box.value()
+
+    def show_value(self, value: int, own: int | None = None) -> None:
+        """`own` is marked on the track, and is what a reset goes back to."""
+        self.box.show_value(value)
+        self.slider.show_value(value)
+        if own is not None:
+            self.slider.mark = own
+            tipped(self.reset, f"Back to the ruleset's own value, {own}")
+        self._show_change()
+
+    def _show_change(self) -> None:
+        changed = self.slider.mark not in (None, self.value)
+        self.reset.setEnabled(changed)
+        set_style_flag(self.box, "changed", changed)
+
+    def _slid(self, value: int) -> None:
+        if self.slider.isSliderDown():
+            self.box.show_value(value)
+            self._show_change()
+            self.moved.emit(value)
+        else:
+            self._choose(value)
+
+    def _released(self) -> None:
+        self._choose(self.value)
+
+    def _choose(self, value: int) -> None:
+        self.show_value(value)
+        self.chosen.emit(value)

@@ -1,0 +1,46 @@
+"""All the tools, and which is in hand."""
+
+from PySide6.QtCore import QObject
+
+from marchland.gui.canvas import Canvas
+from marchland.gui.pointing import Pointing
+from marchland.gui.tools.area import MarqueeTool, WandTool
+from marchland.gui.tools.brush import BrushTool, EraserTool
+from marchland.gui.tools.fill import FillTool
+from marchland.gui.tools.kit import Kit
+from marchland.gui.tools.label import LabelTool
+from marchland.gui.tools.paste import PasteTool
+from marchland.gui.tools.picker import PickerTool
+from marchland.gui.tools.place import BaseTool, CityTool, StartTool, UnitTool
+from marchland.gui.tools.select import SelectTool
+from marchland.gui.tools.shapes import LineTool, RectangleTool
+from marchland.gui.tools.tool import Tool
+
+TOOL_GROUPS: tuple[tuple[type[Tool], ...], ...] = (
+    (SelectTool,),
+    (CityTool, BaseTool, UnitTool, StartTool, LabelTool),
+    (BrushTool, LineTool, RectangleTool, FillTool, EraserTool, PickerTool),
+    (MarqueeTool, WandTool),
+)
+
+
+class Toolbox(QObject):
+    def __init__(self, kit: Kit, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self.paste = PasteTool(kit)
+        made = (
+            kind(kit, lambda: canvas.layers) if issubclass(kind, SelectTool) else kind(kit)
+            for group in TOOL_GROUPS
+            for kind in group
+        )
+        self._tools = {tool.key: tool for tool in (*made, self.paste)}
+        self.pointing = Pointing(canvas, kit.session, self._tools["select"])
+        kit.tool_wanted.connect(self.use)
+        kit.changed.connect(self.pointing.refresh)
+
+    @property
+    def tool(self) -> Tool:
+        return self.pointing.tool
+
+    def use(self, key: str) -> None:
+        self.pointing.use(self._tools[key])

@@ -1,0 +1,1 @@
+"""One file per tool. A tool turns pointer events on tiles into edits."""

@@ -1,0 +1,87 @@
+"""The choices that the tools share: who is placing, with what, and how broadly."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from PySide6.QtCore import QObject, Signal
+
+from marchland.edits.edit import Edit
+from marchland.edits.players import AddPlayer, next_player_number
+from marchland.edits.terrain import paintable_terrains
+from marchland.grid.symmetry import Symmetry, symmetries
+from marchland.gui.session import Session
+from marchland.world.extras import placeable_extras
+from marchland.world.pieces import NOBODY
+from marchland.world.world import World
+
+LARGEST_BRUSH = 9
+Erasing = Literal["material", "extras", "everything"]
+
+
+@dataclass(frozen=True)
+class Material:
+    kind: Literal["terrain", "extra", "knowledge"]
+    name: str
+
+
+EXPLORED, UNEXPLORED = Material("knowledge", "Explored"), Material("knowledge", "Unexplored")
+
+
+def materials(world: World) -> list[Material]:
+    return [
+        *(Material("terrain", terrain.name) for terrain in paintable_terrains(world)),
+        *(Material("extra", extra.name) for extra in placeable_extras(world) if extra.kind != "base"),
+        *((EXPLORED, UNEXPLORED) if world.players else ()),
+    ]
+
+
+class Kit(QObject):
+    changed = Signal()
+    hinted = Signal(str)
+    """A warning about what the tool is about to do; empty when there is none."""
+    tool_wanted = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session = session
+        self.player = NOBODY
+        self.material = Material("terrain", "Grassland")
+        self.brush_size = 1
+        self.symmetry: Symmetry = "none"
+        self.erasing: Erasing = "material"
+        self.filled = True
+        self.contiguous = True
+        self.with_pieces = False
+        self.city_size = 1
+        self.base = "Fortress"
+        self.unit = "Warriors"
+        session.edited.connect(self._keep_valid)
+
+    def choose(self, **choices: Any) -> None:
+        if any(getattr(self, name) != value for name, value in choices.items()):
+            for name, value in choices.items():
+                setattr(self, name, value)
+            self.changed.emit()
+
+    def _keep_valid(self) -> None:
+        world = self.session.world
+        offered: dict[str, list[Any]] = {
+            "player": sorted(world.players) or [NOBODY],
+            "material": materials(world),
+            "symmetry": symmetries(world.grid),
+            "base": [base.name for base in world.base_types] or [""],
+            "unit": [unit.name for unit in world.ruleset.unit_types] or [""],
+        }
+        self.choose(
+            **{name: values[0] for name, values in offered.items() if getattr(self, name) not in values}
+        )
+
+    def owner(self) -> tuple[list[Edit], int]:
+        """The player who places things. On a map without any, with the edit that makes the first."""
+        world = self.session.world
+        return ([], self.player) if world.players else ([AddPlayer()], next_player_number(world))
+
+    def add_player(self) -> None:
+        number = next_player_number(self.session.world)
+        if self.session.perform("Add a player", AddPlayer()):
+            self.choose(player=number)

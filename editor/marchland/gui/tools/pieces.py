@@ -1,0 +1,56 @@
+"""The things on a tile that can be taken hold of, and what can be done to each."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from marchland.edits.bases import GiveBase, MoveBase, RemoveBase
+from marchland.edits.cities import GiveCity, MoveCity, RemoveCity
+from marchland.edits.edit import Edit
+from marchland.edits.marks import MoveStart, RemoveStart, SetTileLabel
+from marchland.edits.units import MoveUnit, RemoveUnit
+from marchland.grid.grid import Position
+from marchland.world.pieces import NOBODY
+from marchland.world.world import World
+
+PIECE_LAYERS = ("cities", "bases", "units", "starts", "labels")
+"""In the order in which pieces on one tile are taken hold of."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    name: str
+    owner: int
+    move: Callable[[Position], list[Edit]]
+    remove: Edit
+    give: Callable[[int], Edit] | None = None
+
+
+def _piece(world: World, tile: int, layer: str) -> Piece | None:
+    at = world.grid.position(tile)
+    if layer == "cities" and (city := world.cities.get(tile)):
+        return Piece(
+            city.name, city.owner, lambda to: [MoveCity(at, to)], RemoveCity(at), lambda to: GiveCity(at, to)
+        )
+    if layer == "bases" and (site := world.site(tile)).bases:
+        name = " and ".join(sorted(site.bases))
+        return Piece(
+            name, site.base_owner, lambda to: [MoveBase(at, to)], RemoveBase(at), lambda to: GiveBase(at, to)
+        )
+    if layer == "units" and (stack := [unit for unit in world.units.values() if unit.tile == tile]):
+        name = stack[0].kind if len(stack) == 1 else f"{len(stack)} units"
+        return Piece(name, stack[0].owner, lambda to: [MoveUnit(at, to)], RemoveUnit(at))
+    if layer == "starts" and tile in world.starts:
+        return Piece("the start position", NOBODY, lambda to: [MoveStart(at, to)], RemoveStart(at))
+    if layer == "labels" and (text := world.labels.get(tile)):
+
+        def move(to: Position) -> list[Edit]:
+            # A label dropped on another changes places with it, so that neither is lost.
+            return [SetTileLabel(at, world.labels.get(world.grid.tile(to), "")), SetTileLabel(to, text)]
+
+        return Piece(f"the label {text}", NOBODY, move, SetTileLabel(at, ""))
+    return None
+
+
+def pieces_at(world: World, tile: int, layers: Collection[str] = PIECE_LAYERS) -> list[Piece]:
+    found = (_piece(world, tile, layer) for layer in PIECE_LAYERS if layer in layers and tile >= 0)
+    return [piece for piece in found if piece]

@@ -1,0 +1,133 @@
+"""The main window: makes the parts and wires them together."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter
+
+from marchland.atlas.frame import usual_layers
+from marchland.gui import preferences
+from marchland.gui.banner import Banner
+from marchland.gui.canvas import Canvas
+from marchland.gui.menus import Menus
+from marchland.gui.opening import Opening
+from marchland.gui.options_bar import OptionsBar
+from marchland.gui.saving import Saving
+from marchland.gui.session import Outcome, Session
+from marchland.gui.sidebars import LEFT_WIDTH, RIGHT_WIDTH, Sidebars
+from marchland.gui.status import Status
+from marchland.gui.toolbox import Toolbox
+from marchland.gui.tools.kit import Kit
+from marchland.gui.welcome import Welcome
+from marchland.gui.widgets import column, holder
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp")
+
+
+class Window(QMainWindow):
+    def __init__(self, first: Outcome, path: Path) -> None:
+        super().__init__()
+        self.session: Session = Session(self, first)
+        self.kit: Kit = Kit(self.session)
+        self.canvas: Canvas = Canvas(self.session)
+        self.toolbox: Toolbox = Toolbox(self.kit, self.canvas)
+        self.saving: Saving = Saving(self, self.session)
+        self.opening: Opening = Opening(self, self.session, self.saving)
+        self.panels: Sidebars = Sidebars(self.kit, self.canvas)
+        self.options = OptionsBar(self.kit, self.toolbox.paste)
+        self.banner = Banner(self.session, self.opening.locate_ruleset, self.opening.cancel)
+        self.welcome: Welcome = Welcome(
+            self.session.background, self.opening.new_map, self.opening.choose_map
+        )
+        self.status = Status(self.session, self.canvas)
+        self.menus = Menus(self)
+        self._lay_out()
+        self._connect()
+        self.opening.show(first, path)
+        self._show_tool()
+
+    def _lay_out(self) -> None:
+        middle = column(self.options, self.banner, self.canvas, self.welcome, spacing=0)
+        middle.setStretchFactor(self.canvas, 1)
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for part in (self.panels.left, holder(middle), self.panels.right):
+            splitter.addWidget(part)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([LEFT_WIDTH, 400, RIGHT_WIDTH])
+        self.setCentralWidget(splitter)
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        geometry = preferences.store().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1600, 900)))
+        self.canvas.setFocus()
+
+    def _connect(self) -> None:
+        session, panels, pointing = self.session, self.panels, self.toolbox.pointing
+        session.opened.connect(self._opened)
+        for signal in (session.edited, session.saved):
+            signal.connect(self._show_title)
+        self.opening.busy.connect(self.banner.show_busy)
+        self.opening.warned.connect(self.banner.show_remarks)
+        self.saving.wrote.connect(self.status.remark)
+        self.kit.hinted.connect(self.status.hint)
+        self.welcome.chosen.connect(self.opening.open_map)
+        pointing.hovered.connect(self.status.show_tile)
+        pointing.tool_changed.connect(self._show_tool)
+        panels.rules.ruleset_wanted.connect(self.opening.use_ruleset)
+        panels.palette.picked.connect(self._take_up_brush)
+        panels.problems.tile_wanted.connect(self.go_to)
+        panels.tile.why.tile_wanted.connect(self.go_to)
+
+    def go_to(self, tile: int) -> None:
+        self.canvas.show_tile(tile)
+        self.session.select_tile(tile)
+
+    def _opened(self) -> None:
+        self.welcome.hide()
+        self.canvas.show_layer("starts", "starts" in usual_layers(self.session.world))
+
+    def _show_title(self) -> None:
+        session, name = self.session, self.session.world.scenario.name
+        title = session.title if name in ("", session.title) else f"{name} ({session.title})"
+        self.setWindowTitle(f"{' '.join(title.split()).replace('[*]', '[*][*]')}[*] – Marchland")
+        self.setWindowModified(session.document.modified)
+
+    def _show_tool(self) -> None:
+        tool = self.toolbox.tool
+        self.options.show_tool(tool)
+        self.status.advise(tool.hint)
+        if tool.paints and self.kit.material.kind != "knowledge":
+            self.panels.bring_forward(self.panels.palette)
+
+    def _take_up_brush(self) -> None:
+        if not self.toolbox.tool.paints or self.toolbox.tool.key == "picker":
+            self.toolbox.use("brush")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = Path(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()))
+        event.acceptProposedAction()
+        # After the drop has ended, or a question would hold up the program that it came from.
+        QTimer.singleShot(0, self, lambda: self._take(path))
+
+    def _take(self, path: Path) -> None:
+        if path.is_dir() or path.suffix in (".serv", ".ruleset"):
+            self.opening.use_ruleset(str(path))
+        elif path.suffix.lower() in _PICTURES:
+            self.panels.reveal(self.panels.layers)
+            self.panels.layers.tracing.load(path)
+        else:
+            self.opening.open_map(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.saving.may_discard():
+            event.ignore()
+            return
+        preferences.store().setValue("geometry", self.saveGeometry())
+        self.saving.autosave.discard()
+        self.session.background.close()
