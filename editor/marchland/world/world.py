@@ -10,8 +10,10 @@ import numpy as np
 from marchland.arrays import Bools, Bytes, Ints, empty_planes, frozen, read_flag
 from marchland.errors import MarchlandError
 from marchland.grid.grid import NOWHERE, Grid
+from marchland.rules.naming import NAMING_SETTINGS, GeneralKind
 from marchland.rules.ruleset import Extra, ExtraKind, Ruleset, Scalar, Terrain
 from marchland.rules.settings import SERVER_DEFAULTS, Rules
+from marchland.world.names import Expense, Name
 from marchland.world.pieces import NOBODY, City, Player, Site, SourceEdit, Start, Tracing, Unit
 
 History = Literal["stored", "continue", "rebuild"]
@@ -101,6 +103,15 @@ class World:
     """By tile."""
     labels: Mapping[int, str] = field(default_factory=dict)
     """By tile."""
+    names: Mapping[int, Name] = field(default_factory=dict)
+    """The layered labels, by id."""
+    markers: Mapping[int, str] = field(default_factory=dict)
+    """Planners' notes, by tile."""
+    naming: Mapping[str, Scalar] = field(default_factory=dict)
+    """The settings of place names that differ from their defaults."""
+    terrain_kinds: Mapping[str, GeneralKind] = field(default_factory=dict)
+    """By name, the terrains that the user has sorted into another general kind."""
+    ledger: Sequence[Expense] = ()
     settings: Mapping[str, Scalar] = field(default_factory=dict)
     """The server settings that the map itself gives, other than its size and topology."""
     scenario: Scenario = Scenario()
@@ -143,6 +154,17 @@ class World:
     def setting(self, key: str) -> Scalar:
         """A server setting: the map's, else the ruleset's, else the server's default."""
         return self.settings.get(key, self.ruleset.settings.get(key, SERVER_DEFAULTS[key]))
+
+    def naming_value(self, key: str) -> Scalar:
+        return self.naming.get(key, NAMING_SETTINGS[key].default)
+
+    def naming_number(self, key: str) -> int:
+        return int(self.naming_value(key))
+
+    @property
+    def toponymy(self) -> str:
+        """The mode of place names."""
+        return str(self.naming_value("toponymy"))
 
     @property
     def city_distance(self) -> int:

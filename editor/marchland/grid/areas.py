@@ -1,0 +1,160 @@
+"""Sets of tiles that are cheap to keep, compare and search, and the pieces that they fall into."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from marchland.arrays import Bools, Ints, frozen
+from marchland.grid.bodies import bodies
+from marchland.grid.grid import Grid
+from marchland.grid.shapes import distinct, on_map
+
+_SMALL = 256
+
+
+@dataclass(frozen=True)
+class Area:
+    """Kept as runs of consecutive tiles, so that a continent costs undo no more than its coast."""
+
+    packed: bytes = b""
+
+    @classmethod
+    def of(cls, tiles: ArrayLike) -> "Area":
+        ordered = distinct(np.asarray(tiles, np.intp))
+        if not len(ordered):
+            return cls()
+        breaks = np.flatnonzero(np.diff(ordered) > 1)
+        starts, lasts = ordered[np.append(0, breaks + 1)], ordered[np.append(breaks, -1)]
+        return cls.of_edges(np.stack([starts, lasts + 1], 1))
+
+    @classmethod
+    def of_edges(cls, edges: ArrayLike) -> "Area":
+        return cls(np.asarray(edges, np.int32).tobytes())
+
+    @property
+    def edges(self) -> Ints:
+        """Ascending: each run's first tile, then the tile after its last."""
+        return np.frombuffer(self.packed, np.int32)
+
+    @cached_property
+    def _count(self) -> int:
+        return int(self.edges[1::2].sum() - self.edges[::2].sum())
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def first(self) -> int:
+        return int(self.edges[0])
+
+    @property
+    def tiles(self) -> Ints:
+        """Ascending and read-only."""
+        return self._few_tiles if len(self) <= _SMALL else _many_tiles(self)
+
+    @cached_property
+    def _few_tiles(self) -> Ints:
+        return _spread(self.edges)
+
+    def holds(self, tiles: ArrayLike) -> Bools:
+        return np.asarray(self.edges.searchsorted(tiles, "right") & 1 == 1)
+
+    def __contains__(self, tile: int) -> bool:
+        return bool(self.holds(tile))
+
+    def __or__(self, other: "Area") -> "Area":
+        cuts = distinct(np.concatenate([self.edges, other.edges]))
+        return _between(cuts, self.holds(cuts) | other.holds(cuts))
+
+    def __and__(self, other: "Area") -> "Area":
+        cuts = distinct(np.concatenate([self.edges, other.edges]))
+        return _between(cuts, self.holds(cuts) & other.holds(cuts))
+
+    def __sub__(self, other: "Area") -> "Area":
+        cuts = distinct(np.concatenate([self.edges, other.edges]))
+        return _between(cuts, self.holds(cuts) & ~other.holds(cuts))
+
+
+def _between(cuts: Ints, inside: Bools) -> Area:
+    return Area.of_edges(cuts[np.diff(inside, prepend=False)])
+
+
+def _spread(edges: Ints) -> Ints:
+    starts = edges[::2].astype(np.intp)
+    lengths = edges[1::2] - starts
+    return frozen(np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum()))
+
+
+@lru_cache(maxsize=32)
+def _many_tiles(area: Area) -> Ints:
+    return _spread(area.edges)
+
+
+class Areas:
+    """Many areas, searched at once. Results give an area by its place in the list."""
+
+    def __init__(self, areas: Sequence[Area]) -> None:
+        packed = [area.packed for area in areas]
+        self._edges = np.frombuffer(b"".join(packed), np.int32)
+        self._area_of_run = np.repeat(np.arange(len(areas)), np.fromiter(map(len, packed), np.intp) // 8)
+
+    def touching(self, tiles: Ints) -> list[int]:
+        """Those that hold any of these ascending tiles."""
+        if not len(tiles):
+            return []
+        starts, stops = self._edges[::2], self._edges[1::2]
+        near = np.flatnonzero((stops > tiles[0]) & (starts <= tiles[-1]))
+        hit = near[tiles.searchsorted(starts[near]) != tiles.searchsorted(stops[near])]
+        places: list[int] = distinct(self._area_of_run[hit]).tolist()
+        return places
+
+    def pairs(self) -> tuple[Ints, Ints]:
+        """Every tile of every area, and the area that it is of."""
+        return _spread(self._edges), np.repeat(self._area_of_run, self._edges[1::2] - self._edges[::2])
+
+
+def pieces(grid: Grid, tiles: Ints, *, sides: bool = False) -> Ints:
+    """Number these ascending tiles so that connected ones share a number."""
+    if len(tiles) > max(_SMALL, grid.size // 16):
+        inside = np.zeros(grid.size, np.bool_)
+        inside[tiles] = True
+        return bodies(grid, inside, sides=sides)[tiles]
+    around = grid.neighbours(tiles, sides=sides)
+    places = tiles.searchsorted(around).clip(max=len(tiles) - 1)
+    linked = tiles[places] == around
+    links = np.ones(linked.sum(), np.bool_), (np.nonzero(linked)[0], places[linked])
+    numbers: Ints = connected_components(coo_array(links, shape=(len(tiles),) * 2), directed=False)[1]
+    return numbers
+
+
+def is_connected(grid: Grid, tiles: Ints, *, sides: bool = False) -> bool:
+    return len(tiles) < 2 or not np.ptp(pieces(grid, tiles, sides=sides))
+
+
+def largest_parts(grid: Grid, tiles: Ints, earlier_piece: Ints, *, sides: bool = False) -> Ints:
+    """Of what is left of each earlier piece, its largest connected part; of equals, the first."""
+    if not len(tiles):
+        return tiles
+    part = pieces(grid, tiles, sides=sides)
+    _, first, sizes = np.unique(part, return_index=True, return_counts=True)
+    ranked = first[np.lexsort((first, -sizes))]
+    best = ranked[np.unique(earlier_piece[ranked], return_index=True)[1]]
+    return np.asarray(tiles[np.isin(part, part[best])])
+
+
+def cut_down(grid: Grid, area: Area, lost: Ints, *, sides: bool = False) -> Area:
+    """The area without these tiles. A piece of it that they split keeps its largest part."""
+    left = area - Area.of(lost)
+    if not left:
+        return left
+    # If what borders the loss still hangs together, so does the whole, however large.
+    rim = on_map(grid.neighbours(lost))
+    if is_connected(grid, rim[left.holds(rim)], sides=sides):
+        return left
+    earlier = pieces(grid, area.tiles, sides=sides)[left.holds(area.tiles)]
+    return Area.of(largest_parts(grid, left.tiles, earlier, sides=sides))

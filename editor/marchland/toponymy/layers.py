@@ -1,0 +1,211 @@
+"""Which tiles a label of each layer takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from heapq import heappop, heappush
+
+import numpy as np
+
+from marchland.arrays import Bools, Ints, read_flag
+from marchland.errors import MarchlandError
+from marchland.grid.areas import Area, is_connected
+from marchland.grid.grid import Grid
+from marchland.grid.shapes import on_map
+from marchland.memo import remember
+from marchland.rules.naming import NAMING_SETTINGS, Layer
+from marchland.toponymy.features import Feature
+from marchland.toponymy.matching import WATER_KINDS, body_kind, layer_of, named_features
+from marchland.toponymy.terrain_kinds import WORKS, general_kind, works_kind
+from marchland.world.gazetteer import names_touching
+from marchland.world.topography import Topography, topography
+from marchland.world.world import World
+
+GROWN: tuple[Layer, ...] = ("region", "terrain", "river", "road", "works")
+_LACKS = {"river": "no river", "road": "no road outside a city", "works": "no irrigation or mine"}
+
+
+@dataclass(frozen=True)
+class Ground:
+    """What a new label would name."""
+
+    layer: Layer
+    kind: str
+    area: Area
+
+
+def most_tiles(world: World, layer: Layer) -> int:
+    key = f"label.{layer}.max_tiles"
+    if key in NAMING_SETTINGS:
+        return world.naming_number(key)
+    return 1 if layer == "place" else world.grid.size
+
+
+def joins_by_sides(layer: Layer) -> bool:
+    return layer in GROWN and layer != "road"
+
+
+def suits(world: World, layer: Layer, kind: str, tiles: Ints) -> Bools:
+    """Whether the terrain and extras of each tile are right for such a label."""
+    if layer in ("place", "custom"):
+        return np.ones(len(tiles), np.bool_)
+    if layer in ("river", "road", "works"):
+        found = np.zeros(len(tiles), np.bool_)
+        for flag, extra in enumerate(world.extra_types):
+            if works_kind(extra) == kind if layer == "works" and kind else extra.kind == layer:
+                found |= read_flag(world.extras, flag, tiles)
+        return found
+    if layer == "region":
+        right = [general_kind(world, terrain) == kind for terrain in world.terrains]
+    elif layer == "terrain":
+        right = [terrain.name == kind for terrain in world.terrains]
+    elif kind == "mountain_range":
+        right = [general_kind(world, terrain) == "elevated" for terrain in world.terrains]
+    else:
+        right = [terrain.water == (kind in WATER_KINDS) for terrain in world.terrains]
+    return np.asarray(np.array(right)[world.terrain[tiles]])
+
+
+def open_tiles(world: World, layer: Layer, kind: str, tiles: Ints, known: Bools | None = None) -> Ints:
+    """Those of these ascending tiles that suit, bear no label of this layer yet, and are known."""
+    tiles = tiles[suits(world, layer, kind, tiles)]
+    if known is not None:
+        tiles = tiles[known[tiles]]
+    if layer == "road":
+        tiles = tiles[~np.isin(tiles, np.fromiter(world.cities, np.intp))]
+    for name in names_touching(world, tiles):
+        if name.layer == layer:
+            tiles = tiles[~name.area.holds(tiles)]
+    return tiles
+
+
+def kind_at(world: World, layer: Layer, tile: int) -> str:
+    """The kind that a label started on this tile has. A `feature` goes by recognition instead."""
+    terrain = world.terrain_at(tile)
+    match layer:
+        case "landmass":
+            land = topography(world)
+            return body_kind(world.grid, terrain.water, int(land.area[land.body[tile]]))
+        case "region":
+            return general_kind(world, terrain)
+        case "terrain":
+            return terrain.name
+        case "works":
+            present = set(map(works_kind, world.extras_at(tile)))
+            return next((kind for kind in WORKS if kind in present), WORKS[0])
+    return "river" if layer == "river" else ""
+
+
+def _within(grid: Grid, seeds: Ints, steps: int) -> Ints:
+    """At least the tiles so many steps from the seeds."""
+    if len(seeds) * (2 * steps + 1) ** 2 >= grid.size:
+        return np.arange(grid.size)
+    dx, dy = np.mgrid[-steps : steps + 1, -steps : steps + 1].reshape(2, -1)
+    return on_map(grid.moved(seeds[:, None], dx, dy))
+
+
+def growth(world: World, ground: Ground, centre: int, known: Bools | None = None) -> Area:
+    """The ground with every open tile that it can reach and has room for, nearest the centre first."""
+    grid, sides, seeds = world.grid, joins_by_sides(ground.layer), ground.area.tiles
+    room = most_tiles(world, ground.layer) - len(seeds)
+    if room <= 0:
+        return ground.area
+    free = open_tiles(world, ground.layer, ground.kind, _within(grid, seeds, room), known)
+    free = free[~ground.area.holds(free)]
+    around, distance_sq = grid.neighbours(free, sides=sides), grid.distance_sq(centre, free)
+    waiting = dict(zip(free.tolist(), range(len(free)), strict=True))
+    edge: list[tuple[int, int, int]] = []
+    taken: list[int] = []
+    beside = grid.neighbours(seeds, sides=sides).ravel()
+    while len(taken) < room:
+        for tile in beside.tolist():
+            if (place := waiting.pop(tile, None)) is not None:
+                heappush(edge, (int(distance_sq[place]), tile, place))
+        if not edge:
+            break
+        _, tile, place = heappop(edge)
+        taken.append(tile)
+        beside = around[place]
+    return ground.area | Area.of(taken)
+
+
+@remember(8)
+def _body(land: Topography, number: int) -> Area:
+    return Area.of(np.flatnonzero(land.body == number))
+
+
+def body_at(world: World, tile: int) -> Area:
+    land = topography(world)
+    return _body(land, int(land.body[tile]))
+
+
+def features_at(features: Sequence[Feature], tile: int) -> list[int]:
+    """The places in the list of those that hold the tile and are named in `feature`, smallest first."""
+    found = [
+        place
+        for place, each in enumerate(features)
+        if each.tiles[0] <= tile <= each.tiles[-1]
+        and layer_of(each.kind) == "feature"
+        and each.tiles[each.tiles.searchsorted(tile)] == tile
+    ]
+    return sorted(found, key=lambda place: len(features[place].tiles))
+
+
+def _feature_ground(world: World, tile: int, features: Sequence[Feature], kind: str) -> Ground:
+    here = [place for place in features_at(features, tile) if kind in ("", features[place].kind)]
+    if not here:
+        raise MarchlandError(f"no {kind.replace('_', ' ') or 'feature'} is recognised on this tile")
+    named = named_features(world.names, features)
+    for place in here:
+        if place not in named:
+            return Ground("feature", features[place].kind, Area.of(features[place].tiles))
+    raise MarchlandError(f"a feature bears one name, and this is already called {named[here[0]].text}")
+
+
+def ground_for(
+    world: World,
+    layer: Layer,
+    tile: int,
+    features: Sequence[Feature] = (),
+    *,
+    kind: str = "",
+    known: Bools | None = None,
+) -> Ground:
+    """What a label started on this tile takes, or MarchlandError with why there can be none.
+
+    Of nested features it is the smallest without a name, of `kind` if one is given. `known` limits the
+    layers that grow.
+    """
+    start = np.array([tile])
+    if layer in ("place", "custom"):
+        return Ground(layer, "", Area.of(start))
+    if layer == "feature":
+        return _feature_ground(world, tile, features, kind)
+    for name in names_touching(world, start):
+        if name.layer == layer:
+            raise MarchlandError(f"a tile bears one {layer} label, and this one is in {name.text}")
+    kind = kind_at(world, layer, tile)
+    if layer == "landmass":
+        area = body_at(world, tile)
+        for name in world.names.values():
+            if name.layer == layer and name.area.first in area:
+                area -= name.area
+        return Ground(layer, kind, area)
+    if not len(open_tiles(world, layer, kind, start)):
+        raise MarchlandError(f"this tile has {_LACKS[layer]}")
+    return Ground(layer, kind, growth(world, Ground(layer, kind, Area.of(start)), tile, known))
+
+
+def tiles_for(world: World, layer: Layer, tile: int, features: Sequence[Feature] = ()) -> Ints:
+    """The tiles that the author's label would take; none where `ground_for` refuses."""
+    try:
+        return ground_for(world, layer, tile, features).area.tiles
+    except MarchlandError:
+        return np.empty(0, np.intp)
+
+
+def custom_ground(grid: Grid, tiles: Ints) -> Ground:
+    if not len(tiles):
+        raise MarchlandError("a custom label needs at least one tile")
+    if not is_connected(grid, tiles):
+        raise MarchlandError("the tiles of a custom label must be connected")
+    return Ground("custom", "", Area.of(tiles))

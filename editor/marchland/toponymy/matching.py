@@ -1,0 +1,83 @@
+"""Which name belongs to which recognised feature, although either may have changed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from marchland.grid.areas import Area, Areas
+from marchland.grid.grid import Grid
+from marchland.memo import remember
+from marchland.rules.naming import Layer
+from marchland.toponymy.features import Feature, FeatureKind
+from marchland.world.names import Name
+
+WATER_KINDS = frozenset({"ocean", "sea", "inland_sea", "lake", "gulf", "strait", "lake_district"})
+_WHOLE_BODIES = ("continent", "island", "pangaea", "lake", "inland_sea")
+_FAMILIES = {
+    "pangaea": "island",
+    "continent": "island",
+    "inland_sea": "lake",
+    "ocean": "gulf",
+    "sea": "gulf",
+    "subcontinent": "peninsula",
+}
+"""Kinds that turn into each other as a place grows."""
+_LEAST_OVERLAP = 0.4
+_GREAT_SHARE = 0.05
+_LEAST_SEA = 50
+
+
+def layer_of(kind: FeatureKind) -> Layer:
+    return "landmass" if kind in _WHOLE_BODIES else "river" if kind == "river" else "feature"
+
+
+def body_kind(grid: Grid, water: bool, tiles: int) -> FeatureKind:
+    if tiles >= _GREAT_SHARE * grid.size:
+        return "ocean" if water else "continent"
+    if not water:
+        return "island"
+    return "lake" if tiles < _LEAST_SEA else "inland_sea"
+
+
+@remember()
+def feature_areas(features: Sequence[Feature]) -> tuple[list[Area], Areas]:
+    areas = [Area.of(feature.tiles) for feature in features]
+    return areas, Areas(areas)
+
+
+def _fit(name: Name, feature: Feature, area: Area) -> float:
+    """Shared tiles over combined tiles; 0 if the name cannot be this feature's."""
+    if _FAMILIES.get(name.kind, name.kind) != _FAMILIES.get(feature.kind, feature.kind):
+        return 0
+    shared = len(area) if name.area == area else len(name.area & area)
+    overlap = shared / (len(name.area) + len(area) - shared)
+    # Bodies and rivers do not nest, and a player's label may hold only the part that the player knows.
+    partial = not name.recognised and name.kind == feature.kind and shared == len(name.area)
+    if layer_of(feature.kind) == "feature" and overlap < _LEAST_OVERLAP and not partial:
+        return 0
+    return overlap * (1.01 if name.kind == feature.kind else 1)
+
+
+def matched(names: Iterable[Name], features: Sequence[Feature]) -> dict[int, Name]:
+    """By a feature's place in the list. The best fits pair off first."""
+    areas, index = feature_areas(features)
+    listed = [name for name in names if name.layer in ("landmass", "feature", "river")]
+    fits = []
+    for order, name in enumerate(listed):
+        edges = name.area.edges
+        probes = name.tiles if len(name.area) < 1000 else np.stack([edges[::2], edges[1::2] - 1], 1).ravel()
+        for place in index.touching(probes):
+            if fit := _fit(name, features[place], areas[place]):
+                fits.append((-fit, place, order))
+    found: dict[int, Name] = {}
+    used = set()
+    for _, place, order in sorted(fits):
+        if place not in found and order not in used:
+            found[place] = listed[order]
+            used.add(order)
+    return found
+
+
+@remember()
+def named_features(names: Mapping[int, Name], features: Sequence[Feature]) -> Mapping[int, Name]:
+    return matched((names[each] for each in sorted(names)), features)

@@ -1,0 +1,100 @@
+"""Looking names up. Plain labels and cities' names count as `place` labels."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from marchland.arrays import Ints
+from marchland.errors import MarchlandError
+from marchland.grid.areas import Area, Areas
+from marchland.memo import remember
+from marchland.rules.naming import LAYERS
+from marchland.world.names import CITY, Name
+from marchland.world.pieces import City
+from marchland.world.world import World
+
+
+def plain_label(tile: int, text: str) -> Name:
+    return Name(-1 - 2 * tile, "place", text, Area.of_edges((tile, tile + 1)), typed=True)
+
+
+def _own_name(city: City) -> Name:
+    area = Area.of_edges((city.tile, city.tile + 1))
+    return Name(-2 - 2 * city.tile, "place", city.name, area, city.owner, CITY, typed=True)
+
+
+@remember()
+def _index(names: Mapping[int, Name]) -> tuple[list[Name], Areas]:
+    listed = list(names.values())
+    return listed, Areas([name.area for name in listed])
+
+
+def names_touching(world: World, tiles: Ints) -> list[Name]:
+    """Those of `World.names` that hold any of these ascending tiles, by id."""
+    if not world.names:
+        return []
+    listed, areas = _index(world.names)
+    return sorted((listed[place] for place in areas.touching(tiles)), key=lambda name: name.id)
+
+
+def places_at(world: World, tile: int) -> list[Name]:
+    """The `place` labels of `World.names` on a tile."""
+    return [name for name in names_touching(world, np.array([tile])) if name.layer == "place"]
+
+
+def city_name(world: World, city: City) -> Name:
+    """It is in `World.names` only once there is more to say of it than the city does."""
+    return next((name for name in places_at(world, city.tile) if name.kind == CITY), None) or _own_name(city)
+
+
+def _broad_to_narrow(names: Iterable[Name]) -> list[Name]:
+    return sorted(
+        names, key=lambda name: (LAYERS.index(name.layer), -len(name.area), name.id < 0, abs(name.id))
+    )
+
+
+def all_names(world: World) -> tuple[Name, ...]:
+    """Broad to narrow. The same tuple comes back until names, labels or cities change."""
+    return _all_names(world.names, world.labels, world.cities)
+
+
+@remember()
+def _all_names(
+    names: Mapping[int, Name], labels: Mapping[int, str], cities: Mapping[int, City]
+) -> tuple[Name, ...]:
+    listed = {name.area.first for name in names.values() if name.layer == "place" and name.kind == CITY}
+    return (
+        *_broad_to_narrow(names.values()),
+        *(plain_label(tile, labels[tile]) for tile in sorted(labels)),
+        *(_own_name(cities[tile]) for tile in sorted(cities) if tile not in listed),
+    )
+
+
+def names_at(world: World, tile: int) -> list[Name]:
+    """Broad to narrow."""
+    found = names_touching(world, np.array([tile]))
+    if tile in world.labels:
+        found.append(plain_label(tile, world.labels[tile]))
+    if tile in world.cities and (name := city_name(world, world.cities[tile])).id < 0:
+        found.append(name)
+    return _broad_to_narrow(found)
+
+
+def find_name(world: World, label: int | str) -> Name:
+    """By its id, or by its text if no other has the same."""
+    if isinstance(label, str):
+        found = [name for name in all_names(world) if name.text == label]
+        if len(found) > 1:
+            ids = ", ".join(str(name.id) for name in found[:8])
+            raise MarchlandError(f"several labels are called {label[:60]!r}; give one's id: {ids}")
+        if not found:
+            raise MarchlandError(f"there is no label called {label[:60]!r}")
+        return found[0]
+    if label in world.names:
+        return world.names[label]
+    tile, of_city = divmod(-1 - label, 2)
+    if of_city and tile in world.cities:
+        return city_name(world, world.cities[tile])
+    if not of_city and tile in world.labels:
+        return plain_label(tile, world.labels[tile])
+    raise MarchlandError(f"there is no label {label}")

@@ -1,0 +1,85 @@
+"""Place names, their histories, and what players have paid for them."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from marchland.arrays import Ints
+from marchland.grid.areas import Area
+from marchland.rules.naming import Layer
+from marchland.world.pieces import NOBODY
+
+Audience = Literal["everyone", "owner", "vision"]
+AUDIENCES: tuple[Audience, ...] = get_args(Audience)
+Action = Literal[
+    "author", "discover", "name", "extend", "rename", "revert", "merge", "cede", "show", "conquer", "destroy"
+]
+ACTIONS: tuple[Action, ...] = get_args(Action)
+
+CITY = "city"
+RUINS = "ruins"
+
+
+@dataclass(frozen=True)
+class Naming:
+    """What a label was called, and whose it was, after an action."""
+
+    action: Action
+    text: str
+    player: int
+
+
+@dataclass(frozen=True)
+class Recollection:
+    """A label as a player last saw it. An empty text: the player has never seen it."""
+
+    viewer: int
+    text: str = ""
+    player: int = NOBODY
+
+
+@dataclass(frozen=True)
+class Name:
+    id: int
+    """From 1 in `World.names`; negative for a plain label or a city's own name; 0 for a mere proposal."""
+    layer: Layer
+    text: str
+    area: Area
+    player: int = NOBODY
+    kind: str = ""
+    """What it names: the feature's kind in `landmass`, `feature` and `river`; the general kind of a `region`;
+    the terrain of a `terrain`; irrigation or mine in `works`; CITY, RUINS or nothing for a `place`."""
+    typed: bool = False
+    """Whether a person chose the text."""
+    recognised: bool = False
+    """Whether its tiles are those of a recognised feature, and may follow it."""
+    hidden: bool = False
+    locked: bool = False
+    pin: tuple[float, float] | None = None
+    """Where its lettering was dragged to, in native coordinates."""
+    audience: Audience = "everyone"
+    shown_to: frozenset[int] = frozenset()
+    history: tuple[Naming, ...] = ()
+    """Oldest first. Empty until a player acts on it."""
+    recollections: tuple[Recollection, ...] = ()
+    """Of the players who had none of its tiles in sight when it last changed."""
+
+    @property
+    def tiles(self) -> Ints:
+        """Ascending and read-only."""
+        return self.area.tiles
+
+    @property
+    def namings(self) -> tuple[Naming, ...]:
+        """Its history, which for an untouched label is the author's giving it."""
+        return self.history or (Naming("author", self.text, self.player),)
+
+
+@dataclass(frozen=True)
+class Expense:
+    """A line of the ledger."""
+
+    player: int
+    action: Action
+    text: str
+    turns: float = 0.0
+    shields: float = 0.0
