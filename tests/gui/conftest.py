@@ -1,0 +1,32 @@
+import pytest
+from PySide6.QtCore import QEvent
+
+from marchland.assets import sample_paths
+from marchland.gui.session import Outcome
+from marchland.gui.theme import apply_theme
+from marchland.gui.window import Window
+from tests.support.no_freeciv import data_folder  # noqa: F401
+from tests.support.window import User
+from tests.support.worlds import plain_world
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    apply_theme(qapp)
+    return qapp
+
+
+@pytest.fixture
+def user(themed, qtbot, tmp_path, monkeypatch):
+    """At a window on 20 × 20 tiles of grassland, with two players and no cities."""
+    monkeypatch.setenv("MARCHLAND_HOME", str(tmp_path / "home"))
+    window = Window(Outcome.of(plain_world()), sample_paths()[0])
+    window.resize(1200, 700)
+    window.show()
+    made = User(window, qtbot)
+    made.keys("Ctrl+/")
+    yield made
+    made.close()
+    window.deleteLater()
+    themed.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert not made.failures
