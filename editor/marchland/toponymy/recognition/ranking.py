@@ -1,17 +1,73 @@
 """Puts features in order of prominence, and finds what each lies in."""
 
-from dataclasses import replace
 from math import sqrt
 
 import numpy as np
 
 from marchland.arrays import frozen
-from marchland.toponymy.features import Feature
-from marchland.toponymy.recognition.survey import Survey
+from marchland.toponymy.features import Feature, FeatureKind
+from marchland.toponymy.recognition.tile_sets import shared
+
+_WEIGHT: dict[FeatureKind, float] = {
+    "pangaea": 1.05,
+    "continent": 1.0,
+    "ocean": 1.0,
+    "island": 1.0,
+    "sea": 0.9,
+    "inland_sea": 1.0,
+    "subcontinent": 0.6,
+    "peninsula": 0.9,
+    "gulf": 0.8,
+    "lake": 1.0,
+    "archipelago": 1.0,
+    "lake_district": 0.7,
+    "mountain_range": 0.9,
+    "river": 1.3,
+    "strait": 1.0,
+    "isthmus": 0.8,
+    "pass": 0.5,
+}
+"""Of two features with the same tiles, the one whose kind comes first here holds the other."""
+_PLACE = {kind: place for place, kind in enumerate(_WEIGHT)}
 
 
-def ranked(survey: Survey, found: list[Feature]) -> tuple[Feature, ...]:
-    return tuple(
-        replace(each, tiles=frozen(np.sort(each.tiles)), prominence=sqrt(len(each.tiles)))
-        for each in sorted(found, key=lambda each: -len(each.tiles))
+def ranked(found: list[Feature]) -> tuple[Feature, ...]:
+    """A finder gives a prominence only where size does not tell it."""
+    features = sorted(
+        (Feature(each.kind, frozen(np.sort(each.tiles).astype(np.intp)), each.prominence) for each in found),
+        key=lambda each: (-len(each.tiles), _PLACE[each.kind], each.tiles[0]),
     )
+    parents = _parents(features)
+    prominence = [
+        _prominence(each, None if parent is None else features[parent])
+        for each, parent in zip(features, parents, strict=True)
+    ]
+    order = sorted(range(len(features)), key=lambda index: -prominence[index])
+    moved: dict[int | None, int] = {index: place for place, index in enumerate(order)}
+    return tuple(
+        Feature(features[index].kind, features[index].tiles, prominence[index], moved.get(parents[index]))
+        for index in order
+    )
+
+
+def _prominence(feature: Feature, parent: Feature | None) -> float:
+    prominence = _WEIGHT[feature.kind] * (feature.prominence or sqrt(len(feature.tiles)))
+    if parent and parent.kind == feature.kind:
+        # A second name for much of the same place adds little.
+        prominence *= max(0.5, 1 - len(feature.tiles) / len(parent.tiles))
+    return round(max(prominence, 1.01) if len(feature.tiles) > 1 or feature.prominence else 1.0, 2)
+
+
+def _parents(features: list[Feature]) -> list[int | None]:
+    """`features` come largest first."""
+    holders: dict[int, list[int]] = {int(each.tiles[0]): [] for each in features}
+    telling = np.zeros(max((each.tiles[-1] for each in features), default=0) + 1, np.bool_)
+    telling[list(holders)] = True
+    parents = []
+    for index, each in enumerate(features):
+        tiles = each.tiles
+        around = reversed(holders[int(tiles[0])])
+        parents.append(next((at for at in around if shared(tiles, features[at].tiles) == len(tiles)), None))
+        for tile in tiles[telling[tiles]].tolist():
+            holders[tile].append(index)
+    return parents

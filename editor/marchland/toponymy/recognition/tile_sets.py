@@ -3,9 +3,11 @@
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
-from marchland.arrays import Bools, Ints
+from marchland.arrays import Bools, Floats, Ints
 from marchland.grid.grid import Grid
+from marchland.grid.plane import Points, pitch, tile_points
 
 
 def grouped(tiles: Ints, keys: Ints) -> list[Ints]:
@@ -32,3 +34,35 @@ def components(count: int, first: Ints, second: Ints) -> Ints:
     graph = coo_array((np.ones(len(first), np.bool_), (first, second)), shape=(count, count))
     numbers: Ints = connected_components(graph, directed=False)[1]
     return numbers
+
+
+def spans(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """All the ranges `start ... start + count` end to end, and for each number the range that it is from."""
+    source = np.repeat(np.arange(len(counts)), counts)
+    return np.arange(len(source)) + (starts - np.cumsum(counts) + counts)[source], source
+
+
+def shared(first: Ints, second: Ints) -> int:
+    """How many tiles two ascending sets have in common."""
+    few, many = sorted((first, second), key=len)
+    return int((many.take(many.searchsorted(few), mode="clip") == few).sum())
+
+
+def overlap(first: Ints, second: Ints) -> float:
+    """Shared tiles against combined tiles."""
+    both = shared(first, second)
+    return both / (len(first) + len(second) - both)
+
+
+def period(grid: Grid) -> Floats:
+    """The map's width and height in the plane; 0 where it does not wrap."""
+    return np.multiply(pitch(grid), (grid.width * grid.wrap_x, grid.height * grid.wrap_y))
+
+
+def coordinates(places: Points) -> Floats:
+    return np.column_stack((places.real, places.imag))
+
+
+def search_tree(grid: Grid, tiles: Ints) -> KDTree:
+    """Finds tiles by their distance in the plane, across the seams too."""
+    return KDTree(coordinates(tile_points(grid, tiles)), boxsize=period(grid), balanced_tree=False)

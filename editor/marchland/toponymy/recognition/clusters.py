@@ -1,0 +1,69 @@
+"""Archipelagos and lake districts."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from marchland.arrays import Bools, Floats, Ints
+from marchland.grid.grid import Grid
+from marchland.toponymy.features import Feature
+from marchland.toponymy.recognition.survey import Survey
+from marchland.toponymy.recognition.tile_sets import beside, components, grouped, search_tree
+from marchland.toponymy.recognition.wholes import LEAST_SEA
+
+_LEAST_MEMBERS = 3
+_LARGEST_ISLAND_SHARE = 0.01
+_GAP = 4.2
+_MAINLAND_SHARE, _LEAST_MAINLAND = 0.7, 13
+_SAMPLES_PER_REACH = 8
+
+
+def archipelagos(survey: Survey) -> Iterator[Feature]:
+    islands = survey.land & (survey.body_size < _LARGEST_ISLAND_SHARE * survey.grid.size)
+    return (Feature("archipelago", tiles) for tiles in _clusters(survey, islands))
+
+
+def lake_districts(survey: Survey) -> Iterator[Feature]:
+    lakes = survey.water & (survey.body_size < LEAST_SEA)
+    return (Feature("lake_district", tiles) for tiles in _clusters(survey, lakes))
+
+
+def _clusters(survey: Survey, mask: Bools) -> Iterator[Ints]:
+    tiles, rim = np.flatnonzero(mask), np.flatnonzero(beside(survey.grid, ~mask))
+    numbers, body, size = np.unique(survey.body[tiles], return_inverse=True, return_counts=True)
+    if len(numbers) < _LEAST_MEMBERS:
+        return
+    links = _links(survey.grid, rim, numbers.searchsorted(survey.body[rim]), _GAP + np.sqrt(size))
+    tiles_of, free = grouped(tiles, body), np.ones(len(size), np.bool_)
+    while free.any():
+        group = components(len(size), *links[:, free[links].all(0)])
+        for members in grouped(np.flatnonzero(free), group[free]):
+            largest = members[size[members].argmax()]
+            if len(members) < _LEAST_MEMBERS:
+                free[members] = False
+            elif size[largest] >= _LEAST_MAINLAND and size[largest] > _MAINLAND_SHARE * size[members].sum():
+                # The others lie off its coast, and may or may not be near each other.
+                free[largest] = False
+            else:
+                free[members] = False
+                yield np.concatenate([tiles_of[member] for member in members])
+
+
+def _links(grid: Grid, rim: Ints, body: Ints, reach: Floats) -> Ints:
+    """Shape (2, links): the bodies whose rims lie within the shorter reach of each other."""
+    # A long reach needs only a sample of the rim, and short reaches are sought apart from long ones.
+    step = np.maximum(1, reach[body] // _SAMPLES_PER_REACH).astype(np.intp)
+    cell = rim // grid.width // step * grid.width + rim % grid.width // step
+    sample = np.unique(body * grid.size + cell, return_index=True)[1]
+    rim, body = rim[sample], body[sample]
+    rank = np.log2(reach[body]).astype(np.intp)
+    links = [np.empty(0, np.intp)]
+    for level in np.unique(rank):
+        own, others = rank == level, rank >= level
+        pairs = search_tree(grid, rim[own]).sparse_distance_matrix(
+            search_tree(grid, rim[others]), reach[body[own]].max(), output_type="ndarray"
+        )
+        first, second = body[own][pairs["i"]], body[others][pairs["j"]]
+        near = (first != second) & (pairs["v"] <= np.minimum(reach[first], reach[second]))
+        links.append(np.unique(first[near] * len(reach) + second[near]))
+    return np.array(np.divmod(np.concatenate(links), len(reach)))

@@ -1,0 +1,95 @@
+"""Land, or water, cut into triangles by straight chords from shore to shore."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from marchland.arrays import Bools, Floats, Ints
+from marchland.grid.grid import NOWHERE, Grid
+from marchland.grid.plane import Points, nearest
+from marchland.toponymy.recognition.tile_sets import beside, components
+from marchland.toponymy.recognition.triangles import covering, shared_sides, triangulated
+
+_SHORE_STEP = 1.01
+
+
+@dataclass(frozen=True, eq=False)
+class Chords:
+    """The widest first."""
+
+    length: Floats
+    between: Ints
+    """Shape (2, chords): the triangles on its sides."""
+    bank: Ints
+    """Shape (2, chords): the tiles at its ends; NOWHERE for the map's edge and for void."""
+    place: Points
+    """Shape (2, chords): its ends."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    grid: Grid
+    chords: Chords
+    tiles: Ints
+    """Ascending."""
+    triangle: Ints
+    """For each of `tiles`."""
+    area: Ints
+    """Per triangle, in tiles."""
+    shore: Floats
+    """Per triangle, the length of real shore."""
+    edge: Floats
+    """Per triangle, the length of map edge."""
+
+
+def mesh_of(grid: Grid, medium: Bools, inside: Bools, void: Bools) -> Mesh:
+    """`inside` is the medium with the specks that are to be overlooked."""
+    shore = np.flatnonzero(beside(grid, inside))
+    ghost_x, ghost_y = _ghosts(grid)
+    triangles = triangulated(
+        grid, np.append(shore % grid.width, ghost_x), np.append(shore // grid.width, ghost_y)
+    )
+    count = len(triangles.corner)
+    tile = np.append(np.where(void[shore], NOWHERE, shore), np.full(len(ghost_x), NOWHERE))[triangles.corner]
+    bank, place = (np.stack((at.ravel(), np.roll(at, -1, 1).ravel())) for at in (tile, triangles.place))
+    length = np.abs(place[0] - place[1])
+    side, twin = shared_sides(triangles)
+    side, twin = side[length[side] > _SHORE_STEP], twin[length[side] > _SHORE_STEP]
+
+    # The triangles over the other medium, and beyond the map, are walled off by the shore.
+    part = components(count, side // 3, twin // 3)
+    wanted = np.isin(part, part[_centred_inside(grid, triangles.place, inside)])
+    number = np.cumsum(wanted) - 1
+    cover = covering(grid, triangles.place[wanted])
+    tiles = np.flatnonzero(medium & (cover != NOWHERE))
+
+    chord = np.flatnonzero(wanted[side // 3])
+    chord = chord[np.argsort(-length[side[chord]], kind="stable")]
+    side, twin = side[chord], twin[chord]
+    wall, ghostly = length <= _SHORE_STEP, (bank == NOWHERE).all(0)
+    return Mesh(
+        grid,
+        Chords(length[side], number[np.stack((side, twin)) // 3], bank[:, side], place[:, side]),
+        tiles,
+        cover[tiles],
+        area=np.bincount(cover[tiles], minlength=int(wanted.sum())),
+        shore=(wall & ~ghostly).reshape(-1, 3).sum(1, dtype=float)[wanted],
+        edge=(wall & ghostly).reshape(-1, 3).sum(1, dtype=float)[wanted],
+    )
+
+
+def _centred_inside(grid: Grid, place: Points, inside: Bools) -> Bools:
+    centre = grid.wrapped(*nearest(grid, place.mean(1)))
+    found: Bools = inside[centre] & (centre != NOWHERE)
+    return found
+
+
+def _ghosts(grid: Grid) -> tuple[Ints, Ints]:
+    """The positions just beyond the edges that do not wrap."""
+    tiles = np.arange(grid.size).reshape(grid.height, grid.width)
+    rim = np.concatenate((tiles[:2], tiles[-2:], tiles[:, 0], tiles[:, -1]), axis=None)
+    y, x = np.divmod(rim[:, None], grid.width)
+    dx, dy = grid.to_native(y, *np.transpose(grid.neighbour_offsets))
+    x, y = (x + dx) % grid.width if grid.wrap_x else x + dx, (y + dy) % grid.height if grid.wrap_y else y + dy
+    beyond = np.unique((x + 1j * y)[grid.wrapped(x, y) == NOWHERE])
+    return beyond.real.astype(np.intp), beyond.imag.astype(np.intp)

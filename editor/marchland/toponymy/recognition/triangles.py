@@ -1,0 +1,103 @@
+"""Delaunay triangles between tile centres, on a map that may wrap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import Delaunay, KDTree
+
+from marchland.arrays import Ints
+from marchland.grid.grid import NOWHERE, Grid
+from marchland.grid.plane import Points, pitch, points
+from marchland.toponymy.recognition.tile_sets import coordinates, period, spans
+
+_JITTER = 0.002
+_MOST_LAPS = 2
+_SOUNDINGS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Triangles:
+    """Each once, even where it lies across a seam. Shape (triangles, 3)."""
+
+    corner: Ints
+    """An index into the positions given."""
+    place: Points
+
+
+def triangulated(grid: Grid, x: Ints, y: Ints) -> Triangles:
+    places = points(grid, x, y) + _jitter(x, y)
+    source, copies = _copies(grid, places)
+    # Four far corners spare Qhull the flat hulls that it refuses or is slow on.
+    far = 4 * (grid.width + grid.height) * np.array([1 + 1j, 1 - 1.1j, -1.2 + 1j, -1 - 1.3j]) * 4
+    corners = Delaunay(coordinates(np.concatenate((copies, far))), qhull_options="Qbb Qz Q12 Q5").simplices
+    corners = corners[corners.max(1) < len(copies)]
+    # Of a triangle's copies, keep the one whose lowest corner is no copy.
+    lowest = corners[np.arange(len(corners)), source[corners].argmin(1)]
+    corners = corners[lowest < len(places)]
+    return Triangles(source[corners], copies[corners])
+
+
+def _jitter(x: Ints, y: Ints) -> Points:
+    """Breaks the lattice's ties. It depends on the position alone, so an edit changes nothing far away."""
+    mixed = (y.astype(np.int64) * 1_000_003 + x).astype(np.uint64)
+    for _ in range(3):
+        mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
+    high, low = np.divmod(mixed >> np.uint64(24), np.uint64(1 << 20))
+    offsets: Points = ((high + 1j * low) / (1 << 20) - (0.5 + 0.5j)) * _JITTER
+    return offsets
+
+
+def _copies(grid: Grid, places: Points) -> tuple[Ints, Points]:
+    """The points, then their copies as far past each seam as a triangle can reach."""
+    source = np.arange(len(places))
+    if not (grid.wrap_x or grid.wrap_y):
+        return source, places
+    margin = 2 * _widest_gap(grid, places)
+    for length, axis in zip(period(grid), (1, 1j), strict=True):
+        if length:
+            laps = np.array(sorted(range(-_MOST_LAPS, _MOST_LAPS + 1), key=abs))
+            moved = (places + laps[:, None] * length * axis).ravel()
+            near = np.abs((moved / axis).real - length / 2) <= length / 2 + margin
+            source, places = np.tile(source, len(laps))[near], moved[near]
+    return source, places
+
+
+def _widest_gap(grid: Grid, places: Points) -> float:
+    """No circle on the map with a greater radius is free of points."""
+    width, height = np.multiply(pitch(grid), (grid.width, grid.height))
+    steps = np.linspace(0, 1, _SOUNDINGS + 1)
+    soundings = (steps[:, None] * width + 1j * steps * height).ravel()
+    distances = KDTree(coordinates(places), balanced_tree=False).query(coordinates(soundings))[0]
+    return float(np.max(distances) + np.hypot(width, height) / _SOUNDINGS / 2 + 1)
+
+
+def covering(grid: Grid, place: Points) -> Ints:
+    """Per tile, the triangle over its centre, or NOWHERE. It fills the triangles row by row."""
+    across, down = pitch(grid)
+    top, middle, bottom = np.take_along_axis(place, place.imag.argsort(1), 1).T
+    first_row = np.ceil(top.imag / down).astype(np.intp)
+    row, triangle = spans(first_row, np.ceil(bottom.imag / down).astype(np.intp) - first_row)
+    level, bend = row * down, middle[triangle]
+
+    def crossing(start: Points, end: Points) -> Ints:
+        along = start.real + (level - start.imag) * (end.real - start.real) / (end.imag - start.imag)
+        column: Ints = np.ceil(along / across - 0.5 * (row & grid.staggered)).astype(np.intp)
+        return column
+
+    top, bottom = top[triangle], bottom[triangle]
+    long_side, short_side = crossing(top, bottom), crossing(np.where(level < bend.imag, top, bottom), bend)
+    column, span = spans(np.minimum(long_side, short_side), np.abs(long_side - short_side))
+    cover = np.full(grid.size + 1, NOWHERE, np.int32)
+    cover[grid.wrapped(column, row[span])] = triangle[span]
+    return cover[:-1]
+
+
+def shared_sides(triangles: Triangles) -> tuple[Ints, Ints]:
+    """The pairs of sides that coincide. Side `3 * t + n` runs from corner n of triangle t to the next."""
+    start, end = triangles.corner.ravel(), np.roll(triangles.corner, -1, 1).ravel()
+    step = (np.roll(triangles.place, -1, 1) - triangles.place).ravel() * np.sign(end - start)
+    ends = np.minimum(start, end).astype(np.int64) << 32 | np.maximum(start, end)
+    # Two points may be joined both ways round the map, so the ends alone do not tell a side.
+    order = np.lexsort((step.real + np.pi * step.imag, ends))
+    same = np.flatnonzero((np.diff(ends[order]) == 0) & (np.abs(np.diff(step[order])) < 0.5))
+    return order[same], order[same + 1]
