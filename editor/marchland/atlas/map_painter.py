@@ -9,13 +9,14 @@ from marchland.atlas.chunks import Chunk, Chunks, Job, Style, boxes_in
 from marchland.atlas.drawing import colour, saved
 from marchland.atlas.frame import Frame
 from marchland.atlas.layout import Box
+from marchland.atlas.marks import Marks
 from marchland.atlas.names import Names
 from marchland.atlas.outlines import fill_tiles
 from marchland.atlas.overview import draw_spread, political_image, terrain_images
 from marchland.atlas.ownership import Ownership
-from marchland.world.world import World
 
 _BASE, _INK = 0, 1
+_MOST_SKETCHED = 1500
 
 
 class MapPainter:
@@ -119,16 +120,24 @@ class MapPainter:
 
     @staticmethod
     def _patch(painter: QPainter, frame: Frame, stale: list[Chunk]) -> None:
-        """Until their chunks are painted again, show freshly edited tiles in plain colours."""
+        """Until their chunks are painted again, show freshly edited tiles in a quick, plain way."""
         world, layout = frame.world, frame.layout
-        earlier: dict[tuple[int, int], World] = {
-            (id(each.world.terrain), id(each.world.extras)): each.world for each in stale
-        }
-        changed = np.zeros(world.grid.size if earlier else 0, np.bool_)
+        earlier = {(id(each.world.terrain), id(each.world.extras)): each.world for each in stale}
+        if not earlier:
+            return
+        repainted, furnished = np.zeros((2, world.grid.size), np.bool_)
         for other in earlier.values():
-            changed |= other.terrain != world.terrain
-        tiles = np.flatnonzero(changed)
+            repainted |= other.terrain != world.terrain
+            if other.extras is not world.extras and other.extras.shape == world.extras.shape:
+                furnished |= (world.extras & ~other.extras).any(0)
+        tiles = np.flatnonzero(repainted)
         kinds = world.terrain[tiles]
         for kind in np.unique(kinds).tolist():
             paint = colour(palette.terrain_colour(world.terrains[kind], close=True))
             fill_tiles(painter, layout, tiles[kinds == kind], frame.box, paint)
+        if 0 < furnished.sum() <= _MOST_SKETCHED:
+            marks = Marks(world, layout, frame.box, exact=frame.exact, only=furnished)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            marks.sketch_rivers(painter)
+            marks.draw_roads(painter)
+            marks.draw_extras(painter, resources=True, improvements=True)

@@ -11,7 +11,7 @@ from marchland.atlas.layout import Box, Layout
 from marchland.atlas.sprites import base_sprite, city_sprite, start_sprite, unit_sprite
 from marchland.memo import remember
 from marchland.rules.ruleset import Extra
-from marchland.world.pieces import City
+from marchland.world.pieces import City, Site
 from marchland.world.world import World, has_kind
 
 _CLOSEST_FAR_MARKERS = 22
@@ -54,6 +54,18 @@ def base_tiles(world: World) -> Ints:
     return _base_tiles(world.extra_types, world.extras)
 
 
+def base_marks(world: World) -> bytes:
+    """Equal for two worlds whose bases look alike, whatever else has been painted."""
+    tiles = base_tiles(world)
+    kinds = [world.has_extra(extra.name, tiles) for extra in world.extra_types if extra.kind == "base"]
+    return b"".join(part.tobytes() for part in (tiles, world.extra_owner[tiles], *kinds))
+
+
+def _leading_base(world: World, site: Site) -> str:
+    """Of several on a tile, the last in the ruleset, which lists a Fortress after its Fort."""
+    return next(base.name for base in reversed(world.extra_types) if base.name in site.bases)
+
+
 def _showings(layout: Layout, tiles: list[int] | Ints, box: Box) -> list[tuple[int, float, float]]:
     which, x, y = layout.centres_in(np.asarray(tiles, np.intp), box.grown(round(30 * layout.ratio)))
     return list(zip(which.tolist(), x.tolist(), y.tolist(), strict=True))
@@ -67,8 +79,9 @@ def draw_markers(painter: QPainter, frame: Frame, box: Box) -> None:
         for index, x, y in _showings(layout, tiles, box):
             site = world.site(int(tiles[index]))
             owner = world.players.get(site.base_owner)
-            name = min(site.bases, key=lambda base: (base not in world.rules.claiming_bases, base))
-            base_sprite(name, owner.colour if owner else None, side, ratio).stamp(painter, x, y)
+            base_sprite(_leading_base(world, site), owner.colour if owner else None, side, ratio).stamp(
+                painter, x, y
+            )
     if "starts" in layers:
         for _, x, y in _showings(layout, list(world.starts), box):
             start_sprite(max(side, 9 * ratio), ratio).stamp(painter, x, y)

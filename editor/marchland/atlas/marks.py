@@ -1,7 +1,7 @@
 """Rivers, roads and symbols, drawn over the ground of one chunk."""
 
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtGui import QPainter, QPainterPath
 
 from marchland.arrays import Bools, Floats, Ints, read_flag
@@ -23,13 +23,17 @@ _VARIANTS = 6
 
 
 class Marks:
-    def __init__(self, world: World, layout: Layout, box: Box, *, exact: bool) -> None:
+    def __init__(
+        self, world: World, layout: Layout, box: Box, *, exact: bool, only: Bools | None = None
+    ) -> None:
+        """`only` picks out some tiles of the map."""
         self._world, self._layout, self._exact = world, layout, exact
         columns, rows = layout.cells_over(box.grown(round(1.6 * layout.tile_size)))
         row, column = np.mgrid[rows.start : rows.stop, columns.start : columns.stop].reshape(2, -1)
         tiles = layout.tiles_of(column, row)
-        self._tiles = tiles[tiles >= 0]
-        self._centres = np.stack(layout.cell_centres(column, row), 1)[tiles >= 0]
+        shown = tiles >= 0 if only is None else (tiles >= 0) & only[tiles]
+        self._tiles = tiles[shown]
+        self._centres = np.stack(layout.cell_centres(column[shown], row[shown]), 1)
 
     def _sway(self, tiles: Ints, seed: int, share: float) -> Floats:
         """A fixed nudge off each tile's centre, up to this share of a tile across."""
@@ -81,6 +85,16 @@ class Marks:
                 course(rivers.flow[tile], end, end, others[index, outlet])
         for width, path in paths.items():
             painter.strokePath(path, pen(palette.RIVER, width * scale * (1.35 if self._exact else 1)))
+
+    def sketch_rivers(self, painter: QPainter) -> None:
+        """Plain links between river tiles, which need no tracing of the flow."""
+        river = np.append(self._world.has_kind("river"), False)
+        here, around = river[self._tiles], self._world.grid.neighbours(self._tiles, sides=True)
+        index, side = np.nonzero(river[around] & here[:, None])
+        links = np.column_stack([self._centres[index], self._centres[index] + self._steps(sides=True)[side]])
+        painter.setPen(pen(palette.RIVER, max(self._layout.tile_size / 8, 1.5)))
+        painter.drawLines([QLineF(*link) for link in links.tolist()])
+        painter.drawPoints([QPointF(*centre) for centre in self._centres[here].tolist()])
 
     def draw_roads(self, painter: QPainter) -> None:
         world, zoom, ratio = self._world, self._layout.zoom, self._layout.ratio
@@ -156,7 +170,7 @@ class Marks:
             terrain_sprite(looks[kind], chance, side, layout.ratio).stamp(painter, x, y)
 
     def draw_extras(self, painter: QPainter, *, resources: bool, improvements: bool) -> None:
-        """Resources take a tile's upper right; the rest line up along its foot, Farmland hiding Irrigation."""
+        """Resources take a tile's upper right. The rest line its foot, less any that another rests on."""
         world, layout, size = self._world, self._layout, self._layout.tile_size
         taken = np.zeros(len(self._tiles))
         for flag, extra in enumerate(world.extra_types):

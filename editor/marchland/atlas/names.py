@@ -11,7 +11,7 @@ from marchland.atlas.drawing import blank_image, painting
 from marchland.atlas.frame import Frame
 from marchland.atlas.layout import Box, Layout
 from marchland.atlas.lettering import shortened
-from marchland.atlas.markers import base_tiles, draw_markers
+from marchland.atlas.markers import base_marks, base_tiles, draw_markers
 from marchland.atlas.placement import Name, place_names, wants_realm_names
 from marchland.world.world import World
 
@@ -102,16 +102,8 @@ class Names:
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         world, placement = frame.world, self._placement
-        parts = (
-            world.cities,
-            world.starts,
-            world.labels,
-            world.players,
-            world.extras,
-            world.extra_owner,
-            world.units,
-        )
-        inputs = _Inputs((frame.layout, frame.layers), placement, *parts)
+        parts = world.cities, world.starts, world.labels, world.players, world.units
+        inputs = _Inputs((frame.layout, frame.layers, base_marks(world)), placement, *parts)
         if not (self._picture and inputs.matches(self._picture[0]) and self._picture[1].holds(frame.box)):
             box = frame.box.grown(_SLACK)
             image = blank_image(box.width, box.height)

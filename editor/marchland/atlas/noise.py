@@ -1,5 +1,7 @@
 """Repeatable roughness that depends only on the place, so chunks agree where they meet and across a wrap."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -17,6 +19,7 @@ def scatter(keys: ArrayLike, seed: int) -> Floats:
     return np.asarray((mixed >> 16).astype(np.float32) / 65536)
 
 
+@lru_cache(maxsize=256)
 def _spline(start: int, count: int, period: float, knots: int, wraps: bool) -> tuple[Floats, Ints]:
     """The weights by which a row of pixels samples a lattice with `knots` points to a period."""
     at = (np.arange(start, start + count) + 0.5) * knots / period

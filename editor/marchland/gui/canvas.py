@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from PySide6.QtCore import QMargins, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QMargins, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QRegion, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -21,6 +21,7 @@ from marchland.gui.session import Session
 
 _MARGINS = QMargins(26, 20, 8, 8)
 _WORKERS = 2
+_PAUSE_MILLISECONDS = 90
 _map_key = lru_cache(maxsize=2)(map_key)
 
 
@@ -44,7 +45,10 @@ class Canvas(QWidget):
         self.atlas = MapPainter()
         self.layers = DEFAULT_LAYERS
         self.paint_tool: Callable[[QPainter, Frame], None] | None = None
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(lambda: self._start_jobs(self.frame()))
         session.opened.connect(self._opened)
+        session.shown.connect(self._pause.start)
         session.shown.connect(self.redraw)
         session.selected.connect(self.redraw)
 
@@ -168,13 +172,15 @@ class Canvas(QWidget):
         return self.atlas.names.jobs(replace(frame, world=settled.world, claims=settled.claims))
 
     def _start_jobs(self, frame: Frame) -> None:
-        # A busy worker slows the frames of a drag, so fewer work then, and none works ahead.
+        # A busy worker slows the frames of a drag, so work waits for a pause, and none is done ahead.
         dragging = self._session.previewing
+        if dragging and self._pause.isActive():
+            return
         room = (1 if dragging else _WORKERS) - len(self._running)
         if room <= 0:
             return
         terrain = self.atlas.terrain_jobs(frame)
-        jobs = [*terrain[:1], *self._name_jobs(frame), *terrain[1:]]
+        jobs = [*terrain, *self._name_jobs(frame)]
         if not (jobs or dragging or self._running):
             jobs, room = self.atlas.terrain_jobs(frame, SIDE // 2), 1
         for key, work in [job for job in jobs if job[0] not in self._running | self._failed][:room]:
