@@ -7,15 +7,20 @@ import socket
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
+from marchland.formats.compression import read_text
 from marchland.formats.export.writer import export_text
-from marchland.formats.files import open_world
-from marchland.world.world import World
+from marchland.formats.rulesets import open_ruleset
+from marchland.formats.save_reader import parse_save, ruleset_name, world_from_save
 from tests.support.places import FREECIV_DATA, FREECIV_SERVER
 
 NOBODY_UID = 65534
 _UNATTENDED = ("set minplayers 0", "set timeout -1", 'set autosaves "GAMEOVER"')
+
+
+installed_ruleset = cache(open_ruleset)
 
 
 @dataclass(frozen=True)
@@ -23,27 +28,41 @@ class Outcome:
     log: str
     text: bytes | None
     """The save that the server wrote. It writes none if it crashed."""
-    world: World | None
+
+    @cached_property
+    def world(self):
+        assert self.text, f"the server wrote no save:\n{self.log[-2000:]}"
+        file = parse_save(self.text, "the server's save")
+        return world_from_save(file, installed_ruleset(ruleset_name(file)))
 
     @property
     def errors(self):
-        """The exit status says nothing; these lines do."""
-        return re.findall(r"(?m)^(?:> )*[01]: (.*)", self.log)
+        """The exit status says nothing; these lines do. A governor that tires of a large city is no fault."""
+        lines = re.findall(r"(?m)^(?:> )*[01]: (.*)", self.log)
+        return [
+            line
+            for line in lines
+            if not line.startswith(("Did not find a cm solution", "last message repeated"))
+        ]
 
     def errors_beyond(self, other):
         """Those of a kind that the other run did not have."""
-        familiar = {re.sub(r"\d+", "", error) for error in other.errors}
-        return [error for error in self.errors if re.sub(r"\d+", "", error) not in familiar]
+        familiar = set(map(_kind, other.errors))
+        return [error for error in self.errors if _kind(error) not in familiar]
 
 
-def load(source):
-    """Load a world's export or a file's bytes, and save at once."""
-    return _serve(source, ["save loaded"], "quit\n")
+def _kind(error):
+    return re.sub(r"saves/\S+|\d+", "", error)
 
 
-def play(source, turns_until, *commands):
+def load(source, command="save"):
+    """Load a world's export or a file's bytes, and save at once. Only `scensave` keeps a scenario's texts."""
+    return _serve(source, [f"{command} loaded"], "quit\n")
+
+
+def play(source, last_turn, *commands, ruleset=None):
     """Let the AI play to the end of that turn. Without a source, the server makes the map."""
-    return _serve(source, [*_UNATTENDED, f"set endturn {turns_until}", *commands, "start"], "")
+    return _serve(source, [*_UNATTENDED, f"set endturn {last_turn}", *commands, "start"], "", ruleset)
 
 
 def _free_port():
@@ -52,7 +71,7 @@ def _free_port():
         return probe.getsockname()[1]
 
 
-def _serve(source, commands, typed):
+def _serve(source, commands, typed, ruleset=None):
     # pytest's own folders are closed to the user that the server runs as.
     folder = Path(tempfile.mkdtemp(prefix="marchland-server-"))
     try:
@@ -68,6 +87,7 @@ def _serve(source, commands, typed):
             "none",
         ]
         words += ["--exit-on-end", "--saves", "saves", "--scenarios", "saves", "--read", "commands.serv"]
+        words += ["--ruleset", ruleset] if ruleset else []
         if source is not None:
             (folder / "given.sav").write_bytes(
                 source if isinstance(source, bytes) else export_text(source).text
@@ -95,7 +115,7 @@ def _serve(source, commands, typed):
             check=False,
         )
         saves = sorted((folder / "saves").iterdir(), key=lambda path: path.stat().st_mtime_ns)
-        world = open_world(saves[-1]) if saves and done.returncode == 0 else None
-        return Outcome(done.stdout.decode(errors="replace"), world and world.origin.text, world)
+        text = read_text(saves[-1]) if saves and done.returncode == 0 else None
+        return Outcome(done.stdout.decode(errors="replace"), text)
     finally:
         shutil.rmtree(folder)

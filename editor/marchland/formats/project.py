@@ -25,6 +25,7 @@ FORMAT = "marchland-project"
 VERSION = 1
 MAGIC = b"PK\x03\x04"
 MAX_JSON_BYTES = 1 << 28
+MAX_PICTURE_BYTES = 1 << 28
 _JSON, _IMPORTED, _TRACING = "project.json", "imported.sav", "tracing.png"
 _ARRAY_TYPES = {
     "terrain.bin": "u1",
@@ -80,15 +81,23 @@ def project_bytes(world: World) -> bytes:
         for name, array in arrays.items()
         if array is not None
     }
+    if origin:
+        members[_IMPORTED] = origin.text
     if world.tracing:
+        if len(world.tracing.picture) > MAX_PICTURE_BYTES:
+            raise MarchlandError(
+                f"the tracing picture is larger than the limit of {MAX_PICTURE_BYTES >> 20} MiB"
+            )
         members[_TRACING] = world.tracing.picture
     packed = BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in (members | ({_IMPORTED: origin.text} if origin else {})).items():
+        for name, content in members.items():
             info = zipfile.ZipInfo(name)
             info.create_system, info.external_attr = 3, 0o644 << 16
-            # The fastest level, since autosave comes here.
-            archive.writestr(info, content, zipfile.ZIP_DEFLATED, 1)
+            # The fastest level, since autosave comes here. A PNG is packed already.
+            archive.writestr(
+                info, content, zipfile.ZIP_STORED if name == _TRACING else zipfile.ZIP_DEFLATED, 1
+            )
     return packed.getvalue()
 
 
@@ -170,9 +179,9 @@ def _read_world(archive: zipfile.ZipFile, project: Any) -> World:
         tiles = array("imported_tiles.bin") if imported.moved else None
         text = _member(archive, _IMPORTED, MAX_TEXT_BYTES)
         origin = Origin(text, imported.ruleset, imported.format_version, imported.stand_in, tiles)
-    tracing = project.tracing and Tracing(
-        picture=_member(archive, _TRACING, MAX_JSON_BYTES), **vars(project.tracing)
-    )
+    tracing = None
+    if project.tracing:
+        tracing = Tracing(**vars(project.tracing), picture=_member(archive, _TRACING, MAX_PICTURE_BYTES))
     rules, terrain = _rules(project.rules, project.rulesets), array("terrain.bin")
     # The engine skips work where the stored parts are the very same objects as the present ones.
     stored = Stored(

@@ -24,8 +24,7 @@ def check_world(world: World) -> None:
         if not 1 <= len(terrains) <= 256:
             raise Damage("a map needs from 1 to 256 kinds of terrain")
         _within("each tile's terrain", terrain, 0, len(terrains))
-    in_use = (world.terrains[index] for index in np.flatnonzero(np.bincount(world.terrain)).tolist())
-    if any(len(each.identifier) != 1 for each in in_use):
+    if any(len(each.identifier) != 1 for each in world.terrains):
         raise Damage("a terrain's letter must be one character")
     flags = np.unpackbits(np.bitwise_or.reduce(world.extras, axis=1), bitorder="little")
     if flags[len(world.extra_types) :].any():

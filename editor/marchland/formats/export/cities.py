@@ -1,6 +1,5 @@
 """The rows of the cities, and all that refers to them."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -64,14 +63,17 @@ def write_cities(job: Job, kept: list[CityRow], model: RowEditor | None) -> list
         mates.append(each)
     placed = {each.city.tile for each in kept}
     blank = blanks.city(job.version) | _production(job)
+    blank_rows: dict[int, RowEditor] = {}
     for city in sorted(world.cities.values(), key=lambda city: city.id):
         if city.tile not in placed:
             mates = listed[city.owner]
-            row = blanks.row_like(mates[0].row if mates else model, blank)
-            if model is None:
-                row.cells = dict.fromkeys(("y", "x", "id", "name", "size"), b"0") | row.cells
-            row.update({"original": city.owner, "turn_last_built": world.turn})
-            row.reset({"style": ""})
+            if city.owner not in blank_rows:
+                row = blank_rows[city.owner] = blanks.row_like(mates[0].row if mates else model, blank)
+                if model is None:
+                    row.cells = dict.fromkeys(("y", "x", "id", "name", "size"), b"0") | row.cells
+                row.update({"original": city.owner, "turn_last_built": world.turn})
+                row.reset({"style": ""})
+            row = RowEditor(blank_rows[city.owner].cells)
             mates.append(CityRow(city, None, row))
     everyone = [each for mates in listed.values() for each in mates]
     lost = {city.id for city in job.before.cities.values()} - {each.city.id for each in kept}
@@ -131,7 +133,9 @@ def _write_citizens(job: Job, each: CityRow) -> None:
     city, old, row = each.city, each.old, each.row
     if old and (old.size, old.owner) == (city.size, city.owner) and not job.gone:
         return
-    counts = {int(key[7:]): row.number(key) for key in row.cells if re.fullmatch(r"citizen\d+", key)}
+    counts = {
+        int(key[7:]): row.number(key) for key in row.cells if key[:7] == "citizen" and key[7:].isdigit()
+    }
     if not counts:
         return
     room = city.size

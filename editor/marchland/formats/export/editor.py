@@ -31,9 +31,9 @@ class Record(Fields):
 
     def set(self, key: str, value: Scalar) -> None:
         """A value that already reads so keeps its spelling."""
-        token = self.token(key)
-        if token is None or syntax.value_of(token) != value:
-            self.put(key, token_of(value))
+        old, new = self.token(key), token_of(value)
+        if old != new and (old is None or syntax.value_of(old) != value):
+            self.put(key, new)
 
     def update(self, values: Mapping[str, Scalar]) -> None:
         for key, value in values.items():

@@ -7,6 +7,7 @@ from marchland.borders.knowledge import Knowledge
 from marchland.formats.export.cities import read_city_rows, write_cities
 from marchland.formats.export.job import FORMAT_2_6, Job
 from marchland.formats.export.memory import write_known, write_memories
+from marchland.formats.export.notes import note_sight
 from marchland.formats.export.players import write_players
 from marchland.formats.export.research import write_research
 from marchland.formats.export.units import read_unit_rows, write_units
@@ -31,6 +32,7 @@ def write_game(job: Job, claims: Claims, repainted: Bools, redrawn: Bools) -> No
     reclaimed = _write_claims(job, claims)
     known = Knowledge.after_edits(world).planes
     explored = write_known(job, known)
+    note_sight(job, known)
     radii = work_radii(job, cities)
     write_workers(job, cities, radii, known, repainted | reclaimed)
     write_memories(job, cities, radii, known, explored, redrawn, reclaimed)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from marchland.arrays import Bools, read_flag
+from marchland.errors import MarchlandError
 from marchland.formats.export.editor import RowEditor
 from marchland.formats.export.job import FORMAT_2_5, FORMAT_2_6, FORMAT_3_0, Job
 from marchland.formats.export.vectors import Vector
@@ -18,6 +19,8 @@ LABEL_BYTES = 63
 EXTRAS_LAYERS = r"res|(e|spe|b|r)\d+_"
 _PREFIXES = {"extras": "e", "specials": "spe", "bases": "b", "roads": "r"}
 _OLD_SPECIALS = ("Irrigation", "Mine", "Pollution", "Hut", "Farmland", "Fallout", "Road", "Railroad", "River")
+_OLD_BASES = ("Ruins",)
+"""Plain extras in later rulesets."""
 _LEFT_OUT = "The file's ruleset or format has no such extras, so they are left out: {}."
 
 
@@ -47,6 +50,8 @@ def write_terrain(job: Job) -> Bools:
                     RowEditor.of({"name": terrain.name, "identifier": letters[terrain.name.casefold()]})
                 )
             letter = letters[terrain.name.casefold()]
+        if len(letter.encode("latin-1", "ignore")) != 1 or len(letter) != 1:
+            raise MarchlandError(f"the terrain {terrain.name} has no letter that a save can hold")
         codes[index] = ord(letter)
     head.put_rows("terrident", rows)
     layer, wanted = job.layers().require("t"), codes.take(world.terrain)
@@ -76,7 +81,7 @@ def _playable(job: Job, terrain: Terrain) -> Terrain:
 def _vector_for(job: Job, extra: Extra) -> str:
     if job.version >= FORMAT_2_6:
         return "extras"
-    if extra.kind == "base":
+    if extra.kind == "base" or extra.name in _OLD_BASES:
         return "bases"
     return "roads" if extra.kind in ("road", "river") and job.version >= FORMAT_2_5 else "specials"
 

@@ -22,6 +22,11 @@ def flag_layer(prefix: str, flag: int) -> str:
     return f"{prefix}{flag // 4:02d}_"
 
 
+def _translated(letters: Bytes, table: Bytes) -> Bytes:
+    """Several times faster than indexing, which first widens every letter."""
+    return np.frombuffer(letters.tobytes().translate(table.tobytes()), np.uint8)
+
+
 class Layers:
     """The arrays lie on the new grid. `tiles` is `Origin.tiles`."""
 
@@ -72,14 +77,15 @@ class Layers:
             self.require(flag_layer(prefix, flag))
 
     def flag(self, prefix: str, flag: int) -> Bools:
-        found: Bools = _HEX_VALUES.take(self[flag_layer(prefix, flag)]) & (1 << flag % 4) != 0
+        found: Bools = _translated(self[flag_layer(prefix, flag)], _HEX_VALUES) & (1 << flag % 4) != 0
         return found
 
     def set_flag(self, prefix: str, flag: int, wanted: Bools) -> Bools:
         """Gives the tiles that changed."""
         changed: Bools = self.flag(prefix, flag) != wanted
-        digits: Bytes = self[flag_layer(prefix, flag)]
-        digits[changed] = HEX_DIGITS.take(_HEX_VALUES.take(digits[changed]) ^ (1 << flag % 4))
+        if changed.any():
+            digits: Bytes = self[flag_layer(prefix, flag)]
+            np.copyto(digits, _translated(digits, HEX_DIGITS[_HEX_VALUES ^ (1 << flag % 4)]), where=changed)
         return changed
 
     def names(self, pattern: str) -> list[str]:

@@ -1,5 +1,7 @@
 """What each player has explored, and remembers of it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from marchland.arrays import Bools, Bytes, read_flag
@@ -11,10 +13,14 @@ from marchland.formats.export.layers import HEX_DIGITS, flag_layer
 from marchland.formats.export.vectors import Vector
 from marchland.grid.discs import disc
 from marchland.grid.grid import NOWHERE
+from marchland.rules.settings import Rules
 
 _PRIVATE_LAYERS = r"map_[a-z]+(\d+_)?|extras_owner"
 _OWNER_LAYERS = {"map_owner": "owner", "extras_owner": "eowner"}
 _UNEXPLORED = ord("u")
+_SIGHT_SETTINGS = ("borders", "fogofwar")
+_FARTHEST_SIGHT_SQ = 64
+"""Well beyond an AWACS on a mountain."""
 
 
 def write_known(job: Job, known: Bytes | None) -> dict[int, Bools]:
@@ -50,6 +56,7 @@ def write_memories(
     reclaimed: Bools,
 ) -> None:
     """Players remember the edits on the tiles that they have explored, as if it had always been so."""
+    needs = _Needs(job, cities, radii, redrawn | reclaimed)
     for number in sorted(job.staying):
         section = job.player(number)
         if "dc_total" not in section:
@@ -57,8 +64,9 @@ def write_memories(
         if not job.target.switched:
             knows = ~job.nowhere() if known is None else read_flag(known, number)
             try:
-                near = _work_areas(job, number, cities, radii)
-                _update_map(job, number, knows, explored.get(number, job.nowhere()), near, redrawn, reclaimed)
+                flipped = explored.get(number, job.nowhere())
+                needed = needs.of(number, throughout=bool(flipped.any()))
+                _update_map(job, number, knows, flipped, needed, redrawn, reclaimed)
                 _update_cities(job, number, cities, knows)
                 continue
             except MarchlandError:
@@ -71,31 +79,67 @@ def write_memories(
         section.delete("dc_total")
 
 
-def _work_areas(job: Job, number: int, cities: list[CityRow], radii: dict[int, int]) -> Bools:
-    """The server crashes on an unexplored tile in a city's work area."""
-    near = job.nowhere()
-    for each in cities:
-        city = each.city
-        if city.owner == number and (
-            job.reshaped or city != each.old or job.before.known is not job.world.known
+class _Needs:
+    """The tiles whose terrain a player must remember, or the server crashes on loading.
+
+    They are the work areas of its cities, and any resource that it has in sight. Such a memory gives nothing
+    away: whether a tile is explored is said by the `k` layers alone.
+    """
+
+    def __init__(self, job: Job, cities: list[CityRow], radii: dict[int, int], changed: Bools) -> None:
+        """`changed` are the tiles whose ground or owner changed."""
+        self._job, self._cities, self._radii, self._changed = job, cities, radii, changed
+        world, before = job.world, job.before
+        lookouts = {(each.city.owner, each.city.tile) for each in cities if each.city != each.old}
+        lookouts |= {
+            (unit.owner, unit.tile)
+            for unit in world.units.values()
+            if unit != before.units.get(unit.id) or changed[unit.tile]
+        }
+        bases = np.flatnonzero(changed & world.has_kind("base")).tolist()
+        self._lookouts = lookouts | {(int(world.extra_owner[tile]), tile) for tile in bases}
+        self._resources = world.has_kind("resource")
+
+    def of(self, number: int, *, throughout: bool) -> Bools:
+        job, grid = self._job, self._job.world.grid
+        sharers = {
+            other
+            for other in job.staying
+            if (row := job.player(other).table("diplstate").get(number))
+            and row.flag("gives_shared_vision", False)
+        }
+        # Shared vision is passed on, so whoever gets any may get everyone's.
+        eyes = set(job.world.players) if sharers else {number}
+        throughout |= job.reshaped or any(
+            job.world.setting(key) != job.before.setting(key) for key in _SIGHT_SETTINGS
+        )
+        needed: Bools = self._changed & np.isin(job.layers()["owner"], list(eyes))
+        if throughout or any(
+            job.world.players[each].techs != job.before.players[each].techs for each in eyes & job.staying
         ):
-            near[disc(job.world.grid, city.tile, radii[city.tile])] = True
-    return near
+            needed[:] = True
+        else:
+            for tile in (tile for owner, tile in self._lookouts if owner in eyes):
+                needed[disc(grid, tile, _FARTHEST_SIGHT_SQ)] = True
+        needed &= self._resources
+        for each in self._cities:
+            if each.city.owner == number and (throughout or each.city != each.old):
+                needed[disc(grid, each.city.tile, self._radii[each.city.tile])] = True
+        return needed
 
 
 def _update_map(
-    job: Job, number: int, knows: Bools, flipped: Bools, near: Bools, redrawn: Bools, reclaimed: Bools
+    job: Job, number: int, knows: Bools, flipped: Bools, needed: Bools, redrawn: Bools, reclaimed: Bools
 ) -> None:
     true, private = job.layers(), job.layers(f"player{number}")
     private.carry()
     if "map_t" not in private:
         return
-    fogged = bool(job.world.setting("foggedborders"))
+    fogged = bool(replace(job.world, rules=Rules(job.target.ruleset)).setting("foggedborders"))
     newly_fogged = fogged and "map_owner" not in private and not job.before.setting("foggedborders")
     blank = private["map_t"] == _UNEXPLORED
-    edited = job.reshaped or flipped.any() or job.world.cities != job.before.cities
-    learned = (flipped & knows) | (near & blank if edited else False)
-    seen, forgotten = learned | (redrawn & ~blank), flipped & ~knows & ~near
+    learned = (flipped & knows) | (needed & blank)
+    seen, forgotten = learned | (redrawn & ~blank), flipped & ~knows & ~needed
     for prefix, vector in extras_vectors(job):
         for flag in range(0, len(vector), 4):
             if (
@@ -122,8 +166,6 @@ def _update_map(
 
 def _update_cities(job: Job, number: int, cities: list[CityRow], knows: Bools) -> None:
     section = job.player(number)
-    if job.world.cities == job.before.cities and not (job.reshaped or job.gone) and job.before.known is None:
-        return
     now = {each.city.id: each for each in cities}
     old_ids = {city.id for city in job.before.cities.values()}
     newcomers = {

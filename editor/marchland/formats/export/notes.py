@@ -2,11 +2,21 @@
 
 from collections import Counter
 
+import numpy as np
+
+from marchland.arrays import Bytes, read_flag
+from marchland.borders.sources import city_vision_sq
 from marchland.formats.export.job import FORMAT_3_0, Job, holdings
+from marchland.grid.discs import disc
 from marchland.rules.settings import Rules
+from marchland.world.world import World
 
 MOST_PLAYERS_3_0 = 160
 SHORTEST_SIDE = 16
+
+
+UNIT_VISION_SQ = 2
+"""The least that a unit of the stock rulesets sees."""
 
 
 def note_rules(job: Job) -> None:
@@ -53,6 +63,23 @@ def note_map_only(job: Job, had_players: bool) -> None:
         )
 
 
+def _torn_allies(world: World) -> list[str]:
+    living = {number: player for number, player in world.players.items() if player.alive}
+
+    def those(state: str) -> dict[int, set[int]]:
+        return {
+            number: {other for other, each in player.relations.items() if each == state and other in living}
+            for number, player in living.items()
+        }
+
+    allies, teams, enemies = those("Alliance"), those("Team"), those("War")
+    return [
+        player.name
+        for number, player in living.items()
+        if any(enemies[number] & (allies[ally] | teams[ally]) for ally in allies[number])
+    ]
+
+
 def note_game(job: Job) -> None:
     world = job.world
     players = world.players.values()
@@ -61,10 +88,39 @@ def note_game(job: Job) -> None:
         job.note("These players have no city or unit, and die in the first turn: {}.", *doomed)
     if max(world.players, default=0) >= MOST_PLAYERS_3_0 and job.version <= FORMAT_3_0:
         job.note(f"Freeciv 3.0 loads only players numbered below {MOST_PLAYERS_3_0}; Freeciv21 takes more.")
+    ruleset = job.target.ruleset
+    playable = sum(nation.playable for nation in ruleset.nations)
+    if job.target.certain and ruleset.location and 0 < playable < sum(not each.barbarian for each in players):
+        job.note(f"{ruleset.name} has too few nations for so many players: the server cannot load this.")
     nations = Counter(each.nation for each in players)
     if shared := [nation for nation, count in nations.items() if count > 1]:
         job.note("The game expects one player to a nation, but several play {}.", *shared)
+    if world.players != job.before.players and (torn := _torn_allies(world)):
+        job.note("The server reduces to peace an alliance with an enemy's ally, which concerns {}.", *torn)
     if world.history == "stored" and (world.source_edits or job.reshaped):
         job.note("The stored claims are written as they are, so the server adds to them when it loads.")
     elif world.rules != Rules(job.target.ruleset) and world.cities:
         job.note("The borders are written as shown, but the server goes on from them under its own rules.")
+
+
+def note_sight(job: Job, known: Bytes | None) -> None:
+    """On loading, cities and units look around, and their players' borders spread into what they see."""
+    world, before = job.world, job.before
+    unchanged = not job.reshaped and world.units == before.units and not job.target.switched
+    if known is None or world.setting("borders") in ("DISABLED", "EXPAND"):
+        return
+    if unchanged and before.known is not None and np.array_equal(known, before.known):
+        return
+    lookouts = [(unit.owner, unit.tile, UNIT_VISION_SQ) for unit in world.units.values()]
+    lookouts += [(city.owner, city.tile, city_vision_sq(world, city)) for city in world.cities.values()]
+    blind = {
+        owner
+        for owner, tile, reach in set(lookouts)
+        if not read_flag(known, owner, disc(world.grid, tile, reach)).all()
+    }
+    if blind:
+        job.note(
+            "Cities or units of {} are in sight of unexplored tiles. The server reveals those, "
+            "and may claim some that are shown as free.",
+            *(world.players[number].name for number in sorted(blind)),
+        )

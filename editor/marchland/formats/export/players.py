@@ -1,5 +1,6 @@
 """The players themselves, their diplomacy and their treaties."""
 
+from marchland.edits.players import first_government
 from marchland.formats.export import blanks
 from marchland.formats.export.editor import RowEditor, SectionEditor
 from marchland.formats.export.job import FORMAT_2_6, FORMAT_3_0, FORMAT_3_2, Job
@@ -43,12 +44,21 @@ def _style(job: Job, player: Player) -> str:
     return next(filter(None, styles), "European")
 
 
-def _government(job: Job, player: Player) -> str:
-    governments = job.target.ruleset.governments
-    if not job.target.lacks(player.government, governments):
-        return player.government
-    job.note("The file's ruleset lacks the government of {}, who get its first.", player.name)
-    return governments[:2][-1]
+def _write_government(job: Job, section: SectionEditor, player: Player) -> None:
+    anarchy, *others = job.target.ruleset.governments or ("Anarchy",)
+    plainest = first_government(job.target.ruleset)
+    government = player.government
+    if job.target.lacks(government, job.target.ruleset.governments):
+        job.note(f"The file's ruleset lacks the government of {{}}, who get {plainest}.", player.name)
+        government = plainest
+    section.set("government_name", government)
+    if government == anarchy and others:
+        # A revolution that leads nowhere crashes the server.
+        section.update({"target_government_name": plainest, "revolution_finishes": job.world.turn + 1})
+        job.note(f"{anarchy} is a revolution, which ends in {plainest} after a turn for {{}}.", player.name)
+    else:
+        section.delete("target_government_name")
+        section.reset({"revolution_finishes": -1})
 
 
 def _write_player(job: Job, section: SectionEditor, old: Player | None, player: Player) -> None:
@@ -70,9 +80,7 @@ def _write_player(job: Job, section: SectionEditor, old: Player | None, player: 
     if changed("team"):
         section.set("team_no", player.team)
     if changed("government") or switched:
-        section.set("government_name", _government(job, player))
-        section.delete_matching("target_government_name")
-        section.reset({"revolution_finishes": -1})
+        _write_government(job, section, player)
     if changed("alive"):
         section.set("is_alive", player.alive)
     if changed("barbarian") and job.version >= FORMAT_2_6:

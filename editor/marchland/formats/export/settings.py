@@ -4,9 +4,11 @@ from marchland.formats.export.editor import RowEditor
 from marchland.formats.export.frame import GAME_VERSION_3_0
 from marchland.formats.export.job import FORMAT_2_6, FORMAT_3_0, FORMAT_3_2, Job
 from marchland.rules.ruleset import Scalar
+from marchland.rules.settings import SERVER_DEFAULTS
 
 TEXT_BYTES = {"name": 255, "authors": 1364, "description": 4075}
 _SETTING_BYTES = 255
+_LOCKS_BEYOND_PRESETS = {"experimental": {"migration": True}}
 
 
 def write_scenario(job: Job, as_scenario: bool | None) -> None:
@@ -21,7 +23,7 @@ def write_scenario(job: Job, as_scenario: bool | None) -> None:
                 )
     if as_scenario is None and job.world.scenario != job.before.scenario:
         as_scenario = True
-    if as_scenario is not None and as_scenario != about.flag("is_scenario", bool(about.old.entries)):
+    if as_scenario is not None and as_scenario != about.flag("is_scenario", False):
         about.set("is_scenario", as_scenario)
     if as_scenario and job.version >= FORMAT_3_0:
         about.supply({"game_version": GAME_VERSION_3_0})
@@ -46,12 +48,45 @@ def _shape_settings(job: Job) -> dict[str, Scalar]:
     return {"topology": "|".join(wraps + tiling), **size}
 
 
+def _overruled(job: Job) -> set[str]:
+    """What a new ruleset sets, and may lock, is left to it unless the borders depend on it."""
+    if not job.target.switched:
+        return set()
+    ruleset, old, new = job.target.ruleset, job.before.settings, job.world.settings
+    own = {**ruleset.settings, **_LOCKS_BEYOND_PRESETS.get(ruleset.name, {})}
+    keys = {key for key, value in own.items() if value != old.get(key, value) == new.get(key)}
+    keys -= {*SERVER_DEFAULTS, "generator"}
+    if keys:
+        job.note(f"These settings now take the values of {job.target.name}: {{}}.", *sorted(keys))
+    return keys
+
+
+def _acceptable(job: Job, changes: dict[str, Scalar]) -> dict[str, Scalar]:
+    """Other values for the settings that the server would refuse after these edits."""
+    world, ruleset, found = job.world, job.target.ruleset, dict[str, Scalar]()
+    # The server holds the limit against the players that its ruleset fills in before the file's are read.
+    filled = ruleset.settings.get("aifill", 0) if job.target.switched else 0
+    needed, most = (
+        max(len(world.players), filled if isinstance(filled, int) else 0),
+        world.settings.get("maxplayers"),
+    )
+    if isinstance(most, int) and most < needed and needed != len(job.before.players):
+        found["maxplayers"] = needed
+    by_nation = world.settings.get("plrcolormode") == "NATION_ORDER"
+    colourless = job.target.certain and not any(nation.colour for nation in ruleset.nations)
+    if by_nation and colourless and ("plrcolormode" in changes or job.target.switched):
+        found["plrcolormode"] = "PLR_ORDER"
+        job.note("The ruleset's nations have no colours, so the settings say PLR_ORDER; players keep theirs.")
+    return found
+
+
 def write_settings(job: Job, *, state_shape: bool, fixed: dict[str, Scalar]) -> None:
     """`fixed` are settings without which this kind of file does not load."""
     old, new = job.before.settings, job.world.settings
     changes = {key: value for key, value in new.items() if key not in old or old[key] != value}
     changes |= fixed | (_shape_settings(job) if state_shape else {})
-    dropped = old.keys() - new.keys() - changes.keys()
+    changes |= _acceptable(job, changes)
+    dropped = (old.keys() - new.keys() | _overruled(job)) - changes.keys()
     if not changes and not dropped:
         return
     section = job.file["settings"]

@@ -34,13 +34,16 @@ def write_units(job: Job, old_rows: list[RowEditor], reworked: Bools) -> None:
     activities = Vector(job.file["savefile"], "activities").names
     idleness = blanks.idleness(job.version, activities.index("Idle") if "Idle" in activities else 0)
     listed: dict[int, list[RowEditor]] = {number: [] for number in world.players}
+    blank_rows: dict[int, RowEditor] = {}
     staying = [key for key in rows if key in units and before.units[key].owner == units[key].owner]
     for key in dict.fromkeys([*staying, *sorted(units)]):
         unit, old, mates = units[key], before.units.get(key), listed[units[key].owner]
         if old is None:
-            model = next(iter(mates or old_rows), None)
-            row = RowEditor.of({"id": key, "x": 0, "y": 0, "type_by_name": "", "born": world.turn})
-            row.cells = blanks.row_like(model, blanks.unit(job.version) | idleness).cells | row.cells
+            if unit.owner not in blank_rows:
+                model = next(iter(mates or old_rows), None)
+                blank_rows[unit.owner] = blanks.row_like(model, blanks.unit(job.version) | idleness)
+            row = RowEditor(blank_rows[unit.owner].cells)
+            row.update({"id": key, "born": world.turn})
         else:
             row = rows[key]
             if old.owner != unit.owner:
@@ -136,8 +139,15 @@ def _can_stand(job: Job, kind: UnitType | None, tile: int) -> bool:
     world = job.world
     native = [each for each in job.target.ruleset.terrains if kind and kind.unit_class in each.native_to]
     names, terrain = [each.name for each in native], world.terrain_at(tile)
-    if not native or terrain.name in names:
+    if (
+        kind is None
+        or terrain.name in names
+        or not any(each.native_to for each in job.target.ruleset.terrains)
+    ):
         return True
+    if not native:
+        # Such a class keeps to cities, roads and rivers.
+        return tile in world.cities or any(extra.kind in ("road", "river") for extra in world.extras_at(tile))
     own_element = any(each.water == terrain.water for each in native)
     if tile in world.cities:
         around = [other for other in world.grid.neighbours(tile).tolist() if other != NOWHERE]

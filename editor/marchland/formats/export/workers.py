@@ -85,7 +85,7 @@ def write_workers(
         occupier[unit.tile] = unit.owner
     tiles = np.flatnonzero(worked != UNWORKED)
     tiles = tiles[np.argsort(worked[tiles], kind="stable")]
-    holders = worked[tiles]
+    holders = worked[tiles].astype(np.intp)
     for key in sorted(unsettled):
         city, row = by_id[key].city, by_id[key].row
         held = tiles[holders.searchsorted(key) : holders.searchsorted(key, "right")]
