@@ -1,6 +1,7 @@
 """Archipelagos and lake districts."""
 
 from collections.abc import Iterator
+from math import sqrt
 
 import numpy as np
 
@@ -14,26 +15,37 @@ from marchland.toponymy.recognition.wholes import LEAST_SEA
 _LEAST_MEMBERS = 3
 _LARGEST_ISLAND_SHARE = 0.01
 _GAP = 4.2
+_GAP_SHARE = 0.035
 _MAINLAND_SHARE, _LEAST_MAINLAND = 0.7, 13
 _SAMPLES_PER_REACH = 8
 
 
 def archipelagos(survey: Survey) -> Iterator[Feature]:
     islands = survey.land & (survey.body_size < _LARGEST_ISLAND_SHARE * survey.grid.size)
-    return (Feature("archipelago", tiles) for tiles in _clusters(survey, islands))
+    close = list(_clusters(survey, islands, _GAP))
+    yield from (Feature("archipelago", tiles) for tiles in close)
+    # A large map may show the same sea in finer detail, with more tiles between its islands.
+    wide_gap = _GAP_SHARE * sqrt(survey.grid.size)
+    if wide_gap >= 1.5 * _GAP:
+        group_size = np.zeros(survey.grid.size, np.intp)
+        for tiles in close:
+            group_size[tiles] = len(tiles)
+        for tiles in _clusters(survey, islands, wide_gap):
+            if group_size[tiles].max() <= _MAINLAND_SHARE * len(tiles):
+                yield Feature("archipelago", tiles)
 
 
 def lake_districts(survey: Survey) -> Iterator[Feature]:
     lakes = survey.water & (survey.body_size < LEAST_SEA)
-    return (Feature("lake_district", tiles) for tiles in _clusters(survey, lakes))
+    return (Feature("lake_district", tiles) for tiles in _clusters(survey, lakes, _GAP))
 
 
-def _clusters(survey: Survey, mask: Bools) -> Iterator[Ints]:
+def _clusters(survey: Survey, mask: Bools, gap: float) -> Iterator[Ints]:
     tiles, rim = np.flatnonzero(mask), np.flatnonzero(beside(survey.grid, ~mask))
     numbers, body, size = np.unique(survey.body[tiles], return_inverse=True, return_counts=True)
     if len(numbers) < _LEAST_MEMBERS:
         return
-    links = _links(survey.grid, rim, numbers.searchsorted(survey.body[rim]), _GAP + np.sqrt(size))
+    links = _links(survey.grid, rim, numbers.searchsorted(survey.body[rim]), gap + np.sqrt(size))
     tiles_of, free = grouped(tiles, body), np.ones(len(size), np.bool_)
     while free.any():
         group = components(len(size), *links[:, free[links].all(0)])

@@ -1,5 +1,8 @@
 """Rooted trees in arrays. In preorder every subtree is one slice, so its totals are differences of sums."""
 
+from collections.abc import Callable
+from functools import cached_property
+
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import depth_first_order
@@ -48,6 +51,20 @@ class Forest:
     def lower_ends(self, links: Ints) -> Ints:
         return np.where(self.parent[links[0]] == links[1], links[0], links[1])
 
+    @cached_property
+    def _jumps(self) -> list[Ints]:
+        """Per node, the ancestor 1, 2, 4 ... steps up."""
+        jumps = [self.parent]
+        while not np.array_equal(further := jumps[-1][jumps[-1]], jumps[-1]):
+            jumps.append(further)
+        return jumps
+
+    def climb(self, nodes: Ints, arrived: Callable[[Ints], Array]) -> Ints:
+        """From each node up, the first that has arrived, or else the root. All above it must have too."""
+        for jump in reversed(self._jumps):
+            nodes = np.where(arrived(jump[nodes]), nodes, jump[nodes])
+        return np.where(arrived(nodes), nodes, self.parent[nodes])
+
     def leaving(self, links: Ints, values: Floats) -> Floats:
         """Per node, the sum over those further links that have just one end in its subtree."""
         start, goal = links[0], self.first[links[1]]
@@ -55,13 +72,7 @@ class Forest:
         def holds(nodes: Ints) -> Array:
             return (self.first[nodes] <= goal) & (goal < self.end[nodes])
 
-        jumps = [self.parent]
-        while not np.array_equal(further := jumps[-1][jumps[-1]], jumps[-1]):
-            jumps.append(further)
-        below = start
-        for jump in reversed(jumps):
-            below = np.where(holds(jump[below]), below, jump[below])
-        meeting = np.where(holds(start), start, self.parent[below])
+        meeting = self.climb(start, holds)
         change = np.concatenate((values, values, -2 * values * holds(meeting)))
         return self.totals(np.bincount(np.concatenate((*links, meeting)), change, len(self.order)))
 

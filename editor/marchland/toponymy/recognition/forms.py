@@ -1,5 +1,6 @@
 """The lobes, necks and basins of land or of water, seen with ever larger specks overlooked."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,15 +8,19 @@ import numpy as np
 from marchland.arrays import Bools, Ints
 from marchland.grid.bodies import bodies
 from marchland.toponymy.recognition.basins import Basin, Watershed
-from marchland.toponymy.recognition.lobes import Cuts, Lobe, distinct, lobes_of
-from marchland.toponymy.recognition.mesh import mesh_of
+from marchland.toponymy.recognition.cuts import Cuts
+from marchland.toponymy.recognition.lobes import Lobe, distinct, lobes_of, provinces_of
+from marchland.toponymy.recognition.mesh import Mesh, mesh_of
 from marchland.toponymy.recognition.necks import Neck, apart, necks_of
 from marchland.toponymy.recognition.survey import Relief, Survey
+from marchland.toponymy.recognition.tile_sets import grouped_where
 
 _LEAST_LOBE = 5
+_SMALL_MAP = 8000
+"""On a smaller map a lobe may have one tile less."""
 _SPECK = 6
 """A lobe is so many times larger than the specks overlooked in finding it."""
-_COARSER = 4
+_COARSER = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,33 +30,39 @@ class Forms:
     basins: list[Basin]
 
 
-def forms_of(survey: Survey, medium: Bools, least_basin: float) -> Forms:
-    grid, void = survey.grid, survey.relief == Relief.VOID
+def forms_of(survey: Survey, least_basin: float, *, water: bool) -> Forms:
+    grid, medium = survey.grid, survey.water if water else survey.land
     # By sides only, so that a rock that touches a coast at a corner makes no strait.
     body = bodies(grid, medium, sides=True)
-    size = np.where(medium, 0, np.bincount(body)[body])
+    obstacle_size = np.where(medium, 0, np.bincount(body)[body])
     lobes: list[Lobe] = []
     necks: list[Neck] = []
-    basins = [Basin(np.flatnonzero(medium), np.inf)] if medium.any() else []
-    for speck in _specks(np.unique(size), least_basin / _SPECK) if medium.any() else ():
-        inside = size <= speck
-        if inside.all() and grid.wrap_x and grid.wrap_y:
-            basins = [Basin(np.flatnonzero(medium), np.inf)]
-            break
-        mesh = mesh_of(grid, medium, inside, void)
-        if not len(mesh.chords.length):
-            continue
+    # A medium without a shore is all one basin.
+    wholes = grouped_where(medium & (survey.body_size >= least_basin), survey.body)
+    basins = [Basin(tiles, np.inf) for tiles in wholes]
+    for speck, mesh in _views(survey, medium, obstacle_size, least_basin / _SPECK):
+        least = max(_LEAST_LOBE - (grid.size < _SMALL_MAP), _SPECK * speck)
         watershed = Watershed(mesh)
         cuts = Cuts(mesh, watershed.in_tree)
-        lobes += lobes_of(cuts, watershed, max(_LEAST_LOBE, _SPECK * speck))
-        necks += necks_of(mesh, watershed, cuts.area, size)
+        necks += necks_of(mesh, watershed, cuts.area, obstacle_size)
+        # A sea may have another sea behind it, but land that leads on to more land is no peninsula.
+        if water:
+            provinces, cuts = provinces_of(cuts, watershed)
+            lobes += [province for province in provinces if len(province.tiles) >= least]
+        lobes += lobes_of(cuts, watershed, least, bights=water)
         basins = watershed.basins(least_basin)
     return Forms(distinct(lobes, grid.size), apart(grid, medium, necks), basins)
 
 
-def _specks(sizes: Ints, most: float) -> list[int]:
-    """For each view, the largest speck that it overlooks."""
-    limits = [1]
+def _views(survey: Survey, medium: Bools, obstacle_size: Ints, most: float) -> Iterator[tuple[int, Mesh]]:
+    """Each with the size of the largest speck that it overlooks."""
+    sizes, limits = np.flatnonzero(np.bincount(obstacle_size)), [1]
+    if sizes[0] > 0:
+        return
     while limits[-1] * _COARSER <= most:
         limits.append(limits[-1] * _COARSER)
-    return sorted({int(sizes[sizes < limit].max()) for limit in limits})
+    for speck in sorted({int(sizes[sizes < limit].max()) for limit in limits}):
+        if speck < sizes[-1]:
+            mesh = mesh_of(survey.grid, medium, obstacle_size <= speck, survey.relief == Relief.VOID)
+            if len(mesh.chords.length):
+                yield speck, mesh

@@ -1,6 +1,7 @@
 """Mountain ranges and passes."""
 
 from collections.abc import Iterator
+from math import sqrt
 
 import numpy as np
 
@@ -12,14 +13,30 @@ from marchland.toponymy.recognition.survey import Relief, Survey
 from marchland.toponymy.recognition.tile_sets import beside, components, grouped, grouped_where, search_tree
 
 _LEAST_PEAKS, _LEAST_RANGE = 3, 6
-_ONE_TILE_APART = 2.01
+_TOUCHING, _ONE_TILE_APART = 1.5, 2.01
+_SOLID = 0.75
+_LEAST_UPLAND = 20
+_MOST_UPLAND_PEAKS = 0.25
+_UPLAND_WEIGHT = 0.6
 
 
 def ranges(survey: Survey) -> Iterator[Feature]:
     grid, mountain = survey.grid, survey.relief == Relief.MOUNTAIN
+    range_size = np.zeros(grid.size, np.intp)
     for tiles in _massifs(grid, mountain, survey.relief == Relief.HILL, _ONE_TILE_APART):
         if len(tiles) >= _LEAST_RANGE and mountain[tiles].sum() >= _LEAST_PEAKS:
+            range_size[tiles] = len(tiles)
             yield Feature("mountain_range", tiles)
+    for tiles in _uplands(survey):
+        if mountain[tiles].mean() < _MOST_UPLAND_PEAKS and 2 * range_size[tiles].max() < len(tiles):
+            yield Feature("mountain_range", tiles, _UPLAND_WEIGHT * sqrt(len(tiles)))
+
+
+def _uplands(survey: Survey) -> list[Ints]:
+    """Solid masses of high ground, which may have no peak at all. Scattered hills make none."""
+    grid, high = survey.grid, survey.relief >= Relief.HILL
+    core = high & (sum(grid.around(high, False)) >= _SOLID * len(grid.neighbour_offsets))
+    return [tiles for tiles in _massifs(grid, core, high, _TOUCHING) if len(tiles) >= _LEAST_UPLAND]
 
 
 def _massifs(grid: Grid, core: Bools, foothill: Bools, gap: float) -> list[Ints]:
@@ -48,4 +65,4 @@ def passes(survey: Survey) -> Iterator[Feature]:
     gap[tiles[through]] = True
     tiles, lesser_wall = tiles[through], np.minimum(size[first[through]], size[last[through]])
     for places in grouped(np.arange(len(tiles)), bodies(grid, gap)[tiles]):
-        yield Feature("pass", tiles[places], float(np.sqrt(lesser_wall[places].max())))
+        yield Feature("pass", tiles[places], sqrt(lesser_wall[places].max()))

@@ -28,7 +28,7 @@ _HILL_WORDS = ("hill", "highland", "upland")
 
 
 def relief_of(terrain: Terrain) -> Relief:
-    """The name settles it. Failing that, high ground is what is mined and yields no trade."""
+    """Rulesets have no height, and their yields do not tell hills from desert, so it goes by rule name."""
     name = terrain.name.casefold()
     if name in _VOID_NAMES:
         return Relief.VOID

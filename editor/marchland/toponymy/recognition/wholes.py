@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from marchland.arrays import Bools, Ints
 from marchland.toponymy.features import Feature
 from marchland.toponymy.recognition.survey import Survey
 from marchland.toponymy.recognition.tile_sets import grouped_where
@@ -23,7 +24,13 @@ def landmasses(survey: Survey) -> Iterator[Feature]:
             yield Feature("pangaea", tiles)
 
 
+def is_closed(survey: Survey, size: Ints) -> Bools:
+    """Whether a body of water is a lake or an inland sea. On a tiny map, 5% may be a mere pond."""
+    map_size = survey.grid.size
+    return size < max(GREAT_SHARE * map_size, min(LEAST_SEA, map_size / 2))
+
+
 def closed_waters(survey: Survey) -> Iterator[Feature]:
-    closed = survey.water & (survey.body_size < GREAT_SHARE * survey.grid.size)
+    closed = survey.water & is_closed(survey, survey.body_size)
     for tiles in grouped_where(closed, survey.body):
         yield Feature("lake" if len(tiles) < LEAST_SEA else "inland_sea", tiles)

@@ -1,0 +1,65 @@
+"""What each chord of a spanning tree cuts off."""
+
+from functools import cached_property
+
+import numpy as np
+
+from marchland.arrays import Bools, Floats, Ints
+from marchland.grid.plane import pitch
+from marchland.toponymy.recognition.forest import Forest, chain_ends, range_maxima
+from marchland.toponymy.recognition.mesh import Mesh
+
+_EDGE_AS_MOUTH = 0.25
+_FURTHER_OUT = 1.5
+
+
+class Cuts:
+    """Per chord of the tree, the measures of its smaller side."""
+
+    def __init__(self, mesh: Mesh, in_tree: Bools) -> None:
+        chords = mesh.chords
+        self.mesh, self.chord = mesh, np.flatnonzero(in_tree)
+        self._forest = forest = Forest.balanced(chords.between[:, in_tree], mesh.area)
+        self._node = node = forest.lower_ends(chords.between[:, in_tree])
+        self._below = forest.totals(mesh.area)
+        self.length = chords.length[in_tree]
+        self.area = self._below[node]
+        self.edge = forest.totals(mesh.edge)[node]
+        self.shore = forest.totals(mesh.shore)[node]
+        # A chord runs between tile centres, so a further exit is one tile narrower than its chord.
+        self.exits = forest.leaving(chords.between[:, ~in_tree], chords.length[~in_tree] - 1)[node]
+        self.mouth = self.length + self.exits + _EDGE_AS_MOUTH * self.edge
+        true_area = np.prod(pitch(mesh.grid)) * self.area
+        self.shape = true_area / self.mouth**2
+        self.seclusion = true_area / (self.length + self.exits) ** 2
+        """The shape, if the map's edge were shore."""
+
+    @cached_property
+    def _in_preorder(self) -> tuple[Ints, Ints]:
+        mesh, forest = self.mesh, self._forest
+        order = np.argsort(forest.first[mesh.triangle], kind="stable")
+        return mesh.tiles[order], np.append(0, np.cumsum(mesh.area[forest.order]))[forest.first]
+
+    def tiles(self, cut: int) -> Ints:
+        tiles, starts = self._in_preorder
+        return np.sort(tiles[starts[self._node[cut]] :][: self.area[cut]])
+
+    def widths(self, cuts: Ints) -> Floats:
+        """The longest chord in each."""
+        forest, lengths = self._forest, np.zeros(len(self._below))
+        lengths[forest.first[self._node]] = self.length
+        return range_maxima(lengths, forest.first[self._node[cuts]], forest.end[self._node[cuts]])
+
+    def flares(self, cuts: Ints) -> Floats:
+        """How much wider the mouth is a little further out: much past two headlands, little in a taper."""
+        mouth = np.full(len(self._below), np.inf)
+        mouth[self._node] = self.mouth
+        enough = _FURTHER_OUT * self.area[cuts]
+        further = self._forest.climb(self._node[cuts], lambda nodes: self._below[nodes] >= enough)
+        flares: Floats = mouth[further] / self.mouth[cuts]
+        return flares
+
+    def chains(self) -> Ints:
+        """Per cut, a number that it shares with each next larger cut that is mostly made of it."""
+        parent, area = self._forest.parent, self._below
+        return chain_ends(np.where(2 * area > area[parent], parent, np.arange(len(area))))[self._node]
