@@ -10,7 +10,10 @@ from marchland.edits.parsing import operations, parse_edit
 from marchland.edits.resizing import ANCHORS
 from marchland.errors import MarchlandError
 from marchland.grid.shapes import brush
+from marchland.rules.naming import GENERAL_KINDS, LAYERS
 from marchland.rules.presets import PRESETS
+from marchland.world.gazetteer import all_names
+from marchland.world.names import AUDIENCES
 from marchland.world.world import HISTORIES, Claims, Origin, Stored, World
 
 
@@ -115,7 +118,29 @@ def _makers(world, random):
     def step():
         return [random.randint(-5, 5), random.randint(-5, 5)]
 
+    def label(*layers):
+        return one([each.id for each in all_names(world) if not layers or each.layer in layers])
+
+    def ground():
+        layer = one(LAYERS)
+        return {"layer": layer, **({"tiles": patch()} if layer == "custom" else {"at": place()})}
+
+    def label_trait():
+        key = one(["name", "player", "hidden", "locked", "audience"])
+        return {key: {"name": name, "player": player, "audience": lambda: one(AUDIENCES)}.get(key, coin)()}
+
     return {
+        "label": lambda: {**ground(), "name": name() * coin(), "player": player() if coin() else None},
+        "name_everything": lambda: {"count": random.choice([None, 3])},
+        "pin_label": lambda: {"label": label(), "at": [part + 0.25 for part in place()]},
+        "refit_labels": dict,
+        "remove_label": lambda: {"label": label()},
+        "repaint_label": lambda: {"label": label("custom"), "tiles": patch()},
+        "reroll_labels": lambda: {"label": label() if coin() else None},
+        "set_label": lambda: {"label": label(), **label_trait()},
+        "set_marker": lambda: {"at": place(), "note": name()},
+        "sort_terrain": lambda: {"terrain": named(ruleset.terrains), "kind": one(GENERAL_KINDS)},
+        "use_safe_colours": dict,
         "accept_borders": dict,
         "add_base": lambda: {"at": place(), "kind": named(world.base_types), "player": player()},
         "add_city": lambda: {"at": place(), "player": player(), "size": random.randint(1, 12)},
@@ -136,7 +161,7 @@ def _makers(world, random):
         "cut": lambda: {"tiles": patch(), "pieces": some(["city", "unit", "start"])},
         "erase": lambda: {
             "tiles": patch(),
-            "kinds": some(["base", "road", "label", "start", "unit", "city"]),
+            "kinds": some(["base", "road", "label", "marker", "start", "unit", "city"]),
         },
         "give_base": lambda: {"at": base(), "player": player() if coin() else None},
         "give_city": lambda: {"at": city(), "player": player()},

@@ -2,16 +2,19 @@
 
 from collections.abc import Container, Hashable
 from dataclasses import dataclass, replace
-from itertools import chain, count
 
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
+from marchland.edits.name_keeping import clear_place, is_city_name, name_follows_city
 from marchland.edits.units import check_units, home_of, revive, units_at
 from marchland.errors import MarchlandError, pick_name
 from marchland.grid.discs import disc
 from marchland.grid.grid import Position
 from marchland.limits import MAX_CITY_SIZE, checked_name
-from marchland.world.pieces import City, Player
+from marchland.toponymy.coining import city_stem
+from marchland.world.gazetteer import places_at
+from marchland.world.names import CITY
+from marchland.world.pieces import NOBODY, City, Player
 from marchland.world.world import World
 
 MAX_TURN = 32_767
@@ -58,8 +61,8 @@ def name_of(city: City) -> tuple[str]:
 
 def _spare_name(world: World, player: int, taken: Container[Hashable]) -> str:
     nation = world.ruleset.nation(world.player(player).nation)
-    numbered = (f"{nation.name} Town {number - 100}" for number in count(world.last_id + 1))
-    return next(name for name in chain(nation.cities, numbered) if name.casefold() not in taken)
+    own = (name for name in nation.cities if name.casefold() not in taken)
+    return next(own, None) or city_stem(world, nation, taken)
 
 
 def fresh_city_name(world: World, player: int) -> str:
@@ -111,6 +114,10 @@ def found_city(draft: Draft, city: City) -> None:
     x, y = draft.world.grid.position(city.tile)
     if city.tile in draft.world.cities:
         raise MarchlandError(f"{draft.world.cities[city.tile].name} already stands at {x}, {y}")
+    for name in places_at(draft.world, city.tile):
+        if not is_city_name(name):
+            draft.warn(f"{city.name} takes the place of the label {name.text}")
+    clear_place(draft, city.tile)
     put_city(draft, city.tile, city)
     for fault in placement_faults(draft.world, city.tile):
         draft.warn(f"{city.name} at {x}, {y} {fault}")
@@ -124,6 +131,7 @@ def orphan_units(draft: Draft, city: City) -> None:
 
 def remove_city(draft: Draft, city: City) -> None:
     put_city(draft, city.tile, None)
+    name_follows_city(draft, city.tile, None)
     orphan_units(draft, city)
 
 
@@ -148,12 +156,26 @@ class AddCity(Edit, op="add_city"):
     def apply(self, draft: Draft) -> None:
         world = draft.world
         owner = world.player(self.player)
-        name = _checked_city_name(draft, self.name) if self.name.strip() else unused_name(draft, owner.number)
+        tile = world.grid.tile(self.at)
+        name = self._inherited_name(draft, tile) or (
+            _checked_city_name(draft, self.name) if self.name.strip() else unused_name(draft, owner.number)
+        )
         revive(draft, owner.number)
         size = _checked_size(self.size)
-        found_city(
-            draft, City(draft.new_id(), world.grid.tile(self.at), owner.number, name, size, world.turn)
-        )
+        found_city(draft, City(draft.new_id(), tile, owner.number, name, size, world.turn))
+
+    def _inherited_name(self, draft: Draft, tile: int) -> str:
+        """Another player's `place` label always names the city; any other does unless a name is given."""
+        for label in places_at(draft.world, tile) if tile not in draft.world.cities else ():
+            foreign = label.player not in (NOBODY, self.player)
+            if foreign or self.name.strip() in ("", label.text):
+                if self.name.strip() not in ("", label.text):
+                    draft.warn(f"the city takes the {draft.world.nation_of(label.player)} name {label.text}")
+                draft.names[label.id] = replace(
+                    label, kind=CITY, player=label.player if foreign else self.player
+                )
+                return label.text
+        return ""
 
 
 @dataclass(frozen=True)
@@ -178,6 +200,7 @@ class GiveCity(Edit, op="give_city"):
         if owner.number != city.owner:
             revive(draft, owner.number)
             put_city(draft, city.tile, without_second_wonders(draft, replace(city, owner=owner.number)))
+            name_follows_city(draft, city.tile, draft.world.cities[city.tile])
             _hand_over_units(draft, city, owner)
 
 
@@ -194,6 +217,7 @@ class MoveCity(Edit, op="move_city"):
             for unit in units_at(draft, city.tile):
                 draft.units[unit.id] = replace(unit, tile=tile)
             found_city(draft, replace(city, tile=tile))
+            name_follows_city(draft, city.tile, draft.world.cities[tile])
 
 
 @dataclass(frozen=True)
@@ -207,6 +231,8 @@ class RenameCity(Edit, op="rename_city"):
             raise MarchlandError("a city needs a name")
         del draft.cities[city.tile]
         draft.cities[city.tile] = replace(city, name=_checked_city_name(draft, self.name))
+        if self.name != city.name:
+            name_follows_city(draft, city.tile, draft.world.cities[city.tile])
 
 
 @dataclass(frozen=True)

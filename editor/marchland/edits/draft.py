@@ -7,6 +7,7 @@ from typing import Any
 from marchland.arrays import Array, with_room_for
 from marchland.edits.register import Register
 from marchland.errors import Warn
+from marchland.world.names import Name
 from marchland.world.pieces import City, Player, Site, SourceEdit, Start, Unit
 from marchland.world.world import World
 
@@ -79,6 +80,10 @@ class Draft:
     @property
     def labels(self) -> dict[int, str]:
         return self.mapping("labels")
+
+    @property
+    def names(self) -> dict[int, Name]:
+        return self.mapping("names")
 
     def new_id(self) -> int:
         self.set(last_id=self.world.last_id + 1)

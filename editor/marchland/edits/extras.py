@@ -9,6 +9,7 @@ from marchland.arrays import Bools, Bytes, Ints, read_flag, write_flag
 from marchland.edits.bases import base_owner, extra_flag, put_bases
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
+from marchland.edits.name_keeping import shrink_names
 from marchland.edits.tiles import Tiles, counted, tiles_at
 from marchland.errors import pick_name
 from marchland.rules.ruleset import Extra
@@ -39,6 +40,7 @@ def put_extras(draft: Draft, tiles: Ints, planes: Bytes, owners: Ints | None = N
         put_bases(draft, tile, names, world.site(tile).base_owner if owners is None else int(owners[column]))
     if (changes & ~mask).any():
         draft.array("extras")[:, tiles] = planes
+        shrink_names(draft, tiles[changes.any(0)])
 
 
 def take_off(kinds: Sequence[Extra], planes: Bytes, flag: int, where: Bools | bool = True) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
+from marchland.edits.name_keeping import clear_place
 from marchland.edits.players import named_nation
 from marchland.errors import MarchlandError
 from marchland.grid.grid import Position
@@ -66,5 +67,6 @@ class SetTileLabel(Edit, op="set_tile_label"):
         tile = draft.world.grid.tile(self.at)
         if self.text.strip():
             draft.labels[tile] = checked_name(self.text, "the label")
+            clear_place(draft, tile)
         else:
             draft.labels.pop(tile, None)

@@ -48,7 +48,7 @@ def parse_edit(data: object, open_ruleset: Callable[[str], Ruleset] = _built_in)
     if data["op"] not in operations():
         raise unknown_name("operation", data["op"], operations())
     kind: Any = operations()[data["op"]]
-    members = {member.name: member for member in fields(kind)}
+    members = {member.name: member for member in fields(kind) if member.compare}
     for key in data.keys() - members.keys() - {"op"}:
         raise unknown_name("key", str(key), members)
     values = {}
@@ -111,7 +111,7 @@ def _described(hint: Any) -> str:
         return f"one of {', '.join(parts)}"
     if origin is Mapping:
         return "an object from names to names"
-    if parts == (int, int):
+    if parts in ((int, int), (float, float)):
         return "[x, y]"
     if origin is tuple:
         return (

@@ -12,6 +12,7 @@ from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.extras import flags_in, put_extras
 from marchland.edits.likeness import like_terrain, namesake
+from marchland.edits.name_keeping import clear_place
 from marchland.edits.terrain import (
     EVERY_EXTRA,
     Erase,
@@ -113,6 +114,8 @@ class Paste(Edit):
             for cell, mark in marks.items():
                 if targets[cell] != NOWHERE:
                     draft.mapping(name)[int(targets[cell])] = mark
+                    if name == "labels":
+                        clear_place(draft, int(targets[cell]))
         _paste_units(draft, clip, targets, _paste_cities(draft, clip, targets))
 
 

@@ -11,12 +11,14 @@ from marchland.arrays import Ints, frozen
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.history import free_claims
+from marchland.edits.name_keeping import is_city_name, relocated_names
 from marchland.edits.terrain import blank_terrain, terrain_index
 from marchland.edits.tiles import counted
 from marchland.errors import MarchlandError
 from marchland.grid.grid import NOWHERE, Grid, Position
 from marchland.grid.relocation import Relocation, relocation
 from marchland.grid.server_sizes import size_faults
+from marchland.world.names import Name
 from marchland.world.pieces import NOBODY, City, Site, SourceEdit, Unit
 from marchland.world.world import Claims, Stored, World
 
@@ -39,6 +41,8 @@ class Losses:
     starts: tuple[int, ...]
     labels: tuple[int, ...]
     land_tiles: int
+    names: tuple[Name, ...] = ()
+    markers: tuple[int, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(str(self))
@@ -50,7 +54,8 @@ class Losses:
             "unit": len(self.units),
             "base": len(self.bases),
             "start": len(self.starts),
-            "label": len(self.labels),
+            "label": len(self.labels) + len(self.names),
+            "marker": len(self.markers),
             "land tile": self.land_tiles,
         }
         return ", ".join(parts + [counted(number, noun) for noun, number in numbers.items() if number])
@@ -65,6 +70,10 @@ def _losses(world: World, move: Relocation) -> Losses:
         bases=tuple(np.flatnonzero(lost & world.has_kind("base")).tolist()),
         starts=tuple(tile for tile in sorted(world.starts) if lost[tile]),
         labels=tuple(tile for tile in sorted(world.labels) if lost[tile]),
+        names=tuple(
+            name for name in world.names.values() if lost[name.tiles].all() and not is_city_name(name)
+        ),
+        markers=tuple(tile for tile in sorted(world.markers) if lost[tile]),
         land_tiles=int(land[world.terrain[lost]].sum()),
     )
 
@@ -90,6 +99,7 @@ def _carried_pieces(world: World, destination: Ints) -> dict[str, object]:
         },
         "starts": _rekeyed(world.starts, destination),
         "labels": _rekeyed(world.labels, destination),
+        "markers": _rekeyed(world.markers, destination),
         "source_edits": [
             SourceEdit(tile, _site_at(edit.before, tile), _site_at(edit.after, tile))
             for edit in world.source_edits
@@ -137,6 +147,7 @@ def _relocate(draft: Draft, move: Relocation, fill: int) -> None:
         extras=move.carried(world.extras, 0),
         extra_owner=move.carried(world.extra_owner, NOBODY),
         stored=Stored(_carried_claims(stored.claims, move), earlier, world.terrains, stored.rules),
+        names=relocated_names(world, move),
         **_carried_pieces(world, move.destination),
     )
 
@@ -210,5 +221,6 @@ class SetWrapping(Edit, op="set_wrapping"):
         if grid.wrap_y and not old.wrap_y and grid.staggered and grid.height % 2:
             raise MarchlandError("an iso or hex map needs an even height to wrap north-south")
         if grid != old:
-            free_claims(draft, _parted_claims(draft.world, relocation(old, grid, (0, 0), wrap=False)))
-            draft.set(grid=grid)
+            move = relocation(old, grid, (0, 0), wrap=False)
+            free_claims(draft, _parted_claims(draft.world, move))
+            draft.set(grid=grid, names=relocated_names(draft.world, move))

@@ -9,6 +9,7 @@ from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.settings import put_setting
 from marchland.errors import pick_name
+from marchland.rules.naming import NAMING_SETTINGS, NamingSetting
 from marchland.rules.ruleset import Ruleset, Scalar
 from marchland.rules.settings import (
     BORDER_SQ,
@@ -36,13 +37,24 @@ class SetValue(Edit, op="set"):
             number = base_reach(base)
             draft.set(rules=world.rules.changed(number.key, number.checked(self.value)))
             return
-        key = pick_name("setting", self.key, [*NUMBERS, *OCEAN_FLAGS, *SERVER_DEFAULTS, f"{BORDER_SQ}<Base>"])
-        if key in NUMBERS:
+        keys = [*NUMBERS, *OCEAN_FLAGS, *SERVER_DEFAULTS, *NAMING_SETTINGS, f"{BORDER_SQ}<Base>"]
+        key = pick_name("setting", self.key, keys)
+        if key in NAMING_SETTINGS:
+            self._set_naming(draft, NAMING_SETTINGS[key])
+        elif key in NUMBERS:
             draft.set(rules=world.rules.changed(key, NUMBERS[key].checked(self.value)))
         elif key in OCEAN_FLAGS:
             self._flag_tech(draft, key)
         elif (value := server_value(key, self.value)) != world.setting(key):
             put_setting(draft, key, value)
+
+    def _set_naming(self, draft: Draft, setting: NamingSetting) -> None:
+        value = setting.checked(self.value)
+        if value == draft.world.naming_value(setting.key):
+            return
+        draft.mapping("naming")[setting.key] = value
+        if value == setting.default:
+            del draft.mapping("naming")[setting.key]
 
     def _flag_tech(self, draft: Draft, flag: str) -> None:
         rules, tech = draft.world.rules, str(self.value)

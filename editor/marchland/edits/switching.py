@@ -14,6 +14,7 @@ from marchland.edits.edit import Edit
 from marchland.edits.extras import flags_in, put_extras
 from marchland.edits.history import free_claims, rewrite_sites
 from marchland.edits.likeness import like_terrain, namesake, propose_counterparts
+from marchland.edits.name_keeping import restore_names
 from marchland.edits.players import first_government, lacks_nation, spare_nation
 from marchland.edits.terrain import check_ground
 from marchland.edits.tiles import counted
@@ -203,6 +204,10 @@ class SwitchRuleset(Edit, op="switch_ruleset"):
         earlier = frozen(_terrain_table(stored.terrains, terrains, terrain_names)[stored.terrain])
         draft.set(
             rules=Rules(ruleset),
+            names={},
+            terrain_kinds={
+                name: kind for name, kind in before.terrain_kinds.items() if namesake(name, terrains)
+            },
             terrains=terrains,
             terrain=terrain,
             stored=replace(
@@ -210,6 +215,7 @@ class SwitchRuleset(Edit, op="switch_ruleset"):
             ),
         )
         _switch_sites(draft, _switch_extras(draft, before, ruleset.extras, extra_names))
+        restore_names(draft, before.names, terrain_names)
         _switch_players(draft)
         for unit in before.units.values():
             if (kind := unit_names[unit.kind]) is None:

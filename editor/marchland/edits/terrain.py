@@ -9,13 +9,14 @@ from marchland.edits.cities import remove_city
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.extras import clear_misfits, flags_in, put_extras, take_off
+from marchland.edits.name_keeping import erase_names, shrink_names
 from marchland.edits.tiles import Tiles, occupied, tiles_at
 from marchland.edits.units import check_units, tile_of, units_at
 from marchland.errors import MarchlandError, pick_name
 from marchland.rules.ruleset import UNKNOWN_TERRAIN, ExtraKind, Terrain
 from marchland.world.world import World
 
-Erasable = Literal[ExtraKind, "label", "start", "unit", "city"]
+Erasable = Literal[ExtraKind, "label", "marker", "start", "unit", "city"]
 EVERY_EXTRA: tuple[Erasable, ...] = get_args(ExtraKind)
 
 
@@ -55,6 +56,7 @@ def put_terrain(draft: Draft, tiles: Ints, indexes: Ints | int) -> Ints:
     changed: Ints = tiles[draft.world.terrain[tiles] != indexes]
     if len(changed):
         draft.array("terrain")[tiles] = indexes
+        shrink_names(draft, changed)
     return changed
 
 
@@ -96,8 +98,11 @@ class Erase(Edit, op="erase"):
             if world.extra_types[flag].kind in self.kinds:
                 take_off(world.extra_types, planes, flag)
         put_extras(draft, tiles, planes)
-        for tile in occupied(tiles, world.labels) if "label" in self.kinds else ():
-            del draft.labels[tile]
+        if "label" in self.kinds:
+            erase_names(draft, tiles)
+        for kind, part in (("label", "labels"), ("marker", "markers")):
+            for tile in occupied(tiles, getattr(world, part)) if kind in self.kinds else ():
+                del draft.mapping(part)[tile]
         for tile in occupied(tiles, world.starts) if "start" in self.kinds else ():
             del draft.starts[tile]
         for tile in occupied(tiles, draft.units.listed(tile_of)) if "unit" in self.kinds else ():

@@ -113,6 +113,11 @@ class Areas:
         places: list[int] = distinct(self._area_of_run[hit]).tolist()
         return places
 
+    def union(self) -> Area:
+        cuts = distinct(self._edges)
+        begun, ended = (np.sort(self._edges[side::2]).searchsorted(cuts, "right") for side in (0, 1))
+        return _between(cuts, begun > ended)
+
     def pairs(self) -> tuple[Ints, Ints]:
         """Every tile of every area, and the area that it is of."""
         return _spread(self._edges), np.repeat(self._area_of_run, self._edges[1::2] - self._edges[::2])
