@@ -18,11 +18,14 @@ from marchland.formats import project
 from marchland.formats.export.writer import export_text
 from marchland.formats.files import open_world, save_project
 from marchland.formats.project import project_bytes
+from marchland.formats.project_names import PLACE_NAMES
+from marchland.grid.areas import Area
 from marchland.grid.grid import Grid
 from marchland.rules.effects import Effect, Requirement
 from marchland.rules.presets import preset
 from marchland.rules.ruleset import Building, Extra, Nation, Ruleset, Tech, Terrain, UnitType
 from marchland.rules.settings import Rules
+from marchland.world.names import Expense, Name, Naming, Recollection
 from marchland.world.pieces import City, Player, Site, SourceEdit, Start, Tracing, Unit
 from marchland.world.world import Claims, Origin, Scenario, Stored, World
 from tests.support.exports import small_game
@@ -42,8 +45,8 @@ GREY_DOT = b64decode(
 )
 
 
-def full_world():
-    """No field of any kind of part is left at its default. The version 1 sample holds this world."""
+def version_1_world():
+    """What the version 1 sample holds. It never changes."""
     rule = Requirement("minsize", "2", "city", False)
     marsh = Terrain("Marsh", "g", True, 1, 2, 3, ("Peat",), ("Wet",), ("CanRoad",), ("Land",), (1, 2, 3))
     tower = Extra("Tower", "base", "w", 1, 2, 3, 4, 5, (rule,), ("Peat",))
@@ -70,6 +73,12 @@ def full_world():
     city = City(7, 1, 9, 'Øst "1"\n', 3, 4, frozenset({"Hall"}), 2, True)
     site = Site(city, frozenset({"Tower"}), 9)
     claims = Claims(np.array([9, -1, 9, -1, -1, 300], np.int16), np.array([0, -1, 0, -1, -1, 5], np.int32))
+    name = Name(
+        *(3, "region", "Mere", Area.of([0, 2, 3]), 9, "wet", True, True, True, True, (0.5, 1.0), "owner"),
+        shown_to=frozenset({4}),
+        history=(Naming("name", "Pool", 9),),
+        recollections=(Recollection(4, "Pool", 9),),
+    )
     earlier = Rules(Ruleset("far"), {"size_effect": 2})
     return World(
         grid=Grid(3, 2, True, True, True, True),
@@ -98,8 +107,18 @@ def full_world():
         last_id=250,
         origin=Origin(OLD_FILE, "far", 40, True, np.array([0, 1, -1, 2, 3, -1], np.int32)),
         ruleset_name="near",
+        names={3: name},
+        markers={5: "Ford here"},
+        naming={"toponymy": "structural", "label.turn_factor": 1.5, "label.cap": "none"},
+        terrain_kinds={"Moor": "wet"},
+        ledger=[Expense(9, "rename", "Mere", 2.5, 10.0)],
         tracing=Tracing("dot.png", GREY_DOT, (-1, 0, 4, 2), 30),
     )
+
+
+def full_world():
+    """No field of any kind of part is left at its default. Fields that came after version 1 are set here."""
+    return version_1_world()
 
 
 def parts(value):
@@ -120,7 +139,7 @@ def through(world, tmp_path):
 
 
 def repacked(tmp_path, change, method=zipfile.ZIP_STORED):
-    """The full world's project, after `change(json, members)`."""
+    """The sample, after `change(json, members)`."""
     with zipfile.ZipFile(SAMPLE) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     data = json.loads(members.pop("project.json"))
@@ -149,7 +168,12 @@ def test_every_field_is_carried(tmp_path):
 
 
 def test_the_version_1_sample_opens_whole():
-    assert_same_world(open_world(SAMPLE), full_world())
+    assert_same_world(open_world(SAMPLE), version_1_world())
+
+
+def test_the_keys_of_place_names_may_be_absent(tmp_path):
+    world = open_world(repacked(tmp_path, lambda data, _: [data["map"].pop(key) for key in PLACE_NAMES]))
+    assert (world.names, world.ledger, world.toponymy) == ({}, (), "open")
 
 
 def test_every_key_is_documented():
@@ -159,7 +183,13 @@ def test_every_key_is_documented():
         json.loads(archive.read("project.json"), object_hook=lambda found: keys.update(found))
         keys.update(archive.namelist())
     world = full_world()
-    chosen = {*world.settings, *world.ruleset.settings, *world.rules.overrides}
+    chosen = {
+        *world.settings,
+        *world.ruleset.settings,
+        *world.rules.overrides,
+        *world.naming,
+        *world.terrain_kinds,
+    }
     assert {key for key in keys - chosen if f"`{key}`" not in text} == set()
 
 
@@ -280,4 +310,4 @@ def test_a_project_cut_or_garbled_anywhere_is_refused_or_intact(tmp_path):
             world = open_world(path)
         except MarchlandError:
             continue
-        assert_same_world(world, full_world())
+        assert_same_world(world, version_1_world())

@@ -11,7 +11,6 @@ from marchland.arrays import read_flag
 from marchland.borders.histories import compute_borders
 from marchland.edits.cities import placement_faults
 from marchland.edits.edit import apply_edits
-from marchland.edits.parsing import operations
 from marchland.formats.compression import read_text
 from marchland.formats.export.writer import export_text
 from marchland.formats.files import open_world
@@ -32,6 +31,15 @@ from tests.support.worlds import TOPOLOGIES
 
 pytestmark = [needs_server, needs_freeciv_data]
 SERVER_TOPOLOGIES = {"square": "WRAPX", "iso": "WRAPX|WRAPY|ISO", "hex": "HEX", "iso-hex": "WRAPX|ISO|HEX"}
+
+
+# Spelt out, since other edits may show borders under rules that the server does not play by.
+PLAYABLE_EDITS = """
+    accept_borders add_base add_city add_extra add_player add_unit change_buildings change_techs copy_tiles
+    cut erase give_base give_city hide move_base move_city move_unit paint remove_base remove_city
+    remove_extra remove_player remove_unit rename_city resize_city resize_map reveal set_colour_mode
+    set_player set_relation set_scenario set_server_setting set_start set_tile_label set_wrapping shift_map
+"""
 
 
 @cache
@@ -207,9 +215,9 @@ def test_a_piece_in_sight_of_unexplored_resources(piece):
 @pytest.mark.parametrize("seed", range(3))
 def test_random_edits(seed):
     world = played("iso-hex") if seed else small_game()
-    # These show borders under rules that the server does not play by.
-    ops = set(operations()) - {"set", "set_history", "switch_ruleset"}
-    assert_loads_and_plays_on(apply_edits(world, random_edits(world, Random(seed), 30, ops)))
+    assert_loads_and_plays_on(
+        apply_edits(world, random_edits(world, Random(seed), 30, PLAYABLE_EDITS.split()))
+    )
 
 
 @needs_cases

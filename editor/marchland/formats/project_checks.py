@@ -37,6 +37,8 @@ def check_world(world: World) -> None:
     _within("each start's tile", world.starts, 0, size)
     _within("each label's tile", world.labels, 0, size)
     _within("each source edit's tile", (edit.tile for edit in world.source_edits), 0, size)
+    _within("each marker's tile", world.markers, 0, size)
+    _within("each name's tiles", (name.area.edges[-1] - 1 for name in world.names.values()), 0, size)
     for edit in world.source_edits:
         if any(site.city and site.city.tile != edit.tile for site in (edit.before, edit.after)):
             raise Damage("a source edit's city stands on another tile")

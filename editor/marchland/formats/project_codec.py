@@ -57,6 +57,7 @@ SCALAR = Codec(
         lambda data: type(data) in (str, int, bool) or (type(data) is float and math.isfinite(data)),
     )
 )
+FRACTION = Codec(_checked("a number", lambda data: type(data) in (int, float) and abs(data) < 1e300), float)
 _a_list = _checked("a list", lambda data: type(data) is list)
 _an_object = _checked("an object", lambda data: type(data) is dict)
 
@@ -134,15 +135,19 @@ def keyed_by(attribute: str, item: Codec) -> Codec:
     return Codec(read, lambda values: listed.write(values.values()))
 
 
-def record(make: Callable[..., Any], keys: dict[str, tuple[str, Codec]]) -> Codec:
-    """A JSON object. `keys` gives, for each of its keys, the attribute that it holds."""
-    attributes = [attribute for attribute, _ in keys.values()]
+Keys = dict[str, tuple[str, Codec]]
+
+
+def record(make: Callable[..., Any], required: Keys, omissible: Keys | None = None) -> Codec:
+    """A JSON object: for each of its keys, the attribute that it holds. An omitted one takes its default."""
+    keys = required | (omissible or {})
 
     def read(data: Any) -> Any:
-        if missing := keys.keys() - _an_object(data).keys():
+        if missing := required.keys() - _an_object(data).keys():
             raise Damage("is missing", min(missing))
-        values = _each((key, codec, data[key]) for key, (_, codec) in keys.items())
-        return make(**dict(zip(attributes, values, strict=True)))
+        given = [key for key in keys if key in data]
+        values = _each((key, keys[key][1], data[key]) for key in given)
+        return make(**{keys[key][0]: value for key, value in zip(given, values, strict=True)})
 
     def write(value: Any) -> dict[str, Any]:
         return {key: codec.write(getattr(value, attribute)) for key, (attribute, codec) in keys.items()}

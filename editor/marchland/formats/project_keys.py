@@ -26,6 +26,7 @@ from marchland.formats.project_codec import (
     record,
     whole,
 )
+from marchland.formats.project_names import PLACE_NAMES
 from marchland.grid.grid import Grid
 from marchland.limits import MAX_CITY_SIZE, MAX_PLAYERS, MAX_TILES
 from marchland.rules.effects import Effect, Requirement
@@ -269,6 +270,7 @@ WORLD = record(
         "labels": ("labels", pairs_of(TILE, TEXT)),
         "source_edits": ("source_edits", list_of(SOURCE_EDIT)),
     },
+    PLACE_NAMES,
 )
 IMPORTED = record(
     SimpleNamespace,

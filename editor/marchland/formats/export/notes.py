@@ -48,6 +48,10 @@ def note_rules(job: Job) -> None:
             "Under another ruleset, production, worklists, orders, trade routes, research goals, veteran "
             "levels, treaties under negotiation and what players remember of the map start afresh."
         )
+    if world.names or world.markers:
+        job.note(
+            "A Freeciv file has only a plain label to a tile: layered names and markers stay in the project."
+        )
     grid = world.grid
     if min(grid.width, grid.height) < SHORTEST_SIDE or (grid.staggered and grid.height % 2):
         job.note(
