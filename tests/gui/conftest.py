@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 
 from marchland.assets import sample_paths
 from marchland.gui.session import Outcome
@@ -21,7 +21,8 @@ def user(themed, qtbot, tmp_path, monkeypatch):
     """At a window on 20 × 20 tiles of grassland, with two players and no cities."""
     monkeypatch.setenv("MARCHLAND_HOME", str(tmp_path / "home"))
     window = Window(Outcome.of(plain_world()), sample_paths()[0])
-    window.resize(1200, 700)
+    window.setWindowState(Qt.WindowState.WindowNoState)
+    window.resize(1000, 520)
     window.show()
     made = User(window, qtbot)
     made.keys("Ctrl+/")

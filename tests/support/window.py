@@ -2,7 +2,8 @@
 
 from contextlib import contextmanager
 
-from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -192,7 +193,7 @@ class User:
         index = self.reach(view).model().index(row, 0)
         view.scrollTo(index)
         rect = view.visualRect(index)
-        self.click_in(view.viewport(), QPoint(rect.left() + 8, rect.center().y()))
+        self.click_in(view.viewport(), rect.center())
 
     def slider_point(self, slider, value):
         return QPointF(slider.x_of(value), slider.height() / 2)
@@ -254,8 +255,46 @@ class User:
     def accept(self, dialog):
         self.wait(dialog.ok.isEnabled)
         self.push(dialog.ok)
+        self.wait(lambda: not dialog.isVisible())
 
     def close(self):
         self._watch.stop()
         self.session.document.mark_saved()
         self.window.close()
+
+    def found_city(self, place):
+        self.keys("C")
+        self.click(place)
+        self.keys("S")
+        return self.world.cities[self.tile(place)]
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        event = QDropEvent(QPointF(400, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+        assert self.window.acceptDrops()
+        # Qt routes a drop only during a drag of the platform's own.
+        self.window.dragEnterEvent(event)
+        assert event.isAccepted()
+        self.window.dropEvent(event)
+
+    def pick_from_popup(self, *texts):
+        """One entry for each level of the menu that is open."""
+        menu = QApplication.activePopupWidget()
+        for text in texts:
+            action = next(each for each in menu.actions() if each.text() == text)
+            menu.setActiveAction(action)
+            QTest.keyClick(menu, Qt.Key.Key_Return)
+            menu = action.menu()
+
+    def tick(self, *names):
+        """An answer to a checklist."""
+
+        def answer(dialog):
+            for name in names:
+                self.type(dialog.search, name)
+                row = dialog.list.row(dialog.list.findItems(name, Qt.MatchFlag.MatchExactly)[0])
+                self.click_row(dialog.list, row)
+            self.accept(dialog)
+
+        return answer

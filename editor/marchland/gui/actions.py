@@ -28,6 +28,8 @@ class Action:
     checked: Test | None = None
     icon: str = ""
     tip: str = ""
+    in_passing: bool = False
+    """It leaves alone a drag or a half-typed entry. Other actions end the one and enter the other."""
 
 
 def _has_area(window: "Window") -> bool:
@@ -59,17 +61,28 @@ def _layer(layer: str, text: str, key: str) -> Action:
         return layer in window.canvas.layers
 
     return Action(
-        f"layer.{layer}", text, lambda w: w.canvas.show_layer(layer, not shown(w)), (key,), checked=shown
+        f"layer.{layer}",
+        text,
+        lambda w: w.canvas.show_layer(layer, not shown(w)),
+        (key,),
+        checked=shown,
+        in_passing=True,
     )
 
 
 def _brush_size(size: int) -> Action:
-    return Action(f"size.{size}", f"Brush size {size}", lambda w: w.kit.choose(brush_size=size), (str(size),))
+    return Action(
+        f"size.{size}",
+        f"Brush size {size}",
+        lambda w: w.kit.choose(brush_size=size),
+        (str(size),),
+        in_passing=True,
+    )
 
 
 TOOL_ACTIONS = [[_tool(kind) for kind in group] for group in TOOL_GROUPS]
 KEYS_ONLY = [
-    Action("escape", "Cancel", commands.escape, ("Esc",)),
+    Action("escape", "Cancel", commands.escape, ("Esc",), in_passing=True),
     *map(_brush_size, range(1, LARGEST_BRUSH + 1)),
 ]
 RECENT_AFTER = "open"
@@ -97,10 +110,11 @@ MENUS: dict[str, list[list[Action]]] = {
             Action(
                 "undo",
                 "&Undo",
-                lambda w: w.session.undo(),
+                commands.undo,
                 ("Ctrl+Z",),
                 lambda w: w.session.document.position > 0,
                 icon="undo",
+                in_passing=True,
             ),
             Action(
                 "redo",
@@ -164,8 +178,16 @@ MENUS: dict[str, list[list[Action]]] = {
     ],
     "&View": [
         [
-            Action("zoom_in", "Zoom &in", partial(commands.zoom, steps=1), ("+", "=", "Ctrl++", "Ctrl+=")),
-            Action("zoom_out", "Zoom &out", partial(commands.zoom, steps=-1), ("-", "Ctrl+-")),
+            Action(
+                "zoom_in",
+                "Zoom &in",
+                partial(commands.zoom, steps=1),
+                ("+", "=", "Ctrl++", "Ctrl+="),
+                in_passing=True,
+            ),
+            Action(
+                "zoom_out", "Zoom &out", partial(commands.zoom, steps=-1), ("-", "Ctrl+-"), in_passing=True
+            ),
             Action("zoom_reset", "&Atlas view", partial(commands.zoom_to, tile_size=12), ("Ctrl+0",)),
             Action(
                 "zoom_tiles",

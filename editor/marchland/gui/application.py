@@ -31,6 +31,7 @@ class ErrorGuard:
     def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         report = "".join(traceback.format_exception(kind, error, trace))
         sys.stderr.write(report)
+        QTimer.singleShot(0, self._window, self._end_gesture)
         # An error in painting comes back with every frame, so each is told once.
         if not self._telling and report not in self._told:
             self._told.add(report)
@@ -38,9 +39,12 @@ class ErrorGuard:
             safe = self._window.saving.autosave.save_now()
             QTimer.singleShot(0, self._window, lambda: self._tell(report, safe))
 
+    def _end_gesture(self) -> None:
+        if self._window.in_gesture or self._window.session.previewing:
+            self._window.session.interrupted.emit()
+
     def _tell(self, report: str, safe: bool) -> None:
         try:
-            self._window.session.interrupted.emit()
             advice = (
                 "Your work is still open, and autosaved." if safe else "Your work is still open. Save it now."
             )

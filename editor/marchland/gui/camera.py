@@ -60,10 +60,11 @@ class Camera:
     def open_on(self, world: World) -> None:
         """The whole map, unless a game would then be too small to read: then where its cities are."""
         self.fit()
-        # Filling the view is worth a little of the edges, and more of a wrap, which has none.
+        # For a game, filling the view is worth a little of the edges, and more of a wrap, which has none.
         fitted = self.layout
         width, height = (
-            side * (1.35 if wraps else 1.08) for side, wraps in zip(self.size, fitted.wraps, strict=True)
+            side * (1 if not world.cities else 1.35 if wraps else 1.08)
+            for side, wraps in zip(self.size, fitted.wraps, strict=True)
         )
         self.layout = Layout.fitting(fitted.grid, width, height, fitted.ratio)
         if self.layout.zoom > _CLOSEST_OPENING_ZOOM:

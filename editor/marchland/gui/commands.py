@@ -7,6 +7,7 @@ import numpy as np
 
 from marchland.edits.cities import ResizeCity
 from marchland.errors import MarchlandError
+from marchland.grid.grid import NOWHERE
 from marchland.gui.dialogs.asking import ask_text, choose_destination, tell
 from marchland.gui.dialogs.picture import PictureDialog
 from marchland.gui.dialogs.reshape import ReshapeDialog
@@ -14,6 +15,8 @@ from marchland.gui.dialogs.scenario import ScenarioDialog
 from marchland.gui.dialogs.switch_ruleset import SwitchRulesetDialog
 from marchland.gui.tools.kit import LARGEST_BRUSH
 from marchland.gui.tools.pieces import pieces_at
+from marchland.gui.tools.select import SelectTool
+from marchland.gui.widgets import NameBox, NumberBox
 from marchland.limits import MAX_CITY_SIZE
 from marchland.version import __version__
 
@@ -22,10 +25,13 @@ if TYPE_CHECKING:
 
 
 def escape(window: "Window") -> None:
-    """Ends one thing at a time: a gesture, a paste, the selection, the tool."""
+    """Ends one thing at a time: a gesture, an entry, a paste, the selection, the tool."""
     session = window.session
-    if window.toolbox.pointing.busy or (session.previewing and not window.canvas.underMouse()):
+    if window.in_gesture:
         session.interrupted.emit()
+    elif isinstance(box := window.focusWidget(), NumberBox | NameBox):
+        box.revert()
+        window.canvas.setFocus()
     elif window.toolbox.tool is window.toolbox.paste:
         window.toolbox.use("marquee")
     elif session.area is not None:
@@ -36,14 +42,24 @@ def escape(window: "Window") -> None:
         session.select_tile(None)
 
 
+def undo(window: "Window") -> None:
+    """During a drag, the drag is the latest thing done."""
+    if window.in_gesture:
+        window.session.interrupted.emit()
+    else:
+        window.session.undo()
+
+
 def delete(window: "Window") -> None:
-    session = window.session
+    """With both a piece and an area selected, the tool in hand says which is meant."""
+    session, tool = window.session, window.toolbox.tool
     session.interrupted.emit()
-    if session.area is not None:
+    tile = NOWHERE if session.tile is None else session.tile
+    held = tool.piece_at(tile) if isinstance(tool, SelectTool) else None
+    if session.area is not None and not held:
         window.toolbox.paste.clear("Clear the selection")
-    elif session.tile is not None:
-        for piece in pieces_at(session.world, session.tile, window.canvas.layers)[:1]:
-            session.perform(f"Delete {piece.name}", piece.remove)
+    elif piece := held or next(iter(pieces_at(session.world, tile, window.canvas.layers)), None):
+        session.perform(f"Delete {piece.name}", piece.remove)
 
 
 def select_all(window: "Window") -> None:

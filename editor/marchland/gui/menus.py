@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolBar
 from marchland.gui import preferences
 from marchland.gui.actions import ACTIONS, MENUS, RECENT_AFTER, TOOL_ACTIONS, Action
 from marchland.gui.theme import icon
-from marchland.gui.widgets import menu_text, tooltip
+from marchland.gui.widgets import finish_typing, menu_text, tooltip
 
 if TYPE_CHECKING:
     from marchland.gui.window import Window
@@ -58,6 +58,10 @@ class Menus(QObject):
         return made
 
     def _run(self, action: Action, _checked: bool = False) -> None:
+        if not action.in_passing:
+            finish_typing(self._window)
+            if self._window.in_gesture:
+                self._window.session.interrupted.emit()
         action.run(self._window)
         self.refresh()
 

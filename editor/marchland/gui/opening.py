@@ -1,5 +1,6 @@
 """Getting a map or a ruleset into the session, off the GUI thread. On any failure the open map stays."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import Future
 from datetime import datetime
@@ -7,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from marchland.assets import sample_paths
 from marchland.edits.rules import UseRules
@@ -25,6 +26,7 @@ from marchland.gui.session import Outcome, Session
 from marchland.rules.ruleset import Ruleset
 
 Result = TypeVar("Result")
+_PAUSE = 50
 _MAPS = "Maps (*.marchland *.sav *.sav.gz *.sav.xz *.sav.bz2 *.sav.zst)"
 
 
@@ -49,14 +51,20 @@ class Opening(QObject):
         def finished(done: Future[Result]) -> None:
             if request is not self._request:
                 return
+            if QApplication.activeModalWidget():
+                # A dialog that is open was filled in for the present map.
+                QTimer.singleShot(_PAUSE, self, partial(finished, done))
+                return
             self.cancel()
             try:
                 result = done.result()
             except MarchlandError as error:
                 tell(self._window, f"{name} cannot be opened.", str(error))
                 return
+            before = self._session.world
             then(result)
-            self.warned.emit(remarks)
+            if self._session.world is not before:
+                self.warned.emit(remarks)
 
         self.busy.emit(name)
         self._session.background.submit(partial(work, remarks.append), finished)
@@ -81,7 +89,7 @@ class Opening(QObject):
             if self._saving.may_discard():
                 self.show(first, path)
 
-        if not path.exists():
+        if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises in a folder that is closed to us.
             preferences.note_recent(path, keep=False)
         self._read(path.name, partial(_read_map, path, ruleset), show)
 

@@ -37,14 +37,16 @@ class Pointing(QObject):
         canvas.installEventFilter(self)
         canvas.paint_tool = lambda painter, frame: self.tool.paint(painter, frame, self._pointer)
         session.interrupted.connect(self._cancel)
+        canvas.view_changed.connect(self._view_moved)
 
     @property
     def busy(self) -> bool:
         return self._pressed_at is not None
 
     def use(self, tool: Tool) -> None:
+        pointer = self._pointer
         self._cancel()
-        self.tool = tool
+        self.tool, self._pointer = tool, pointer
         for layer in tool.layers:
             self._canvas.show_layer(layer, True)
         self.tool_changed.emit()
@@ -56,6 +58,11 @@ class Pointing(QObject):
         if self._pointer and not self.busy and self._canvas.underMouse():
             self._follow(self._position, self._pointer.modifiers, again=True)
         self._canvas.redraw()
+
+    def _view_moved(self) -> None:
+        """Another tile may have come under a resting pointer."""
+        if self._pointer and not (self._panning or self.busy) and self._canvas.underMouse():
+            self._follow(self._position, self._pointer.modifiers)
 
     def _cancel(self) -> None:
         self._pressed_at = self._pointer = None
@@ -137,6 +144,10 @@ class Pointing(QObject):
 
     def _move(self, event: QMouseEvent) -> None:
         position = event.position()
+        if not event.buttons() and (self.busy or self._panning):
+            # The release went elsewhere, to a dialog or another program.
+            self._panning = False
+            self._cancel()
         if self._pressed_at is not None and self.tool.pans:
             if (position - self._pressed_at).manhattanLength() < _LEAST_DRAG:
                 return

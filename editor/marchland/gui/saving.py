@@ -110,7 +110,11 @@ class Saving(QObject):
             return
         options = dialog.options
         if path := choose_destination(self._window, "Export to Freeciv", self.stem, _FREECIV_KINDS):
-            self.write(path, partial(export_freeciv, world, path, **options))
+            notes: list[str] = []
+            written = self.write(path, partial(export_freeciv, world, path, warn=notes.append, **options))
+            # Some depend on the file's name, which the dialog did not know.
+            if written and (news := [note for note in notes if note not in dialog.told]):
+                tell(self._window, f"{path.name} was written.", "\n\n".join(news))
 
     def may_discard(self) -> bool:
         """Asks first if there are unsaved changes."""

@@ -29,7 +29,8 @@ class Status(QStatusBar):
         self._fading = QTimer(self, singleShot=True, interval=_REMARK_MILLISECONDS)
         self._fading.timeout.connect(lambda: self.remark(""))
         session.remarked.connect(lambda text: self.remark(sentence(text)))
-        session.opened.connect(lambda: self.remark(""))
+        # A remark belongs to the last thing done. One about this edit comes after `edited`.
+        session.edited.connect(lambda: self.remark(""))
         Refresher(self, self.refresh, session.shown, canvas.view_changed, milliseconds=DURING_DRAGS)
 
     def advise(self, text: str) -> None:

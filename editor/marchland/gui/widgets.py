@@ -9,6 +9,7 @@ from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QPainter, QPaintEvent,
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QDialog,
     QFormLayout,
     QFrame,
     QHBoxLayout,
@@ -203,6 +204,10 @@ def _is_undo_or_redo(event: QEvent) -> bool:
     )
 
 
+def is_enter(event: QKeyEvent) -> bool:
+    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
 class NumberBox(QSpinBox):
     """Reports a typed number once it is finished. Undo and the wheel pass it by."""
 
@@ -219,8 +224,25 @@ class NumberBox(QSpinBox):
             with QSignalBlocker(self):
                 self.setValue(value)
 
+    @property
+    def typing(self) -> bool:
+        return self.cleanText() != self.textFromValue(self.value())
+
+    def finish(self) -> None:
+        self.interpretText()
+
+    def revert(self) -> None:
+        self.lineEdit().setText(self.textFromValue(self.value()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        finishes = is_enter(event) and self.typing
+        super().keyPressEvent(event)
+        if finishes and isinstance(self.window(), QDialog):
+            # The dialog stays, to show what the number does. A second Enter accepts it.
+            event.accept()
+
     def event(self, event: QEvent) -> bool:
-        return False if _is_undo_or_redo(event) else super().event(event)
+        return False if _is_undo_or_redo(event) and not self.typing else super().event(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():
@@ -237,6 +259,10 @@ class NameBox(QLineEdit):
         self.setMaxLength(MAX_NAME_LENGTH)
         self.setPlaceholderText(placeholder)
         self.editingFinished.connect(self.finish)
+        self._shown = ""
+
+    def revert(self) -> None:
+        self.setText(self._shown)
 
     def finish(self) -> None:
         if self.isModified():
@@ -245,12 +271,30 @@ class NameBox(QLineEdit):
 
     def show_text(self, text: str) -> None:
         """Leaves alone what the user is still typing."""
+        self._shown = text
         if not self.isModified() and text != self.text():
             self.setText(text)
             self.setCursorPosition(0)
 
     def event(self, event: QEvent) -> bool:
         return False if _is_undo_or_redo(event) and not self.isModified() else super().event(event)
+
+
+def finish_typing(window: QWidget) -> None:
+    """Enters what has been typed so far, as leaving the box would."""
+    if isinstance(box := window.focusWidget(), NumberBox | NameBox):
+        box.finish()
+
+
+class SearchBox(QLineEdit):
+    """It filters as it is typed in, so Enter has nothing to do, least of all to close the dialog."""
+
+    def __init__(self, placeholder: str) -> None:
+        super().__init__(placeholderText=placeholder, clearButtonEnabled=True)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not is_enter(event):
+            super().keyPressEvent(event)
 
 
 Option = tuple[str, Any] | tuple[str, Any, QIcon]

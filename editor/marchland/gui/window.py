@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter
 
 from marchland.atlas.frame import usual_layers
@@ -16,13 +16,17 @@ from marchland.gui.options_bar import OptionsBar
 from marchland.gui.saving import Saving
 from marchland.gui.session import Outcome, Session
 from marchland.gui.sidebars import LEFT_WIDTH, RIGHT_WIDTH, Sidebars
+from marchland.gui.slider import Slider
 from marchland.gui.status import Status
 from marchland.gui.toolbox import Toolbox
 from marchland.gui.tools.kit import Kit
 from marchland.gui.welcome import Welcome
-from marchland.gui.widgets import column, holder
+from marchland.gui.widgets import column, finish_typing, holder, is_enter
 
-_PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp")
+_PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".ppm", ".pgm")
+_USUAL_SIZE = QSize(1600, 900)
+_FRAME = QSize(20, 60)
+"""Room for the title bar, whose height is not known before the window is shown."""
 
 
 class Window(QMainWindow):
@@ -60,7 +64,10 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         geometry = preferences.store().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1600, 900)))
+            room = self.screen().availableSize() - _FRAME
+            self.resize(room.boundedTo(_USUAL_SIZE))
+            if room.boundedTo(_USUAL_SIZE) != _USUAL_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         self.canvas.setFocus()
 
     def _connect(self) -> None:
@@ -79,6 +86,17 @@ class Window(QMainWindow):
         panels.palette.picked.connect(self._take_up_brush)
         panels.problems.tile_wanted.connect(self.go_to)
         panels.tile.why.tile_wanted.connect(self.go_to)
+
+    @property
+    def in_gesture(self) -> bool:
+        """Whether a tool or a slider is being dragged."""
+        return self.toolbox.pointing.busy or any(each.isSliderDown() for each in self.findChildren(Slider))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Enter has finished an entry in a panel. The letters and digits are the tools' keys again.
+        if is_enter(event):
+            self.canvas.setFocus()
+        super().keyPressEvent(event)
 
     def go_to(self, tile: int) -> None:
         self.canvas.show_tile(tile)
@@ -125,6 +143,7 @@ class Window(QMainWindow):
             self.opening.open_map(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        finish_typing(self)
         if not self.saving.may_discard():
             event.ignore()
             return

@@ -2,17 +2,34 @@
 
 from collections.abc import Collection, Iterable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QAbstractItemModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from marchland.gui.dialogs.asking import Dialog
-from marchland.gui.widgets import button, row
+from marchland.gui.widgets import SearchBox, button, row
+
+
+class _WholeRow(QStyledItemDelegate):
+    """A click on the name counts as one on its box."""
+
+    def editorEvent(
+        self,
+        event: QEvent,
+        model: QAbstractItemModel,
+        option: QStyleOptionViewItem,
+        index: QModelIndex | QPersistentModelIndex,
+    ) -> bool:
+        if event.type() != QEvent.Type.MouseButtonRelease:
+            return super().editorEvent(event, model, option, index)
+        role, state = Qt.ItemDataRole.CheckStateRole, Qt.CheckState
+        ticked = state(index.data(role)) == state.Checked
+        return model.setData(index, (state.Unchecked if ticked else state.Checked).value, role)
 
 
 class Checklist(Dialog):
     def __init__(self, parent: QWidget, title: str, offered: Iterable[str], ticked: Collection[str]) -> None:
         super().__init__(parent, title)
-        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search = SearchBox("Search")
         self.list = QListWidget()
         self._items = [
             QListWidgetItem(name, self.list)
@@ -20,6 +37,7 @@ class Checklist(Dialog):
         ]
         for item in self._items:
             item.setCheckState(Qt.CheckState.Checked if item.text() in ticked else Qt.CheckState.Unchecked)
+        self.list.setItemDelegate(_WholeRow(self.list))
         everything = button(
             "All", lambda: self._tick_shown(Qt.CheckState.Checked), "Tick all that the search shows."
         )

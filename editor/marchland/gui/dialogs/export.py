@@ -46,6 +46,8 @@ class ExportDialog(Dialog):
         options = (column(choice, label(hint, "hint"), spacing=0) for choice, hint in hints.items())
         self.fill(*options, divider(), label("What cannot travel", "heading"), scroller)
         self.resize(520, 420)
+        next(choice for choice in hints if choice.isChecked()).setFocus()
+        self.told: list[str] = []
         self._checker = Newest(background, self._show)
         for choice in hints:
             choice.clicked.connect(self._check)
@@ -58,8 +60,10 @@ class ExportDialog(Dialog):
 
     def _check(self) -> None:
         self.notes.setText("Checking…")
+        self.told = []
         self._checker.request(partial(_findings, self._world, self.options))
 
     def _show(self, findings: tuple[list[str], bool]) -> None:
         self.notes.setText("\n\n".join(findings[0]) or "Nothing: it all goes into the file.")
+        self.told = findings[0]
         self.ok.setEnabled(findings[1])

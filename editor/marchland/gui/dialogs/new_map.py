@@ -45,6 +45,7 @@ class NewMapDialog(Dialog):
     def __init__(self, parent: QWidget, background: Background) -> None:
         super().__init__(parent, "New map", "Create")
         self._pixels: Array | None = None
+        self._accepting = False
         self.columns, self.rows = NumberBox(MIN_SIDE, MAX_SIDE, 80), NumberBox(MIN_SIDE, MAX_SIDE, 60)
         self.topology = Choice(
             named(TOPOLOGIES),
@@ -74,7 +75,7 @@ class NewMapDialog(Dialog):
         for key, knob in self.knobs.items():
             knob.show_value(getattr(Recipe, key, USUAL_SEA_LEVEL))
         self._pages = [
-            holder(form({"Land": self.land_style})),
+            holder(form({"Style": self.land_style})),
             holder(form({"Terrain": self.terrain})),
             holder(form({"Picture": row(self.picture, self._picture_name), "Read it": self.reading})),
         ]
@@ -192,9 +193,18 @@ class NewMapDialog(Dialog):
                 raise MarchlandError("choose a picture")
             return chosen_world(chosen_grid(*shape), _ruleset(ruleset), choices, warn)
 
-        self.ok.setEnabled(False)
+        self._accepting = False
+        self.ok.setEnabled(True)
         self.preview.request(make)
+
+    def accept(self) -> None:
+        """The click that finishes a typed number may come before its map is ready, and then waits for it."""
+        self._accepting = self.preview.busy
+        if self.preview.outcome:
+            super().accept()
 
     def _previewed(self, remark: str) -> None:
         self.remark.setText(sentence(remark) if remark else "")
         self.ok.setEnabled(self.preview.outcome is not None)
+        if self._accepting:
+            self.accept()

@@ -35,9 +35,16 @@ class Preview(QWidget):
         return QSize(560, 400)
 
     def request(self, make: Callable[[Warn], World]) -> None:
+        # A closing dialog's number box reports what was left in it.
+        if not self.isVisible():
+            return
         self.outcome = None
         self._painter.cancel()
         self._maker.request(partial(self._make, make, self._room))
+
+    @property
+    def busy(self) -> bool:
+        return self._maker.busy
 
     def cancel(self) -> None:
         self.outcome = None
@@ -65,9 +72,10 @@ class Preview(QWidget):
         self._show(image)
         if not self._maker.busy:
             self.outcome = outcome
-            self.finished.emit(remark)
             if outcome:
                 self._painter.request(partial(thumbnail, outcome.world, outcome.claims, *self._room))
+            # Last, since the dialog may close on it.
+            self.finished.emit(remark)
 
     def _show(self, image: QImage) -> None:
         self._image = image

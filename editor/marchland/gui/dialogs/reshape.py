@@ -33,6 +33,7 @@ class ReshapeDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Resize or shift the map", "Apply")
         self._world, self._area = session.world, session.area
+        self._accepting = False
         grid = self._world.grid
         self.columns, self.rows = (
             NumberBox(min(MIN_SIDE, side), MAX_SIDE, side) for side in (grid.width, grid.height)
@@ -112,10 +113,19 @@ class ReshapeDialog(Dialog):
         if grid.staggered and (self.columns.value(), self.rows.value()) != (grid.width, grid.height):
             self.rows.show_value(self.rows.value() + self.rows.value() % 2)
         world, edits = self._world, self.edits
-        self.ok.setEnabled(False)
+        self._accepting = False
+        self.ok.setEnabled(True)
         self.preview.request(lambda warn: apply_edits(world, edits, warn))
+
+    def accept(self) -> None:
+        """Before the preview is ready it waits, and lapses if there turns out to be a loss to read of."""
+        self._accepting = self.preview.busy
+        if self.preview.outcome:
+            super().accept()
 
     def _previewed(self, remark: str) -> None:
         lost = f"These would fall off: {remark.removeprefix(_LOSS)}." if remark.startswith(_LOSS) else ""
         self.remark.setText(lost or (sentence(remark) if remark else "Nothing but empty sea would fall off."))
         self.ok.setEnabled(self.preview.outcome is not None)
+        if self._accepting and not remark:
+            self.accept()

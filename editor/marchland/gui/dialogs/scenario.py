@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QTableWidget, QTableWidgetItem, QWidget
 
 from marchland.edits.edit import Edit, apply_edits
 from marchland.edits.setting_types import SETTING_TYPES
@@ -10,7 +10,7 @@ from marchland.edits.settings import SetScenario, SetServerSetting, UnsetServerS
 from marchland.errors import MarchlandError
 from marchland.gui import theme
 from marchland.gui.dialogs.asking import Dialog
-from marchland.gui.widgets import NameBox, column, form, label, row, sentence
+from marchland.gui.widgets import NameBox, SearchBox, column, form, label, row, sentence
 from marchland.rules.ruleset import Scalar
 from marchland.world.world import World
 
@@ -26,6 +26,7 @@ class ScenarioDialog(Dialog):
         self._world = world
         self.name = NameBox()
         self.name.setText(world.scenario.name)
+        self._first_name = self.name.text()
         self.authors, self.description = QPlainTextEdit(), QPlainTextEdit()
         for box, text in (
             (self.authors, world.scenario.authors),
@@ -34,7 +35,7 @@ class ScenarioDialog(Dialog):
             box.setPlainText(text)
             box.setTabChangesFocus(True)
         self.authors.setMaximumHeight(70)
-        self.search = QLineEdit(placeholderText="Search the settings", clearButtonEnabled=True)
+        self.search = SearchBox("Search the settings")
         self.keys = sorted(
             {*SETTING_TYPES, *world.settings}, key=lambda key: (key not in world.settings, key)
         )
@@ -45,7 +46,8 @@ class ScenarioDialog(Dialog):
         self.settings.horizontalHeader().setStretchLastSection(True)
         self.settings.setColumnWidth(0, 160)
         self.settings.setTabKeyNavigation(False)
-        self.settings.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
+        triggers = QTableWidget.EditTrigger
+        self.settings.setEditTriggers(triggers.AnyKeyPressed | triggers.EditKeyPressed)
         for index, key in enumerate(self.keys):
             name = QTableWidgetItem(key)
             name.setFlags(Qt.ItemFlag.ItemIsEnabled)
@@ -60,7 +62,13 @@ class ScenarioDialog(Dialog):
         both.setStretch(1, 1)
         self.fill(both, self.remark)
         self.resize(820, 480)
+        self.settings.clicked.connect(lambda index: self._edit(index.row()))
         self.search.textChanged.connect(self._filter)
+
+    def _edit(self, row: int) -> None:
+        if item := self.settings.item(row, 1):
+            self.settings.setCurrentItem(item)
+            self.settings.editItem(item)
 
     def _filter(self, text: str) -> None:
         for index, key in enumerate(self.keys):
@@ -70,7 +78,7 @@ class ScenarioDialog(Dialog):
     def edits(self) -> list[Edit]:
         old = self._world.scenario
         texts = (
-            (self.name.text() if self.name.isModified() else old.name),
+            (self.name.text() if self.name.text() != self._first_name else old.name),
             *(
                 box.toPlainText() if box.document().isModified() else text
                 for box, text in ((self.description, old.description), (self.authors, old.authors))

@@ -20,9 +20,7 @@ class SwitchRulesetDialog(Dialog):
         super().__init__(parent, "Switch the ruleset", "Switch")
         self._world = world
         self._target: Ruleset = world.ruleset
-        self.ruleset = Choice(
-            [*named(dict.fromkeys([world.ruleset.name, *ruleset_names()])), ("From a folder…", "")]
-        )
+        self.ruleset = Choice(self._options())
         self._list = Scrolling()
         self.counterparts: dict[str, dict[str, Choice]] = {}
         advice = label(
@@ -36,13 +34,20 @@ class SwitchRulesetDialog(Dialog):
         self.ruleset.picked.connect(self._pick)
         self._propose()
 
+    def _options(self) -> list[Option]:
+        names = dict.fromkeys([self._world.ruleset.name, self._target.name, *ruleset_names()])
+        return [*named(names), ("From a folder…", "")]
+
     def _pick(self, name: str) -> None:
         source = name or choose_folder(self, "Choose the ruleset's folder")
         try:
-            if source:
+            if source and name != self._target.name:
                 self._target = (
                     self._world.ruleset if name == self._world.ruleset.name else open_ruleset(source)
                 )
+            if not name:
+                self.ruleset.offer(self._options())
+                self.ruleset.show_value(self._target.name)
             self._propose()
         except MarchlandError as error:
             self._list.fill(label(str(error), "notice", wrap=True))

@@ -15,6 +15,14 @@ from marchland.planning.problem import Problem
 _PAUSE = 400
 
 
+def _verdict(problems: list[Problem]) -> str:
+    if any(problem.severity == "error" for problem in problems):
+        return "Mend the errors before you export."
+    if any(problem.kind == "missing_ruleset" for problem in problems):
+        return "Without the map's ruleset, it is not known whether a server can load it."
+    return "Only warnings: none stops the server from loading it." if problems else "No problems found."
+
+
 class ProblemsPanel(QWidget):
     tile_wanted = Signal(int)
     counted = Signal(int)
@@ -56,7 +64,5 @@ class ProblemsPanel(QWidget):
             self.list.clear()
             for problem in problems:
                 QListWidgetItem(icon(problem.severity), sentence(problem.message), self.list)
-        errors = sum(problem.severity == "error" for problem in problems)
-        verdict = "Mend the errors before you export." if errors else "The server can load this map."
-        self.summary.setText(verdict if problems else "No problems found.")
+        self.summary.setText(_verdict(problems))
         self.counted.emit(len(problems))

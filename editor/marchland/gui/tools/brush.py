@@ -49,7 +49,7 @@ class BrushTool(PaintingTool):
 class EraserTool(BrushTool):
     key, title, shortcut = "eraser", "Eraser", "E"
     hint = "Drag to erase. With a terrain chosen, the land goes back to sea."
-    options = ("erasing", "brush_size", "symmetry")
+    options = ("material", "erasing", "brush_size", "symmetry")
 
     @property
     def step_title(self) -> str:

@@ -1,0 +1,158 @@
+import pytest
+from PySide6.QtGui import QColor, QImage
+
+from marchland.grid.grid import Grid
+from tests.support.worlds import drawn_world
+
+
+@pytest.fixture
+def picture(tmp_path):
+    """Sea on the left and grass on the right."""
+    image = QImage(2, 1, QImage.Format.Format_RGB32)
+    image.setPixelColor(0, 0, QColor(20, 60, 170))
+    image.setPixelColor(1, 0, QColor(70, 190, 60))
+    image.scaled(64, 64).save(str(tmp_path / "sketch.png"))
+    return tmp_path / "sketch.png"
+
+
+def new_map(user, kind, fill=lambda dialog: None):
+    def answer(dialog):
+        user.turn_to(dialog.kind, "Blank")
+        user.type(dialog.columns, 24)
+        user.type(dialog.rows, 21)
+        user.turn_to(dialog.kind, kind)
+        fill(dialog)
+        user.accept(dialog)
+
+    with user.answering(answer):
+        user.keys("Ctrl+N")
+
+
+def test_a_blank_hex_map_gets_an_even_height_and_a_number_still_being_typed(user):
+    def fill(dialog):
+        user.choose(dialog.topology, "hex")
+        user.push(dialog.wrap_y)
+        user.choose(dialog.ruleset, "civ2civ3")
+        user.type(dialog.columns, 30, end=None)
+
+    new_map(user, "Blank", fill)
+    assert user.world.grid == Grid(30, 22, hex=True, wrap_x=True, wrap_y=True)
+    assert (user.world.ruleset.name, user.terrain((5, 5))) == ("civ2civ3", "Ocean")
+    assert user.window.isWindowModified()
+
+
+def test_a_dialog_cancelled_over_a_half_typed_number_leaves_nothing_behind(user):
+    for action in ("new", "reshape"):
+        with user.no_step(), user.answering(lambda dialog: user.type(dialog.columns, 16, end="Esc")):
+            user.menu(action)
+        user.wait(lambda: user.session.background.idle)
+
+
+def test_a_generated_map_is_the_one_previewed(user):
+    previewed = []
+
+    def fill(dialog):
+        user.type(dialog.seed, 5)
+        user.choose(dialog.land_style, "Pangaea")
+        user.type(dialog.knobs["starts"].box, 2)
+        user.wait(lambda: dialog.preview.outcome)
+        previewed.append(dialog.preview.outcome.world)
+
+    new_map(user, "Generated", fill)
+    assert user.world is previewed[0]
+    assert len(user.world.starts) == 2
+
+
+def test_a_map_from_a_picture(user, picture):
+    def fill(dialog):
+        with user.answering(picture):
+            user.push(dialog.picture)
+
+    new_map(user, "From a picture", fill)
+    assert "Ocean" in user.terrain((5, 10))
+    assert "Ocean" not in user.terrain((18, 10))
+
+
+def test_a_tracing_picture(user, picture):
+    with user.one_step():
+        user.drop(picture)
+        user.wait(lambda: user.world.tracing)
+    section = user.panels.layers.tracing
+    with user.one_step():
+        user.slide(section.opacity.slider, 70, 100)
+    with user.one_step():
+        user.type(section.place[0], 3)
+    assert (user.world.tracing.opacity, user.world.tracing.place) == (100, (3, 0, 20, 20))
+    assert user.window.canvas.grab().toImage().pixelColor(user.point((17, 9)).toPoint()) == QColor(
+        70, 190, 60
+    )
+
+
+def test_resizing_carries_pieces_and_first_says_what_falls_off(user):
+    user.open(drawn_world(["." * 20] * 20))
+    user.found_city((1, 1))
+    kept = user.found_city((15, 15))
+
+    def answer(dialog):
+        user.push(dialog.anchors.button(8))
+        user.type(dialog.columns, 16, end=None)
+        user.push(dialog.ok)
+        user.wait(lambda: "fall off: 1 city" in dialog.remark.text())
+        assert dialog.isVisible()
+        user.accept(dialog)
+
+    with user.answering(answer), user.one_step():
+        user.menu("reshape")
+    assert {tile: city.name for tile, city in user.world.cities.items()} == {user.tile((11, 15)): kept.name}
+
+
+def test_cropping_to_the_selection_and_shifting(user):
+    user.found_city((10, 10))
+    user.keys("R")
+    user.drag((2, 3), (18, 18))
+
+    def crop(dialog):
+        user.push(dialog.crop)
+        user.wait(lambda: dialog.preview.outcome)
+        user.accept(dialog)
+
+    def shift(dialog):
+        user.type(dialog.right, 2)
+        user.wait(lambda: dialog.preview.outcome)
+        user.keys("Return")
+
+    for answer, place in ((crop, (8, 7)), (shift, (10, 7))):
+        with user.answering(answer), user.one_step():
+            user.menu("reshape")
+        assert (user.world.grid, list(user.world.cities)) == (Grid(17, 16), [user.tile(place)])
+
+
+def test_the_scenario_dialog_stays_open_on_a_bad_setting(user):
+    def answer(dialog):
+        user.type(dialog.name, "Two Shores", end=None)
+        user.type(dialog.authors, "Us", end=None)
+        user.type(dialog.description, "A strait.", end=None)
+        user.type(dialog.search, "aifill")
+        for value in ("many", "3"):
+            assert dialog.isVisible()
+            cell = dialog.settings.visualItemRect(dialog.settings.item(dialog.keys.index("aifill"), 1))
+            user.click_in(dialog.settings.viewport(), cell.center())
+            user.type(dialog.focusWidget(), value, end=None)
+            user.push(dialog.ok)
+
+    with user.answering(answer), user.one_step():
+        user.menu("scenario")
+    scenario = user.world.scenario
+    assert (scenario.name, scenario.authors, scenario.description) == ("Two Shores", "Us", "A strait.")
+    assert user.world.settings["aifill"] == 3
+
+
+def test_switching_the_ruleset_remaps_terrain(user):
+    def answer(dialog):
+        user.choose(dialog.ruleset, "civ2civ3")
+        user.choose(dialog.counterparts["terrains"]["Grassland"], "Plains")
+        user.accept(dialog)
+
+    with user.answering(answer), user.one_step():
+        user.menu("switch")
+    assert (user.world.ruleset.name, user.terrain((3, 3))) == ("civ2civ3", "Plains")
