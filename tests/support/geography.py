@@ -1,7 +1,6 @@
 """Scores recognised features against places that are labelled on real maps."""
 
 import json
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,12 +22,11 @@ class Score:
 
 def labelled_world(case):
     folders = (FREECIV_DATA / "scenarios", CASES / "files")
-    with warnings.catch_warnings(action="ignore"):
-        return open_world(next(path for folder in folders if (path := folder / case["map"]).exists()))
+    return open_world(next(path for folder in folders if (path := folder / case["map"]).exists()))
 
 
 def is_place(grid, feature, place):
-    """It is of a fitting kind and size, holds the tile `at` (a neck may lie next to it) and none `outside`."""
+    """Of a fitting kind and size, it holds the tile `at` (a neck may lie next to it) and none `outside`."""
     spots = [grid.tile(place["at"])]
     if feature.kind in ("strait", "isthmus"):
         spots += grid.neighbours(spots[0]).tolist()

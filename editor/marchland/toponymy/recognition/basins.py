@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from marchland.arrays import Bools, Floats, Ints
+from marchland.arrays import Array, Bools, Floats, Ints
 from marchland.toponymy.recognition.mesh import Mesh
 from marchland.toponymy.recognition.tile_sets import components, grouped
 
@@ -23,7 +23,7 @@ class Basin:
 class _Pools:
     """Pools that merge, each with its greatest width and its area."""
 
-    def __init__(self, width: Floats, area: Floats) -> None:
+    def __init__(self, width: Floats, area: Array) -> None:
         self.width: list[float] = width.tolist()
         self.area: list[float] = area.tolist()
         self._into = list(range(len(width)))

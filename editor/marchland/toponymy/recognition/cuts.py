@@ -11,6 +11,7 @@ from marchland.toponymy.recognition.mesh import Mesh
 
 _EDGE_AS_MOUTH = 0.25
 _FURTHER_OUT = 1.5
+_BRANCH_FLARE = 1.3
 
 
 class Cuts:
@@ -40,7 +41,7 @@ class Cuts:
         order = np.argsort(forest.first[mesh.triangle], kind="stable")
         return mesh.tiles[order], np.append(0, np.cumsum(mesh.area[forest.order]))[forest.first]
 
-    def tiles(self, cut: int) -> Ints:
+    def tiles(self, cut: int | np.integer) -> Ints:
         tiles, starts = self._in_preorder
         return np.sort(tiles[starts[self._node[cut]] :][: self.area[cut]])
 
@@ -56,7 +57,9 @@ class Cuts:
         mouth[self._node] = self.mouth
         enough = _FURTHER_OUT * self.area[cuts]
         further = self._forest.climb(self._node[cuts], lambda nodes: self._below[nodes] >= enough)
-        flares: Floats = mouth[further] / self.mouth[cuts]
+        # Where the area leaps, the lobe is a side branch, which is well marked however narrow the trunk is.
+        leap = np.minimum(self._below[further] / enough, _BRANCH_FLARE**2) ** 0.5
+        flares: Floats = np.maximum(mouth[further] / self.mouth[cuts], leap)
         return flares
 
     def chains(self) -> Ints:

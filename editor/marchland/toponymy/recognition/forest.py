@@ -49,7 +49,8 @@ class Forest:
         return found
 
     def lower_ends(self, links: Ints) -> Ints:
-        return np.where(self.parent[links[0]] == links[1], links[0], links[1])
+        ends: Ints = np.where(self.parent[links[0]] == links[1], links[0], links[1])
+        return ends
 
     @cached_property
     def _jumps(self) -> list[Ints]:
@@ -70,7 +71,8 @@ class Forest:
         start, goal = links[0], self.first[links[1]]
 
         def holds(nodes: Ints) -> Array:
-            return (self.first[nodes] <= goal) & (goal < self.end[nodes])
+            inside: Array = (self.first[nodes] <= goal) & (goal < self.end[nodes])
+            return inside
 
         meeting = self.climb(start, holds)
         change = np.concatenate((values, values, -2 * values * holds(meeting)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from marchland.arrays import Bools, Ints
+from marchland.arrays import Bools, Floats, Ints
 from marchland.grid.bodies import bodies
 from marchland.toponymy.recognition.basins import Basin, Watershed
 from marchland.toponymy.recognition.cuts import Cuts
@@ -13,7 +13,6 @@ from marchland.toponymy.recognition.lobes import Lobe, distinct, lobes_of, provi
 from marchland.toponymy.recognition.mesh import Mesh, mesh_of
 from marchland.toponymy.recognition.necks import Neck, apart, necks_of
 from marchland.toponymy.recognition.survey import Relief, Survey
-from marchland.toponymy.recognition.tile_sets import grouped_where
 
 _LEAST_LOBE = 5
 _SMALL_MAP = 8000
@@ -35,34 +34,50 @@ def forms_of(survey: Survey, least_basin: float, *, water: bool) -> Forms:
     # By sides only, so that a rock that touches a coast at a corner makes no strait.
     body = bodies(grid, medium, sides=True)
     obstacle_size = np.where(medium, 0, np.bincount(body)[body])
+    obstacle_size = np.where(survey.relief == Relief.VOID, np.inf, obstacle_size)
     lobes: list[Lobe] = []
     necks: list[Neck] = []
-    # A medium without a shore is all one basin.
-    wholes = grouped_where(medium & (survey.body_size >= least_basin), survey.body)
-    basins = [Basin(tiles, np.inf) for tiles in wholes]
+    basins: list[Basin] = []
     for speck, mesh in _views(survey, medium, obstacle_size, least_basin / _SPECK):
         least = max(_LEAST_LOBE - (grid.size < _SMALL_MAP), _SPECK * speck)
         watershed = Watershed(mesh)
         cuts = Cuts(mesh, watershed.in_tree)
-        necks += necks_of(mesh, watershed, cuts.area, obstacle_size)
+        necks += necks_of(mesh, watershed, cuts.area)
         # A sea may have another sea behind it, but land that leads on to more land is no peninsula.
         if water:
             provinces, cuts = provinces_of(cuts, watershed)
             lobes += [province for province in provinces if len(province.tiles) >= least]
         lobes += lobes_of(cuts, watershed, least, bights=water)
         basins = watershed.basins(least_basin)
-    return Forms(distinct(lobes, grid.size), apart(grid, medium, necks), basins)
+    return Forms(
+        distinct(lobes, grid.size),
+        apart(grid, medium, necks),
+        _whole_basins(survey, medium, basins, least_basin),
+    )
 
 
-def _views(survey: Survey, medium: Bools, obstacle_size: Ints, most: float) -> Iterator[tuple[int, Mesh]]:
+def _whole_basins(survey: Survey, medium: Bools, basins: list[Basin], least: float) -> list[Basin]:
+    """A body that the mesh does not cover, for want of a shore or of room between the seams, is one basin."""
+    basins = [basin for basin in basins if np.ptp(survey.body[basin.tiles]) == 0]
+    missed = medium & (survey.body_size >= least)
+    for basin in basins:
+        missed[basin.tiles] = False
+    bodies_missed = np.unique(survey.body[missed])
+    return [
+        *(basin for basin in basins if survey.body[basin.tiles[0]] not in bodies_missed),
+        *(Basin(np.flatnonzero(survey.body == body), np.inf) for body in bodies_missed),
+    ]
+
+
+def _views(survey: Survey, medium: Bools, obstacle_size: Floats, most: float) -> Iterator[tuple[float, Mesh]]:
     """Each with the size of the largest speck that it overlooks."""
-    sizes, limits = np.flatnonzero(np.bincount(obstacle_size)), [1]
+    sizes, limits = np.unique(obstacle_size), [1]
     if sizes[0] > 0:
         return
     while limits[-1] * _COARSER <= most:
         limits.append(limits[-1] * _COARSER)
-    for speck in sorted({int(sizes[sizes < limit].max()) for limit in limits}):
+    for speck in sorted({float(sizes[sizes < limit].max()) for limit in limits}):
         if speck < sizes[-1]:
-            mesh = mesh_of(survey.grid, medium, obstacle_size <= speck, survey.relief == Relief.VOID)
+            mesh = mesh_of(survey.grid, medium, obstacle_size, speck)
             if len(mesh.chords.length):
                 yield speck, mesh

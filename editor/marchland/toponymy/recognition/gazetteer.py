@@ -3,11 +3,12 @@
 from marchland.memo import remember
 from marchland.toponymy.features import Feature
 from marchland.toponymy.recognition.clusters import archipelagos, lake_districts
-from marchland.toponymy.recognition.coasts import land_forms, water_forms
 from marchland.toponymy.recognition.highlands import passes, ranges
+from marchland.toponymy.recognition.lands import land_forms
 from marchland.toponymy.recognition.ranking import ranked
 from marchland.toponymy.recognition.streams import rivers
 from marchland.toponymy.recognition.survey import Survey
+from marchland.toponymy.recognition.waters import water_forms
 from marchland.toponymy.recognition.wholes import closed_waters, landmasses
 
 _FINDERS = (

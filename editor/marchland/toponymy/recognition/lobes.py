@@ -19,6 +19,8 @@ _BIGHT_SHAPE, _BIGHT_FLARE, _LEAST_BIGHT = 0.23, 1.35, 10
 _PROVINCE_SHAPE = 20
 _MOST_EDGE = 0.5
 _MOST_EXITS = 0.7
+_MOST_SPAN = 6
+"""Of chord for each tile of the body that it ends on: a rock closes no sea."""
 _SIZE_BIAS = 0.3
 """Size counts a little, so that a whole peninsula beats its tip."""
 
@@ -52,6 +54,12 @@ class Lobe:
         return float(self.shape * len(self.tiles) ** _SIZE_BIAS)
 
     @property
+    def prominence(self) -> float:
+        """A deep lobe with a clear mouth is a better-known place than a vague one of its size."""
+        clarity = (self.shape * min(max(self.flare, 1), 2) / 2) ** 0.4
+        return float(len(self.tiles) ** 0.5 * min(max(clarity, 0.5), 1.4))
+
+    @property
     def most_overlap(self) -> float:
         """The better its mouth is marked, the more it may share with another and still be a place."""
         if self.bight:
@@ -63,6 +71,7 @@ def lobes_of(cuts: Cuts, watershed: Watershed, least: float, *, bights: bool) ->
     fit = np.flatnonzero(
         (cuts.area >= least)
         & (cuts.shape >= (_BIGHT_SHAPE if bights else _HALF_DISC))
+        & (cuts.length <= _MOST_SPAN * cuts.mesh.chords.bank[cuts.chord])
         & (cuts.edge <= _MOST_EDGE * cuts.shore)
     )
     area, shape, chord = cuts.area[fit], cuts.shape[fit], cuts.length[fit]

@@ -20,8 +20,10 @@ class Chords:
     length: Floats
     between: Ints
     """Shape (2, chords): the triangles on its sides."""
-    bank: Ints
-    """Shape (2, chords): the tiles at its ends; NOWHERE for the map's edge and for void."""
+    bank: Floats
+    """The tiles of the smaller of the bodies at its ends. The map's edge and void are infinite."""
+    on_shore: Bools
+    """Whether both ends lie on real shore."""
     place: Points
     """Shape (2, chords): its ends."""
 
@@ -42,19 +44,22 @@ class Mesh:
     """Per triangle, the length of map edge."""
 
 
-def mesh_of(grid: Grid, medium: Bools, inside: Bools, void: Bools) -> Mesh:
-    """`inside` is the medium with the specks that are to be overlooked."""
+def mesh_of(grid: Grid, medium: Bools, obstacle_size: Floats, speck: float) -> Mesh:
+    """`obstacle_size` is 0 on the medium and infinite on void. Obstacles up to `speck` are overlooked."""
+    inside = obstacle_size <= speck
     shore = np.flatnonzero(beside(grid, inside))
     ghost_x, ghost_y = _ghosts(grid)
     triangles = triangulated(
         grid, np.append(shore % grid.width, ghost_x), np.append(shore // grid.width, ghost_y)
     )
     count = len(triangles.corner)
-    tile = np.append(np.where(void[shore], NOWHERE, shore), np.full(len(ghost_x), NOWHERE))[triangles.corner]
-    bank, place = (np.stack((at.ravel(), np.roll(at, -1, 1).ravel())) for at in (tile, triangles.place))
+    size = np.append(obstacle_size[shore], np.full(len(ghost_x), np.inf))[triangles.corner]
+    bank, place = (np.stack((at.ravel(), np.roll(at, -1, 1).ravel())) for at in (size, triangles.place))
     length = np.abs(place[0] - place[1])
     side, twin = shared_sides(triangles)
-    side, twin = side[length[side] > _SHORE_STEP], twin[length[side] > _SHORE_STEP]
+    # On a map only a few tiles round, a triangle may meet itself.
+    crossable = (length[side] > _SHORE_STEP) & (side // 3 != twin // 3)
+    side, twin = side[crossable], twin[crossable]
 
     # The triangles over the other medium, and beyond the map, are walled off by the shore.
     part = components(count, side // 3, twin // 3)
@@ -66,10 +71,16 @@ def mesh_of(grid: Grid, medium: Bools, inside: Bools, void: Bools) -> Mesh:
     chord = np.flatnonzero(wanted[side // 3])
     chord = chord[np.argsort(-length[side[chord]], kind="stable")]
     side, twin = side[chord], twin[chord]
-    wall, ghostly = length <= _SHORE_STEP, (bank == NOWHERE).all(0)
+    wall, ghostly = length <= _SHORE_STEP, np.isinf(bank).all(0)
     return Mesh(
         grid,
-        Chords(length[side], number[np.stack((side, twin)) // 3], bank[:, side], place[:, side]),
+        Chords(
+            length[side],
+            number[np.stack((side, twin)) // 3],
+            bank[:, side].min(0),
+            np.isfinite(bank[:, side].max(0)),
+            place[:, side],
+        ),
         tiles,
         cover[tiles],
         area=np.bincount(cover[tiles], minlength=int(wanted.sum())),

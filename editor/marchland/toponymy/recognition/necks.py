@@ -16,6 +16,9 @@ NECK = 1.3
 _WIDEST, _ALWAYS_NARROW = 0.1, 3.01
 _LEAST_SIDE = 12
 _SIDE, _BANK = 2.0, 0.3
+"""The area of what a neck joins, and of what it parts, against the square of its width."""
+_LONGEST_WALK = 24
+_TIE = 0.01
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,10 @@ class Neck:
         return float(1.5 * (self.weight / sqrt(self.width)) ** 0.3)
 
 
-def necks_of(mesh: Mesh, watershed: Watershed, cut_off: Ints, body_size: Ints) -> list[Neck]:
-    """`cut_off` is the area behind each chord of the tree; `body_size` is per tile of the other medium."""
+def necks_of(mesh: Mesh, watershed: Watershed, cut_off: Ints) -> list[Neck]:
+    """`cut_off` is the area behind each chord of the tree."""
     chords, width = mesh.chords, mesh.chords.length
-    banks = np.where(chords.bank == NOWHERE, 0, body_size[chords.bank]).min(0)
+    banks = np.where(chords.on_shore, chords.bank, 0)
     # A chord outside the tree closes a ring round an island, so the same water lies on both its sides.
     sides = np.full(len(width), mesh.grid.size)
     sides[watershed.in_tree] = cut_off
@@ -49,7 +52,32 @@ def necks_of(mesh: Mesh, watershed: Watershed, cut_off: Ints, body_size: Ints) -
         & (~watershed.in_tree | (watershed.flanks >= NECK * width))
     )
     weight = np.minimum(banks, sides)[narrow]
-    return [Neck(*each) for each in zip(*chords.place[:, narrow].tolist(), weight.tolist(), strict=True)]
+    places = chords.place[:, _centred(mesh, np.flatnonzero(narrow))]
+    return [Neck(*each) for each in zip(*places.tolist(), weight.tolist(), strict=True)]
+
+
+def _centred(mesh: Mesh, necks: Ints) -> Ints:
+    """Along a channel of even width any chord may be the saddle. This takes the middle one instead."""
+    chords = mesh.chords
+    triangles, numbers = chords.between.ravel(), np.tile(np.arange(len(chords.length)), 2)
+    plain = np.bincount(triangles) == 2
+    # In a triangle with two chords, either is their sum less the other.
+    chord_sum = np.bincount(triangles, numbers).astype(np.intp)
+    width = chords.length[necks]
+    walk = np.full((2 * _LONGEST_WALK + 1, len(necks)), NOWHERE)
+    walk[_LONGEST_WALK] = necks
+    for side, way in enumerate((-1, 1)):
+        walking, chord, ahead = np.arange(len(necks)), necks, chords.between[side, necks]
+        for step in range(1, _LONGEST_WALK + 1):
+            chord = np.where(plain[ahead], chord_sum[ahead] - chord, NOWHERE)
+            even = (chord != NOWHERE) & (chords.length[chord] <= np.hypot(width[walking], 1) + _TIE)
+            walking, chord, ahead = walking[even], chord[even], ahead[even]
+            walk[_LONGEST_WALK + way * step, walking] = chord
+            ahead = chords.between[:, chord].sum(0) - ahead
+    equal = (walk != NOWHERE) & (np.abs(chords.length[walk] - width) < _TIE)
+    middle = (2 * equal.cumsum(0) >= equal.sum(0)).argmax(0)
+    centred: Ints = walk[middle, np.arange(len(necks))]
+    return centred
 
 
 def apart(grid: Grid, medium: Bools, necks: list[Neck]) -> list[tuple[Neck, Ints]]:

@@ -9,25 +9,26 @@ from marchland.toponymy.features import Feature, FeatureKind
 from marchland.toponymy.recognition.tile_sets import shared
 
 _WEIGHT: dict[FeatureKind, float] = {
-    "pangaea": 1.05,
-    "continent": 1.0,
+    "pangaea": 1.25,
+    "continent": 1.2,
     "ocean": 1.0,
-    "island": 1.0,
-    "sea": 0.9,
-    "inland_sea": 1.0,
+    "island": 1.1,
+    "sea": 0.75,
+    "inland_sea": 1.2,
     "subcontinent": 0.6,
-    "peninsula": 0.9,
-    "gulf": 0.8,
-    "lake": 1.0,
-    "archipelago": 1.0,
+    "peninsula": 0.8,
+    "gulf": 0.75,
+    "lake": 1.2,
+    "archipelago": 1.3,
     "lake_district": 0.7,
-    "mountain_range": 0.9,
+    "mountain_range": 1.25,
     "river": 1.3,
     "strait": 1.0,
     "isthmus": 0.8,
     "pass": 0.5,
 }
 """Of two features with the same tiles, the one whose kind comes first here holds the other."""
+_LEAST = 1.0
 _PLACE = {kind: place for place, kind in enumerate(_WEIGHT)}
 
 
@@ -54,8 +55,10 @@ def _prominence(feature: Feature, parent: Feature | None) -> float:
     prominence = _WEIGHT[feature.kind] * (feature.prominence or sqrt(len(feature.tiles)))
     if parent and parent.kind == feature.kind:
         # A second name for much of the same place adds little.
-        prominence *= max(0.5, 1 - len(feature.tiles) / len(parent.tiles))
-    return round(max(prominence, 1.01) if len(feature.tiles) > 1 or feature.prominence else 1.0, 2)
+        prominence *= 1 - len(feature.tiles) / len(parent.tiles) / 2
+    if len(feature.tiles) == 1 and feature.kind in ("island", "lake"):
+        return _LEAST
+    return round(max(float(prominence), _LEAST + 0.01), 2)
 
 
 def _parents(features: list[Feature]) -> list[int | None]:

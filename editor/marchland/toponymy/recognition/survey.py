@@ -55,7 +55,8 @@ class Survey:
 
     @cached_property
     def water(self) -> Bools:
-        return self.relief == Relief.WATER
+        water: Bools = self.relief == Relief.WATER
+        return water
 
     @cached_property
     def body(self) -> Ints:

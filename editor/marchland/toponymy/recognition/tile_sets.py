@@ -31,9 +31,19 @@ def beside(grid: Grid, mask: Bools) -> Bools:
 
 def components(count: int, first: Ints, second: Ints) -> Ints:
     """Number the nodes so that linked ones share a number."""
-    graph = coo_array((np.ones(len(first), np.bool_), (first, second)), shape=(count, count))
+    graph = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
     numbers: Ints = connected_components(graph, directed=False)[1]
     return numbers
+
+
+def largest_piece(grid: Grid, tiles: Ints) -> Ints:
+    """The largest connected part of an ascending set."""
+    around = grid.neighbours(tiles)
+    places = tiles.searchsorted(around)
+    linked = tiles.take(places, mode="clip") == around
+    piece = components(len(tiles), np.nonzero(linked)[0], places[linked])
+    largest: Ints = tiles[piece == np.bincount(piece).argmax()]
+    return largest
 
 
 def spans(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:

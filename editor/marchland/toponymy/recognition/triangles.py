@@ -28,7 +28,7 @@ def triangulated(grid: Grid, x: Ints, y: Ints) -> Triangles:
     places = points(grid, x, y) + _jitter(x, y)
     source, copies = _copies(grid, places)
     # Four far corners spare Qhull the flat hulls that it refuses or is slow on.
-    far = 4 * (grid.width + grid.height) * np.array([1 + 1j, 1 - 1.1j, -1.2 + 1j, -1 - 1.3j]) * 4
+    far = 16 * (grid.width + grid.height) * np.array([1 + 1j, 1 - 1.1j, -1.2 + 1j, -1 - 1.3j])
     corners = Delaunay(coordinates(np.concatenate((copies, far))), qhull_options="Qbb Qz Q12 Q5").simplices
     corners = corners[corners.max(1) < len(copies)]
     # Of a triangle's copies, keep the one whose lowest corner is no copy.

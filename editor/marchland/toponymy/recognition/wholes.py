@@ -1,6 +1,9 @@
 """Whole bodies of land and water."""
 
 from collections.abc import Iterator
+from math import sqrt
+
+import numpy as np
 
 from marchland.arrays import Bools, Ints
 from marchland.toponymy.features import Feature
@@ -9,15 +12,21 @@ from marchland.toponymy.recognition.tile_sets import grouped_where
 
 GREAT_SHARE = 0.05
 """Of the map: the least continent or ocean."""
+REGION_SHARE = 0.03
+"""Of the map: the least subcontinent."""
+MOST_OF_BODY = 0.3
+"""A greater share of an island or a lake is no peninsula or gulf of it."""
 LEAST_SEA = 50
 _PANGAEA_SHARE = 0.8
 
 
 def landmasses(survey: Survey) -> Iterator[Feature]:
     grid, all_land = survey.grid, survey.land.sum()
+    at_edge = np.any(list(grid.around(np.zeros(grid.size, np.bool_), True)), axis=0)
     for tiles in grouped_where(survey.land, survey.body):
         if len(tiles) < GREAT_SHARE * grid.size:
-            yield Feature("island", tiles)
+            # A strip of polar ice, or a scrap of some land beyond the map, is of little interest.
+            yield Feature("island", tiles, sqrt(len(tiles)) * max(0.2, 1 - 2 * at_edge[tiles].mean()))
             continue
         yield Feature("continent", tiles)
         if (grid.wrap_x or grid.wrap_y) and len(tiles) >= _PANGAEA_SHARE * all_land:

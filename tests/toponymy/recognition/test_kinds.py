@@ -1,0 +1,183 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from marchland.arrays import write_flag
+from marchland.grid.plane import nearest
+from marchland.rules.ruleset import UNKNOWN_TERRAIN, Terrain
+from marchland.toponymy.recognition import recognise
+from tests.support.sketches import box, disc, sketched_world
+from tests.support.worlds import TOPOLOGIES, drawn_world
+
+LAND, SEA = "Plains", "Ocean"
+EVERYWHERE = (LAND, box(-9, -9, 999, 999))
+COUNTRY = (
+    (LAND, box(10, 10, 60, 60)),
+    (LAND, box(60, 14, 74, 19)),
+    (SEA, box(9, 20, 21, 25)),
+    (SEA, disc(35, 46, 8)),
+    (SEA, box(33.5, 50, 36.5, 61)),
+    (SEA, disc(50, 30, 2)),
+    (LAND, box(60, 44, 70, 46.5)),
+    (LAND, disc(82, 45, 13)),
+    (LAND, disc(82, 69, 8)),
+    *((LAND, disc(x, 72, 1.5)) for x in (20, 26, 32, 38)),
+    ("Mountains", box(26, 14, 44, 16)),
+)
+PLACES = {
+    "continent": (30, 30),
+    "peninsula": (70, 16),
+    "gulf": (17, 22),
+    "sea": (35, 46),
+    "lake": (50, 30),
+    "subcontinent": (82, 45),
+    "island": (82, 69),
+    "archipelago": (26, 72),
+    "mountain_range": (35, 15),
+    "ocean": (100, 10),
+}
+
+
+def of_kind(world, kind):
+    return [feature for feature in recognise(world) if feature.kind == kind]
+
+
+def kinds_at(world, x, y):
+    tile = world.grid.wrapped(*nearest(world.grid, np.array(complex(x, y))))
+    return {feature.kind for feature in recognise(world) if tile in feature.tiles}
+
+
+def positions(world, feature):
+    return {world.grid.position(tile) for tile in feature.tiles}
+
+
+@pytest.mark.parametrize("wraps", [(False, False), (True, False), (False, True), (True, True)])
+@pytest.mark.parametrize("topology", TOPOLOGIES)
+def test_one_coast_has_the_same_places_on_every_grid(topology, wraps):
+    world = sketched_world(110, 84, *COUNTRY, **TOPOLOGIES[topology], wrap_x=wraps[0], wrap_y=wraps[1])
+    assert [kind for kind, at in PLACES.items() if kind not in kinds_at(world, *at)] == []
+    assert any("strait" in kinds_at(world, x, 59.5) for x in range(80, 85))
+    assert any("isthmus" in kinds_at(world, x, 45) for x in range(60, 71))
+    assert kinds_at(world, 35, 28) <= {"continent", "subcontinent", "pangaea"}
+    assert len(of_kind(world, "archipelago")) == len(of_kind(world, "mountain_range")) == 1
+
+
+@pytest.mark.parametrize("shift", [(0, 44), (38, 0), (68, 26), (12, 51)])
+@pytest.mark.parametrize("topology", TOPOLOGIES)
+def test_moving_the_seams_changes_little(topology, shift):
+    world = sketched_world(110, 84, *COUNTRY, **TOPOLOGIES[topology], wrap_x=True, wrap_y=True)
+    grid = world.grid
+    origin = np.roll(np.arange(grid.size).reshape(grid.height, grid.width), shift, (0, 1)).ravel()
+    before = [(each.kind, set(each.tiles)) for each in recognise(world)]
+    moved = recognise(replace(world, terrain=world.terrain[origin]))
+    after = [(each.kind, set(origin[each.tiles])) for each in moved]
+    kept = [any(kind == other and len(a & b) >= 0.6 * len(a | b) for other, b in after) for kind, a in before]
+    # A neck of even width may be cut anywhere along it.
+    assert sum(kept) >= 0.75 * len(before)
+    assert abs(len(after) - len(before)) <= 3
+
+
+@pytest.mark.parametrize(("wrap_x", "second", "count"), [(True, 2, 1), (False, 2, 0), (True, 12, 0)])
+def test_a_pangaea_holds_most_of_the_land_of_a_wrapping_map(wrap_x, second, count):
+    world = sketched_world(70, 40, (LAND, disc(20, 20, 14)), (LAND, disc(52, 20, second)), wrap_x=wrap_x)
+    pangaeas = of_kind(world, "pangaea")
+    assert len(pangaeas) == count
+    assert all(recognise(world)[of_kind(world, "continent")[0].parent] is each for each in pangaeas)
+
+
+def test_closed_water_is_a_lake_an_inland_sea_or_a_sea_by_its_size():
+    waters = [(SEA, disc(10, 10, 2)), (SEA, disc(30, 10, 6)), (SEA, disc(50, 40, 15))]
+    world = sketched_world(80, 60, EVERYWHERE, *waters)
+    assert [kinds_at(world, *at) for at in ((10, 10), (30, 10), (50, 40))] == [
+        {"lake"},
+        {"inland_sea"},
+        {"sea"},
+    ]
+
+
+def test_lakes_near_each_other_make_a_district():
+    lakes = [(SEA, disc(x, 10, 1)) for x in (10, 15, 20, 40, 45)]
+    world = sketched_world(60, 30, EVERYWHERE, *lakes)
+    (district,) = of_kind(world, "lake_district")
+    assert {x for x, y in positions(world, district)} == {9, 10, 11, 14, 15, 16, 19, 20, 21}
+
+
+def test_rocks_round_a_mainland_are_no_archipelago():
+    rocks = [(LAND, disc(x, y, 0)) for x, y in ((43, 50), (57, 50), (50, 43))]
+    assert of_kind(sketched_world(100, 100, (LAND, disc(50, 50, 4)), *rocks), "archipelago") == []
+
+
+@pytest.mark.parametrize(("ground", "channel", "kind"), [(LAND, SEA, "strait"), (SEA, LAND, "isthmus")])
+@pytest.mark.parametrize("left", [20, 23])
+def test_a_neck_of_even_width_is_marked_at_its_middle(ground, channel, kind, left):
+    ends = [(channel, box(2, 2, left, 20)), (channel, box(left + 14, 2, 58, 20))]
+    world = sketched_world(62, 24, (ground, box(-1, -1, 99, 99)), *ends, (channel, box(9, 10, 50, 11)))
+    assert kind in kinds_at(world, left + 7, 10)
+
+
+def test_oceans_part_between_continents():
+    lands = [(LAND, box(x, 6, x + 8, 33)) for x in (10, 60)]
+    world = sketched_world(100, 40, *lands, wrap_x=True)
+    holding = [[world.grid.tile((x, 20)) in each.tiles for x in (40, 90)] for each in of_kind(world, "ocean")]
+    assert sorted(holding) == [[False, True], [True, False]]
+
+
+def test_a_straight_coast_and_a_round_island_have_no_forms():
+    world = sketched_world(80, 60, (LAND, box(-1, -1, 20, 99)), (LAND, disc(55, 30, 6)))
+    assert {each.kind for each in recognise(world)} == {"continent", "island", "ocean"}
+
+
+def test_a_range_has_its_foothills_and_a_pass_crosses_it():
+    world = drawn_world(
+        [
+            "ggggggggggggggg",
+            "ghhgggggggggggg",
+            "gmmmmmmgmmmmmmg",
+            "ggggggggggggggg",
+            "ggggggggggggggg",
+            "gmmggggggghhhgg",
+        ]
+    )
+    (chain,) = of_kind(world, "mountain_range")
+    assert positions(world, chain) == {(1, 1), (2, 1)} | {(x, 2) for x in range(1, 14) if x != 7}
+    (gap,) = of_kind(world, "pass")
+    assert (7, 2) in positions(world, gap)
+
+
+def test_solid_hill_country_is_a_range_but_scattered_hills_are_not():
+    scattered = ("Hills", lambda at: (at.real > 25) & ((at.real + at.imag) % 3 == 0))
+    world = sketched_world(50, 30, EVERYWHERE, ("Hills", box(5, 5, 10, 20)), scattered)
+    (upland,) = of_kind(world, "mountain_range")
+    assert len(upland.tiles) == 6 * 16
+
+
+def test_a_river_runs_to_its_furthest_source_and_a_long_tributary_is_its_own():
+    world = sketched_world(30, 20, (LAND, box(3, -1, 99, 99)))
+    stem = {(x, 10) for x in range(3, 11)} | {(10, y) for y in range(2, 10)} | {(11, 2), (12, 2)}
+    tributary, brook = {(x, 10) for x in range(11, 17)}, {(6, 11), (6, 12)}
+    extras = world.extras.copy()
+    flag = [extra.kind for extra in world.extra_types].index("river")
+    write_flag(extras, flag, np.array([world.grid.tile(at) for at in stem | tributary | brook]))
+    world = replace(world, extras=extras)
+    assert [positions(world, each) for each in of_kind(world, "river")] == [stem, tributary]
+
+
+@pytest.mark.parametrize(
+    "void", [UNKNOWN_TERRAIN, Terrain("Inaccessible", "i"), Terrain("Inaccessible", "i", True)]
+)
+def test_unknown_ground_is_in_no_feature_and_closes_no_gulf(void):
+    world = sketched_world(
+        60, 40, ("Swamp", box(-1, -1, 30, 99)), (SEA, box(15, 18, 31, 23)), (LAND, disc(45, 20, 3))
+    )
+    terrains = tuple(void if each.name == "Swamp" else each for each in world.terrains)
+    world = replace(world, terrains=terrains)
+    assert {each.kind for each in recognise(world)} == {"ocean", "island"}
+    assert all(world.terrain_at(tile) != void for each in recognise(world) for tile in each.tiles)
+
+
+def test_terrains_count_by_what_they_are_and_not_by_their_letters():
+    world = drawn_world(["gggggggg", "gffffffg", "gggggggg", "gggdgggg"])
+    changed = {"f": Terrain("Thick Mountains", "f"), "d": Terrain("Boiling Pool", "d", water=True)}
+    world = replace(world, terrains=tuple(changed.get(each.identifier, each) for each in world.terrains))
+    assert {each.kind for each in recognise(world)} == {"continent", "mountain_range", "lake"}

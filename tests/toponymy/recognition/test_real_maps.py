@@ -1,0 +1,49 @@
+"""The labels in `places` are model-labelled, from pictures of the maps. The maps are read in place."""
+
+import json
+from pathlib import Path
+
+from marchland.toponymy.recognition import recognise
+from tests.support.geography import is_place, labelled_world, score_file
+from tests.support.places import CASES, needs_cases, needs_freeciv_data
+
+PLACES = Path(__file__).parent / "places"
+SCENARIOS = ("earth-small", "france", "hagworld", "japan", "north-america")
+
+
+def assert_scores(paths, *, share, wrong, hard):
+    scores = [score_file(path) for path in paths]
+    found, missed = (sum(len(getattr(each, part)) for each in scores) for part in ("found", "missed"))
+    assert found / (found + missed) >= share, [each.missed for each in scores]
+    assert sum(len(each.wrong) for each in scores) <= wrong, [each.wrong for each in scores]
+    assert sum(each.hard for each in scores) <= hard
+
+
+@needs_cases
+@needs_freeciv_data
+def test_the_shared_cases():
+    assert_scores(sorted(CASES.glob("geography/*.json")), share=0.9, wrong=3, hard=320)
+
+
+@needs_cases
+def test_the_caribbean_and_the_americas():
+    assert_scores([PLACES / "caribbean.json", PLACES / "americas.json"], share=0.82, wrong=1, hard=230)
+
+
+@needs_freeciv_data
+def test_further_scenarios():
+    assert_scores([PLACES / f"{name}.json" for name in SCENARIOS], share=0.85, wrong=2, hard=350)
+
+
+@needs_cases
+@needs_freeciv_data
+def test_an_atlas_of_europe_names_the_famous_places_early():
+    case = json.loads((CASES / "geography" / "europe.json").read_text())
+    world = labelled_world(case)
+    features = recognise(world)
+    first = features[: len(features) // 6]
+    early = {
+        place["name"] for place in case["features"] if any(is_place(world.grid, f, place) for f in first)
+    }
+    assert early >= {"Alps", "Italy", "Iberia", "Great Britain", "Black Sea", "Strait of Gibraltar"}
+    assert not early & {"Cornwall", "Balearic Islands", "Isthmus of Corinth"}
