@@ -2,6 +2,7 @@ import random
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from marchland.borders.histories import compute_borders
 from marchland.gui.actions import ACTIONS
@@ -39,11 +40,14 @@ def act(user, chance):
         pieces = [user.world.grid.position(tile) for tile in (*user.world.cities, *user.world.starts)]
         start = chance.choice([place(), place(), *pieces[-1:]])
         end = chance.choice([start, place()])
+        # A drag may pan, so the far end is found first.
+        user.keys("Ctrl+/")
+        spot = user.point(end)
         user.press(start, **how)
-        user.hover(end)
+        user.move_in(user.window.canvas, spot)
         if chance.random() < 0.2:
             user.keys(chance.choice(_KEYS + _TOOLS))
-        user.release(end, **how)
+        user.release_in(user.window.canvas, spot, **how)
 
     def panel():
         players, rules = user.panels.players, user.panels.rules
@@ -70,6 +74,7 @@ def test_a_random_user_meets_no_error_and_undoes_to_the_start(user, seed, topolo
         # Painting takes most of the time.
         user.window.setUpdatesEnabled(index % 4 == 0)
         act(user, chance)
+        QApplication.processEvents()
     assert user.session.document.position > 10
     user.leave()
     assert not user.session.previewing

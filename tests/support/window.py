@@ -102,7 +102,8 @@ class User:
 
     def keys(self, *chords):
         for chord in chords:
-            QTest.keySequence((QApplication.activePopupWidget() or self._top()).windowHandle(), chord)
+            top = QApplication.activePopupWidget() or self._top()
+            QTest.keySequence(top.windowHandle(), chord)
 
     def _mouse(self, send, widget, point, *how):
         top = widget.window()
@@ -157,7 +158,9 @@ class User:
         for tabs in reversed(ancestors):
             if isinstance(tabs, QTabWidget):
                 self.turn_to(tabs.tabBar(), tabs.tabText(max(map(tabs.indexOf, ancestors))))
-        QApplication.processEvents()
+        # A scroll bar that appears moves things once more.
+        for _ in range(3):
+            QApplication.processEvents()
         for area in ancestors[1:]:
             if isinstance(area, QScrollArea):
                 area.ensureWidgetVisible(widget)

@@ -1,5 +1,7 @@
 """The brush, and the eraser that is its opposite."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from marchland.arrays import Ints
@@ -19,7 +21,7 @@ class BrushTool(PaintingTool):
     hint = (
         "Drag to paint. Shift+click draws a line from the last tile, right-click picks, 1 to 9 set the size."
     )
-    options = ("material", "brush_size", "symmetry")
+    options: ClassVar[tuple[str, ...]] = ("material", "brush_size", "symmetry")
 
     def __init__(self, kit: Kit) -> None:
         super().__init__(kit)
