@@ -67,7 +67,9 @@ class User:
 
     def wait(self, condition):
         QApplication.processEvents()
-        self._qtbot.waitUntil(lambda: bool(condition()), timeout=_PATIENCE)
+        self._qtbot.waitUntil(lambda: bool(self.failures or condition()), timeout=_PATIENCE)
+        if self.failures:
+            raise self.failures.pop(0)
 
     def open(self, world):
         self.session.open(Outcome.of(world), None, "Test")
@@ -223,9 +225,7 @@ class User:
         mine = [(answer, texts) for answer in answers]
         self._answers[:0] = mine
         yield texts
-        self.wait(lambda: self.failures or not any(each[1] is texts for each in self._answers))
-        if self.failures:
-            raise self.failures.pop(0)
+        self.wait(lambda: not any(each[1] is texts for each in self._answers))
 
     def _answer(self):
         QTimer.singleShot(0, self.window, self._answer_dialog)
