@@ -1,7 +1,7 @@
 """The Python API. The commands are thin wrappers round it."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -11,23 +11,31 @@ from marchland.arrays import Ints
 from marchland.borders.histories import compute_borders
 from marchland.borders.territory import Territory, territories
 from marchland.borders.why import Explanation, explain
+from marchland.edits.autonaming import NameEverything
 from marchland.edits.edit import EditError, apply_edits
 from marchland.edits.parsing import parse_edit
 from marchland.edits.rules import SetHistory, SetValue
 from marchland.errors import MarchlandError, pick_name
 from marchland.formats.files import open_world, save_world
+from marchland.formats.name_lists import described, read_names, save_names
 from marchland.formats.rulesets import open_ruleset
 from marchland.generate.choices import chosen_grid, chosen_world
 from marchland.planning.checks import find_problems
 from marchland.planning.problem import Problem
 from marchland.rules.effects import BORDER_EFFECTS
 from marchland.rules.settings import NUMBERS, Rules
+from marchland.toponymy.feature_names import feature_names
 from marchland.toponymy.features import Feature
 from marchland.toponymy.recognition import recognise
+from marchland.toponymy.visibility import visible_names
+from marchland.vision.sight import Sight
+from marchland.world.gazetteer import all_names
+from marchland.world.names import CITY, Name
 from marchland.world.pieces import NOBODY
 from marchland.world.world import HISTORIES, Claims, World
 
 FilePath = str | PathLike[str]
+STYLES = ("atlas", "political")
 
 
 class MarchlandWarning(UserWarning):
@@ -75,7 +83,7 @@ class Map:
                 for number, player in sorted(world.players.items())
             ],
             "cities": len(world.cities),
-            "labels": len(world.labels),
+            "labels": len(world.labels) + sum(name.kind != CITY for name in world.names.values()),
             "stored_claims": int((world.stored.claims.owner != NOBODY).sum()),
         }
 
@@ -111,6 +119,39 @@ class Map:
         """The recognised geography, most prominent first."""
         return recognise(self._world)
 
+    def feature_names(self) -> list[str]:
+        """For each of `features`, its name on the map, or the one that `with_everything_named` would give."""
+        return [name.text for name in feature_names(self._world, self.features(), self._claims)]
+
+    def with_everything_named(self, count: int | None = None) -> "Map":
+        """Name the `count` most prominent features, or all. Names that were typed or locked stay."""
+        return Map(apply_edits(self._world, [NameEverything(count)], _warn))
+
+    def with_labels_from(self, path: FilePath) -> "Map":
+        """Bring in a CSV or JSON list of names."""
+        return Map(apply_edits(self._world, [read_names(self._world, Path(path), _warn)], _warn))
+
+    def _names(self, seen_by: int | None) -> Sequence[Name]:
+        if seen_by is None:
+            return all_names(self._world)
+        return visible_names(Sight(self._world, self._claims), self._world.player(seen_by).number)
+
+    def labels(self, *, seen_by: int | None = None) -> list[dict[str, Any]]:
+        """The `labels` of `marchland labels --json`: all of them, or as one player sees them."""
+        return list(map(described, self._names(seen_by)))
+
+    def save_labels(self, path: FilePath, *, seen_by: int | None = None) -> None:
+        """Write `.csv`, `.json` or `.geojson`, as the name says. GeoJSON holds the territories too."""
+        save_names(self._world, Path(path), self._claims, self._names(seen_by))
+
+    def ledger(self) -> list[dict[str, Any]]:
+        """What players have spent on names, in order."""
+        return [
+            {"player": each.player, "action": each.action, "name": each.text}
+            | {"turns": each.turns, "shields": each.shields}
+            for each in self._world.ledger
+        ]
+
     def problems(self) -> list[Problem]:
         """What `marchland check` lists, errors first."""
         return find_problems(self._world)
@@ -122,12 +163,25 @@ class Map:
         """
         save_world(self._world, Path(path), map_only=map_only, warn=_warn)
 
-    def render(self, path: FilePath, *, tile_size: int | None = None) -> None:
-        """Draw the whole map as a PNG, at `tile_size` pixels a tile or about 1,800 pixels in all."""
+    def render(
+        self,
+        path: FilePath,
+        *,
+        tile_size: int | None = None,
+        scale: float = 1.0,
+        style: str = "atlas",
+        title: str = "",
+        legend: bool = False,
+    ) -> None:
+        """Draw the whole map as `.png`, `.svg` or `.pdf`. The options are those of `marchland render`."""
         # Imported here so that a program that draws nothing never loads Qt.
-        from marchland.atlas.picture import save_picture
+        from marchland.atlas.frame import PLAIN, usual_layers
+        from marchland.atlas.picture import Options, save_picture
 
-        save_picture(self._world, self._claims, Path(path), tile_size)
+        layers = usual_layers(self._world) | (
+            {PLAIN} if pick_name("style", style, STYLES) == "political" else set()
+        )
+        save_picture(self._world, self._claims, Path(path), Options(tile_size, scale, layers, title, legend))
 
 
 def world_of(opened: Map) -> World:

@@ -26,7 +26,7 @@ from marchland.rules.presets import preset
 from marchland.rules.ruleset import Building, Extra, Nation, Ruleset, Tech, Terrain, UnitType
 from marchland.rules.settings import Rules
 from marchland.world.names import Expense, Name, Naming, Recollection
-from marchland.world.pieces import City, Player, Site, SourceEdit, Start, Tracing, Unit
+from marchland.world.pieces import City, Memory, Player, Site, SourceEdit, Start, Tracing, Unit
 from marchland.world.world import Claims, Origin, Scenario, Stored, World
 from tests.support.exports import small_game
 from tests.support.places import CASES, needs_cases
@@ -63,7 +63,7 @@ def version_1_world():
         extras=(tower,),
         techs=(Tech("Oars", ("Claim_Ocean",)),),
         buildings=(Building("Hall", "SmallWonder", (rule,)),),
-        unit_types=(UnitType("Kite", "Air", 20, 2),),
+        unit_types=(UnitType("Kite", "Air", 20, 2, 8),),
         governments=("Moot",),
         specialists=("bard",),
         nations=(Nation("Fen", "Fens", "Reed", ("Old",), ("Wren",), ("Ely",), (4, 5, 6), False),),
@@ -74,7 +74,10 @@ def version_1_world():
     site = Site(city, frozenset({"Tower"}), 9)
     claims = Claims(np.array([9, -1, 9, -1, -1, 300], np.int16), np.array([0, -1, 0, -1, -1, 5], np.int32))
     name = Name(
-        *(3, "region", "Mere", Area.of([0, 2, 3]), 9, "wet", True, True, True, True, (0.5, 1.0), "owner"),
+        *(3, "region", "Mere", Area.of([0, 2, 3]), 9, "wet", True, True, True, True, (0.5, 1.0)),
+        audience="owner",
+        start=2,
+        awaited=Area.of([4]),
         shown_to=frozenset({4}),
         history=(Naming("name", "Pool", 9),),
         recollections=(Recollection(4, "Pool", 9),),
@@ -94,7 +97,18 @@ def version_1_world():
         known=np.array([[0] * 6, [2, 2, 2, 0, 0, 2]], np.uint8),
         players={
             9: Player(
-                9, "Wren", "Fen", (1, 1, 2), 4, "Moot", frozenset({"Oars"}), {3: "War"}, False, True, False
+                9,
+                "Wren",
+                "Fen",
+                (1, 1, 2),
+                4,
+                "Moot",
+                frozenset({"Oars"}),
+                {3: "War"},
+                False,
+                True,
+                False,
+                frozenset({3}),
             )
         },
         cities={1: city},
@@ -108,6 +122,7 @@ def version_1_world():
         origin=Origin(OLD_FILE, "far", 40, True, np.array([0, 1, -1, 2, 3, -1], np.int32)),
         ruleset_name="near",
         names={3: name},
+        memories={9: (Memory(4, Area.of([1])),)},
         markers={5: "Ford here"},
         naming={"toponymy": "structural", "label.turn_factor": 1.5, "label.cap": "none"},
         terrain_kinds={"Moor": "wet"},

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from marchland.formats.rulesets import open_ruleset
-from marchland.rules.effects import BORDER_EFFECTS, CITY_RADIUS, bonus
+from marchland.rules.effects import BORDER_EFFECTS, CITY_RADIUS, UNIT_VISION, bonus
 from marchland.rules.presets import PRESETS, nearest_preset, preset
 from marchland.rules.settings import NUMBERS, SERVER_DEFAULTS, Rules
 from marchland.world.facts import Facts, unsupported_effects
@@ -14,7 +14,7 @@ from tests.support.worlds import plain_world
 
 
 def figures(ruleset):
-    effects = [effect for effect in ruleset.effects if effect.kind in BORDER_EFFECTS]
+    effects = [effect for effect in ruleset.effects if effect.kind in (*BORDER_EFFECTS, UNIT_VISION)]
     return {
         "numbers": [Rules(ruleset).number(key) for key in NUMBERS],
         "ocean": Rules(ruleset).ocean_techs,
@@ -26,6 +26,7 @@ def figures(ruleset):
         "bases": [base.name for base in ruleset.bases if base.border_sq >= 0],
         "techs": {tech.name for tech in ruleset.techs},
         "buildings": {(building.name, building.genus) for building in ruleset.buildings},
+        "unit vision": {kind.name: kind.vision_sq for kind in ruleset.unit_types},
         "governments": ruleset.governments,
         "effects": Counter((e.kind, e.value, frozenset(e.requirements)) for e in effects),
     }

@@ -10,7 +10,7 @@ from marchland.edits.parsing import operations, parse_edit
 from marchland.edits.resizing import ANCHORS
 from marchland.errors import MarchlandError
 from marchland.grid.shapes import brush
-from marchland.rules.naming import GENERAL_KINDS, LAYERS
+from marchland.rules.naming import GENERAL_KINDS, LAYERS, MODES
 from marchland.rules.presets import PRESETS
 from marchland.world.gazetteer import all_names
 from marchland.world.names import AUDIENCES
@@ -125,12 +125,32 @@ def _makers(world, random):
         layer = one(LAYERS)
         return {"layer": layer, **({"tiles": patch()} if layer == "custom" else {"at": place()})}
 
+    def own_label():
+        chosen = world.names[one(world.names)]
+        return {"player": chosen.player, "label": chosen.id}
+
+    def merging():
+        own = world.names[one(world.names)]
+        return {"player": own.player, "label": label(own.layer), "into": own.id}
+
     def label_trait():
         key = one(["name", "player", "hidden", "locked", "audience"])
         return {key: {"name": name, "player": player, "audience": lambda: one(AUDIENCES)}.get(key, coin)()}
 
     return {
         "label": lambda: {**ground(), "name": name() * coin(), "player": player() if coin() else None},
+        "name": lambda: {**ground(), "player": player(), "assume_unit": coin()},
+        "name_after_city": lambda: {"city": city(), "layer": one(["terrain", "region", "landmass"])},
+        "extend": own_label,
+        "rename": lambda: {"player": player(), "label": label(), "name": name() * coin()},
+        "revert": lambda: {"player": player(), "label": label()},
+        "merge": merging,
+        "cede": lambda: {**own_label(), "to": player()},
+        "show": lambda: {**own_label(), "to": player()},
+        "explore": lambda: {"player": player(), "tiles": patch()},
+        "conquer_city": lambda: {"at": city(), "player": player()},
+        "destroy_city": lambda: {"at": city()},
+        "share_vision": lambda: {"player": player(), "other": player(), "shared": coin()},
         "name_everything": lambda: {"count": random.choice([None, 3])},
         "pin_label": lambda: {"label": label(), "at": [part + 0.25 for part in place()]},
         "refit_labels": dict,
@@ -140,7 +160,6 @@ def _makers(world, random):
         "set_label": lambda: {"label": label(), **label_trait()},
         "set_marker": lambda: {"at": place(), "note": name()},
         "sort_terrain": lambda: {"terrain": named(ruleset.terrains), "kind": one(GENERAL_KINDS)},
-        "use_safe_colours": dict,
         "accept_borders": dict,
         "add_base": lambda: {"at": place(), "kind": named(world.base_types), "player": player()},
         "add_city": lambda: {"at": place(), "player": player(), "size": random.randint(1, 12)},
@@ -149,7 +168,7 @@ def _makers(world, random):
         "add_unit": new_unit,
         "change_buildings": lambda: {
             "at": city(),
-            "add": some(["Palace", "Temple", "Pyramids"]),
+            "add": some(["Palace", "Temple", "Pyramids", "Library"]),
             "remove": some(["Palace", "Temple"]),
         },
         "change_techs": lambda: {
@@ -182,8 +201,13 @@ def _makers(world, random):
         "resize_map": lambda: {"size": size(), "anchor": one(ANCHORS), "offset": step() if coin() else None},
         "reveal": lambda: {"player": player(), "tiles": patch() if coin() else None},
         "set": lambda: setting(
-            ("radius_sq_city", random.randrange(40)), ("borders", one(["ENABLED", "EXPAND"]))
+            ("toponymy", one(["structural", *MODES])),
+            ("label.auto_extend", coin()),
+            ("label.city_names", one(["built", "automatic"])),
+            ("radius_sq_city", random.randrange(40)),
+            ("borders", one(["ENABLED", "EXPAND"])),
         ),
+        "use_safe_colours": dict,
         "set_colour_mode": lambda: {
             "mode": one(["PLR_ORDER", "PLR_RANDOM", "PLR_SET", "TEAM_ORDER", "NATION_ORDER"])
         },

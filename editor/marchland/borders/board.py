@@ -4,8 +4,10 @@ import numpy as np
 
 from marchland.arrays import Bools, Ints, frozen
 from marchland.borders.claimable import Claimable
+from marchland.borders.distances import Ruler, for_strength, steps_towards
 from marchland.borders.knowledge import Knowledge
 from marchland.borders.sources import NO_RING, Sources
+from marchland.grid.bias import Bias, shortened
 from marchland.grid.discs import Discs, disc, discs
 from marchland.grid.grid import NOWHERE
 from marchland.world.pieces import NOBODY
@@ -23,15 +25,18 @@ def strength(full_strength: Ints, distance_sq: Ints) -> Ints:
 
 
 class Board:
-    def __init__(self, world: World, claims: Claims, sources: Sources, knowledge: Knowledge) -> None:
-        self._grid = world.grid
+    def __init__(
+        self, world: World, claims: Claims, sources: Sources, knowledge: Knowledge, bias: Bias | None
+    ) -> None:
+        self._grid, self._bias, self._ruler = world.grid, bias, Ruler(world.grid, bias)
         self._claimable = Claimable(world)
         self._knowledge = None if world.setting("borders") == "EXPAND" else knowledge
         self._owner, self._source = claims.owner.copy(), claims.source.copy()
-        # These three go by a source's tile. One that is gone keeps no strength and no ring.
+        # These four go by a source's tile. One that is gone keeps no strength and no ring.
         self._stands = np.zeros(self._grid.size, np.bool_)
         self._full_strength = np.zeros(self._grid.size, np.int32)
         self._permanent_sq = np.full(self._grid.size, NO_RING, np.int32)
+        self._source_owner = np.zeros(self._grid.size, np.int16)
         self.place(sources)
 
     def claims(self) -> Claims:
@@ -41,6 +46,7 @@ class Board:
         self._stands[sources.tile] = True
         self._full_strength[sources.tile] = sources.full_strength
         self._permanent_sq[sources.tile] = sources.permanent_sq
+        self._source_owner[sources.tile] = sources.owner
 
     def take_own_tiles(self, sources: Sources) -> None:
         self._owner[sources.tile], self._source[sources.tile] = sources.owner, sources.tile
@@ -48,10 +54,15 @@ class Board:
     def free(self, tiles: Ints) -> None:
         self._owner[tiles], self._source[tiles] = NOBODY, NOWHERE
 
-    def give_up(self, tile: int, radius_sq: int, *, keep_sq: int = -1) -> None:
-        """Free what a source holds within a radius, beyond the part that it keeps."""
-        tiles = disc(self._grid, tile, radius_sq)
-        self.free(tiles[(self._source[tiles] == tile) & (self._grid.reach_sq(tile, tiles) > keep_sq)])
+    def give_up(self, old: Sources, new: Sources | None) -> None:
+        """Free what a source holds within its radius, but for what it still reaches as `new`."""
+        tile = int(old.tile[0])
+        tiles = disc(self._grid, tile, int(self._ruler.furthest_sq(old)[0]))
+        tiles = tiles[self._source[tiles] == tile]
+        if self._bias:
+            nearest_sq = np.minimum(self._ruler.reach_sq(old, tiles), self._grid.reach_sq(tile, tiles))
+            tiles = tiles[nearest_sq <= old.radius_sq]
+        self.free(tiles if new is None else tiles[self._ruler.reach_sq(new, tiles) > new.radius_sq])
 
     def remove(self, tile: int) -> None:
         self._stands[tile], self._full_strength[tile], self._permanent_sq[tile] = False, 0, NO_RING
@@ -60,10 +71,13 @@ class Board:
         """One source claims, at a cost that goes by its disc and not by the map."""
         self._claim_own_tiles(source)
         tile = int(source.tile[0])
-        tiles = disc(self._grid, tile, int(source.radius_sq[0]))
+        tiles = disc(self._grid, tile, int(self._ruler.furthest_sq(source)[0]))
+        if self._bias:
+            tiles = tiles[self._ruler.reach_sq(source, tiles) <= source.radius_sq]
+        tiles = tiles[
+            strength(source.full_strength, self._ruler.strength_sq(source, tiles)) > self._bars(tiles)
+        ]
         distance_sq = self._grid.distance_sq(tiles, tile)
-        stronger = strength(source.full_strength, distance_sq) > self._bars(tiles)
-        tiles, distance_sq = tiles[stronger], distance_sq[stronger]
         won = tiles[self._allowed(tiles, source, np.zeros(len(tiles), np.intp), distance_sq)]
         self._owner[won], self._source[won] = source.owner[0], tile
 
@@ -77,8 +91,9 @@ class Board:
         held = np.flatnonzero(self._source >= 0)
         bars[held] = self._bars(held)
         bars[sources.tile] = bars[-1] = UNBEATABLE
-        table = discs(self._grid, int(sources.radius_sq.max()))
-        sizes = table.sizes(sources.tile, sources.radius_sq)
+        furthest_sq = self._ruler.furthest_sq(sources)
+        table = discs(self._grid, int(furthest_sq.max()))
+        sizes = table.sizes(sources.tile, furthest_sq)
         cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // PAIRS_PER_BATCH)) + 1
         for start, stop in zip([0, *cuts], [*cuts, len(sources)], strict=True):
             self._claim_batch(sources[start:stop], sizes[start:stop], table, bars)
@@ -95,8 +110,13 @@ class Board:
         inward = self._grid.distance_sq(tiles, holders)
         wraps = self._grid.wrap_x or self._grid.wrap_y
         outward = self._grid.distance_sq(holders, tiles) if wraps and self._grid.staggered else inward
+        permanent = outward <= self._permanent_sq[holders]
+        if self._bias:
+            named = np.flatnonzero(self._bias.touched.take(tiles) & ~permanent)
+            steps = self._bias.steps(self._source_owner[holders[named]], tiles[named])
+            inward[named] = for_strength(inward[named], steps)
         bars = strength(self._full_strength[holders], inward)
-        bars[outward <= self._permanent_sq[holders]] = UNBEATABLE
+        bars[permanent] = UNBEATABLE
         bars[holders == NOWHERE] = FREE
         bars[self._stands[tiles]] = UNBEATABLE
         return bars
@@ -112,6 +132,18 @@ class Board:
         which = np.repeat(np.arange(len(sources)), sizes - 1)
         distance_sq = table.inward_sq.take(offsets)
         power = (sources.full_strength**2).take(which) // distance_sq
+        if self._bias:
+            # Discs are as wide as the bias could make them, so reach is tested pair by pair.
+            reach_sq = table.length_sq.take(offsets)
+            named = np.flatnonzero(self._bias.touched.take(tiles) & (bars.take(tiles) != UNBEATABLE))
+            theirs = which.take(named)
+            safe = table.outward_sq.take(offsets.take(named)) <= sources.permanent_sq.take(theirs)
+            steps = steps_towards(self._bias, sources.owner.take(theirs), tiles.take(named), safe)
+            reach_sq[named] = shortened(reach_sq.take(named), steps)
+            power[named] = (sources.full_strength**2).take(theirs) // for_strength(
+                distance_sq.take(named), steps
+            )
+            power[reach_sq > sources.radius_sq.take(which)] = FREE
         pairs = np.flatnonzero(power > bars.take(tiles))
         pairs = pairs[self._allowed(tiles.take(pairs), sources, which.take(pairs), distance_sq.take(pairs))]
         if not len(pairs):

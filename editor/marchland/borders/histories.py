@@ -9,10 +9,13 @@ import numpy as np
 from marchland.arrays import Bytes, Ints, write_flag
 from marchland.borders.board import Board
 from marchland.borders.claimable import Claimable
+from marchland.borders.distances import Ruler
 from marchland.borders.knowledge import Knowledge
 from marchland.borders.sources import Sources, source_at, sources_of
+from marchland.grid.bias import Bias
 from marchland.memo import remember
 from marchland.rules.ruleset import Extra
+from marchland.world.benefits import border_bias
 from marchland.world.pieces import City, SourceEdit
 from marchland.world.world import Claims, World
 
@@ -31,7 +34,9 @@ def _rebuild(world: World) -> Claims:
     if world.source_edits:
         placed = _placing_order(world.source_edits)
         sources = sources[np.argsort([placed.get(tile, -1) for tile in sources.tile.tolist()], kind="stable")]
-    board = Board(world, Claims.empty(world.grid.size), sources, Knowledge.after_edits(world))
+    board = Board(
+        world, Claims.empty(world.grid.size), sources, Knowledge.after_edits(world), border_bias(world)
+    )
     board.take_own_tiles(sources)
     # Once every source has claimed, the turn-end pass has nothing left to change.
     board.claim(sources)
@@ -60,9 +65,9 @@ def _placing_order(edits: Sequence[SourceEdit]) -> dict[int, int]:
 def _play_on(world: World) -> Claims:
     earlier = before_edits(world)
     sources = sources_of(earlier)
-    knowledge = Knowledge(world)
-    board = Board(world, world.stored.claims, sources, knowledge)
-    board.free(released(earlier, sources))
+    knowledge, bias = Knowledge(world), border_bias(world)
+    board = Board(world, world.stored.claims, sources, knowledge, bias)
+    board.free(released(earlier, sources, bias))
     board.claim(sources.in_tile_order())
     if world.source_edits:
         for edit in world.source_edits:
@@ -85,8 +90,7 @@ def _replay(world: World, board: Board, edit: SourceEdit) -> None:
         and not (old_city and not new_city)
     )
     if old is not None:
-        keep_sq = int(new.radius_sq[0]) if new is not None and stays else -1
-        board.give_up(edit.tile, int(old.radius_sq[0]), keep_sq=keep_sq)
+        board.give_up(old, new if stays else None)
         board.remove(edit.tile)
     if new is None:
         return
@@ -129,19 +133,31 @@ def _sites_before(
     return MappingProxyType(earlier), extras, owners
 
 
-def released(world: World, sources: Sources) -> Ints:
+def released(world: World, sources: Sources, bias: Bias | None = None) -> Ints:
     """The stored claims that the game's own rules and terrain allowed and the present ones do not."""
     stored = world.stored
-    if stored.rules is world.rules and stored.terrain is world.terrain:
+    unchanged = stored.rules is world.rules and stored.terrain is world.terrain
+    if unchanged and bias is None:
         return np.empty(0, np.intp)
-    then = replace(world, rules=stored.rules, terrain=stored.terrain, terrains=stored.terrains)
-    old_sources = sources_of(then)
+    then = (
+        world
+        if unchanged
+        else replace(world, rules=stored.rules, terrain=stored.terrain, terrains=stored.terrains)
+    )
+    old_sources = sources if unchanged else sources_of(then)
     old_radius_sq, radius_sq = np.full((2, world.grid.size), -1, np.int32)
     old_radius_sq[old_sources.tile], radius_sq[sources.tile] = old_sources.radius_sq, sources.radius_sq
-    tiles = np.flatnonzero(stored.claims.source >= 0)
+    held = stored.claims.source >= 0
+    tiles = np.flatnonzero(held & bias.touched[:-1] if unchanged and bias else held)
     holders = stored.claims.source[tiles].astype(np.intp)
     reach_sq = world.grid.reach_sq(holders, tiles)
-    freed = (radius_sq[holders] < reach_sq) & (reach_sq <= old_radius_sq[holders])
+    counted_sq = reach_sq.copy()
+    if bias:
+        named = np.flatnonzero(bias.touched[tiles] & (radius_sq[holders] >= 0))
+        order = np.argsort(sources.tile)
+        theirs = sources[order[sources.tile.searchsorted(holders[named], sorter=order)]]
+        counted_sq[named] = Ruler(world.grid, bias).reach_sq(theirs, tiles[named])
+    freed = (radius_sq[holders] < counted_sq) & (reach_sq <= old_radius_sq[holders])
     if _claimable_inputs(then) != _claimable_inputs(world):
         distance_sq = world.grid.distance_sq(tiles, holders)
         pairs = tiles, holders, stored.claims.owner[tiles].astype(np.intp), distance_sq

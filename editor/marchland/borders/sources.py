@@ -208,6 +208,12 @@ def city_vision_sq(world: World, city: City) -> int:
     return int(bonus(world.ruleset.effects_of(CITY_VISION), Facts.of_city(world, city)))
 
 
+def city_sight(world: World) -> tuple[Ints, Ints, Ints]:
+    """The tile, owner and squared vision of every city."""
+    cities = _city_columns(world.cities)
+    return cities.tile, cities.owner, np.zeros(len(cities.tile), np.intp) + cities.bonus(world, CITY_VISION)
+
+
 def base_vision_sq(ruleset: Ruleset, bases: Iterable[str]) -> int:
     """Negative if none of them sees."""
     return max((base.vision_sq for base in ruleset.bases if base.name in bases), default=-1)

@@ -7,10 +7,14 @@ import numpy as np
 
 from marchland.borders.board import strength
 from marchland.borders.claimable import Claimable
+from marchland.borders.distances import Ruler
 from marchland.borders.knowledge import Knowledge
 from marchland.borders.sources import Sources, claiming_base, sources_of
+from marchland.borders.tipping import LabelWeight, weigh_labels
+from marchland.grid.bias import shortened
 from marchland.grid.grid import NOWHERE, Position
 from marchland.rules.settings import CLAIM_OCEAN, CLAIM_OCEAN_LIMITED
+from marchland.world.benefits import border_bias
 from marchland.world.pieces import NOBODY
 from marchland.world.topography import topography
 from marchland.world.world import Claims, World
@@ -44,6 +48,8 @@ class Claimant:
     """Whether the tile lies in its permanent ring."""
     obstacle: Obstacle | None
     """What keeps it from claiming the tile at any strength."""
+    label_steps: int = 0
+    """How many tiles nearer names bring the tile; negative if they push it away."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,8 @@ class Explanation:
     holder: Claimant | None
     rivals: tuple[Claimant, ...]
     """Every other source in reach, strongest first, then the nearest that fall short."""
+    labels: tuple[LabelWeight, ...] = ()
+    """The labels that give or deny territory on the tile."""
 
 
 def explain(world: World, claims: Claims, tile: int) -> Explanation:
@@ -73,7 +81,8 @@ def explain(world: World, claims: Claims, tile: int) -> Explanation:
         rule, sentence = _why_sourceless(tile, int(claims.source[tile]), rivals)
     else:
         rule, sentence = _why_held(world, tile, owner, holder, rivals)
-    return Explanation(world.grid.position(tile), owner, rule, sentence, holder, rivals)
+    labels, tipping = weigh_labels(world, tile, owner)
+    return Explanation(world.grid.position(tile), owner, rule, sentence + tipping, holder, rivals, labels)
 
 
 def source_name(world: World, tile: int) -> str:
@@ -87,7 +96,8 @@ def source_name(world: World, tile: int) -> str:
 def _claimants(world: World, sources: Sources, tile: int, holder: int) -> list[Claimant]:
     grid = world.grid
     distance_sq = grid.distance_sq(tile, sources.tile)
-    reach_sq = grid.reach_sq(sources.tile, tile)
+    ruler = Ruler(grid, border_bias(world))
+    reach_sq = ruler.reach_sq(sources, np.full(len(sources), tile))
     shortfall = np.sqrt(reach_sq) - np.sqrt(sources.radius_sq)
     reaches = reach_sq <= sources.radius_sq
     listed = reaches | (sources.tile == holder)
@@ -99,7 +109,8 @@ def _claimants(world: World, sources: Sources, tile: int, holder: int) -> list[C
     known = Knowledge.after_edits(world).knows(sources.owner, tiles) | (world.setting("borders") == "EXPAND")
     claimable = Claimable(world)(tiles, sources.tile, sources.owner, distance_sq)
     permanent = grid.distance_sq(sources.tile, tile) <= sources.permanent_sq
-    power = strength(sources.full_strength, distance_sq)
+    power = strength(sources.full_strength, ruler.strength_sq(sources, tiles))
+    steps = ruler.steps(sources, tiles)
     barrier: Obstacle = "open water" if world.terrain_at(tile).water else "other land"
     if world.ruleset.claims_by_effect:
         barrier = "unclaimable"
@@ -123,6 +134,7 @@ def _claimants(world: World, sources: Sources, tile: int, holder: int) -> list[C
             strength=int(power[i]) if distance_sq[i] else None,
             permanent=bool(permanent[i]),
             obstacle=obstacle(i),
+            label_steps=int(steps[i]),
         )
 
     order = np.lexsort((distance_sq, -power * reaches, ~(known & claimable & reaches), ~reaches))
@@ -133,7 +145,11 @@ def _hindrance(world: World, claimant: Claimant) -> str:
     name, distance_sq, radius_sq = claimant.name, claimant.distance_sq, claimant.radius_sq
     match claimant.obstacle:
         case "too far":
-            return f"{name} reaches a squared distance of {radius_sq}, and this tile is at {distance_sq}"
+            counted = shortened(distance_sq, claimant.label_steps)
+            named = f", which names make {counted}" if claimant.label_steps else ""
+            return (
+                f"{name} reaches a squared distance of {radius_sq}, and this tile is at {distance_sq}{named}"
+            )
         case "unexplored":
             nation = world.nation_of(claimant.player)
             return f"{name} is in reach, but the {nation} player has not explored it"

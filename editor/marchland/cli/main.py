@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from marchland.api import MarchlandWarning
-from marchland.cli import borders, check, convert, features, info, new, render, rules, window
+from marchland.cli import borders, check, convert, features, info, labels, new, render, rules, window
 from marchland.cli.options import plain
 from marchland.errors import MarchlandError
 from marchland.version import __version__
@@ -20,6 +20,7 @@ COMMANDS: dict[str, ModuleType] = {
     "rules": rules,
     "borders": borders,
     "features": features,
+    "labels": labels,
     "convert": convert,
     "check": check,
     "new": new,

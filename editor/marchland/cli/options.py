@@ -29,6 +29,17 @@ def add_map_options(parser: ArgumentParser) -> None:
         metavar="EDITS.json",
         help="apply a list of edits in order",
     )
+    parser.add_argument(
+        "--names", action="append", default=[], metavar="FILE", help="bring in names from CSV or JSON"
+    )
+    parser.add_argument(
+        "--name-everything",
+        nargs="?",
+        const=sys.maxsize,
+        type=int,
+        metavar="N",
+        help="name the N most prominent features, or all",
+    )
 
 
 def add_map_arguments(parser: ArgumentParser, metavar: str = "FILE") -> None:
@@ -62,6 +73,10 @@ def with_options(opened: Map, arguments: Namespace) -> Map:
             opened = opened.with_edits(edits)
         except MarchlandError as error:
             raise MarchlandError(str(error), path) from None
+    for path in arguments.names:
+        opened = opened.with_labels_from(path)
+    if arguments.name_everything is not None:
+        opened = opened.with_everything_named(arguments.name_everything)
     return opened
 
 

@@ -1,25 +1,18 @@
 """Names that the map gives itself."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.labelling import Features, Label, recognised, unlocked
-from marchland.edits.name_keeping import is_city_name, put_name, retold
+from marchland.edits.name_keeping import add_names, is_city_name, put_name, retold
 from marchland.errors import MarchlandError
 from marchland.toponymy.coining import Coiner
 from marchland.toponymy.feature_names import feature_names, is_automatic, refitted, without_overlaps
 from marchland.toponymy.features import Feature
 from marchland.toponymy.layers import Ground
 from marchland.world.names import Name
-
-
-def add_names(draft: Draft, names: Iterable[Name]) -> None:
-    """Store new names of features, less any tiles that another of the layer has."""
-    first = max(draft.world.names, default=0) + 1
-    for number, name in enumerate(without_overlaps(draft.world.names.values(), names), first):
-        draft.names[number] = replace(name, id=number)
 
 
 def _refit(draft: Draft, features: Sequence[Feature], *, typed_too: bool) -> None:

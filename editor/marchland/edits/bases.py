@@ -59,7 +59,7 @@ def _build(draft: Draft, at: Position, bases: frozenset[str], owner: int) -> Non
 
 
 @dataclass(frozen=True)
-class AddBase(Edit, op="add_base"):
+class AddBase(Edit, op="add_base", has_consequences=True):
     at: Position
     kind: str
     player: int | None = None
@@ -70,7 +70,7 @@ class AddBase(Edit, op="add_base"):
 
 
 @dataclass(frozen=True)
-class GiveBase(Edit, op="give_base"):
+class GiveBase(Edit, op="give_base", has_consequences=True):
     at: Position
     player: int | None
 
@@ -82,7 +82,7 @@ class GiveBase(Edit, op="give_base"):
 
 
 @dataclass(frozen=True)
-class MoveBase(Edit, op="move_base"):
+class MoveBase(Edit, op="move_base", has_consequences=True):
     at: Position
     to: Position
 

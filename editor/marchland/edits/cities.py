@@ -147,7 +147,7 @@ def _hand_over_units(draft: Draft, city: City, owner: Player) -> None:
 
 
 @dataclass(frozen=True)
-class AddCity(Edit, op="add_city"):
+class AddCity(Edit, op="add_city", has_consequences=True):
     at: Position
     player: int
     name: str = ""
@@ -190,7 +190,7 @@ class ResizeCity(Edit, op="resize_city"):
 
 
 @dataclass(frozen=True)
-class GiveCity(Edit, op="give_city"):
+class GiveCity(Edit, op="give_city", has_consequences=True):
     at: Position
     player: int
 
@@ -205,7 +205,7 @@ class GiveCity(Edit, op="give_city"):
 
 
 @dataclass(frozen=True)
-class MoveCity(Edit, op="move_city"):
+class MoveCity(Edit, op="move_city", has_consequences=True):
     at: Position
     to: Position
 
@@ -262,7 +262,7 @@ class SetFoundingTurn(Edit, op="set_founding_turn"):
 
 
 @dataclass(frozen=True)
-class ChangeBuildings(Edit, op="change_buildings"):
+class ChangeBuildings(Edit, op="change_buildings", has_consequences=True):
     """A wonder or a Palace that stands elsewhere moves here."""
 
     at: Position

@@ -11,6 +11,7 @@ from marchland.world.pieces import Player
 from marchland.world.world import World
 
 Relation = Literal["Never met", "War", "Cease-fire", "Armistice", "Peace", "Alliance"]
+_ESTRANGED = ("Never met", "War")
 
 
 def _members(world: World, team: int) -> list[Player]:
@@ -20,7 +21,9 @@ def _members(world: World, team: int) -> list[Player]:
 def _relate(draft: Draft, one: int, other: int, state: str) -> None:
     for number, partner in ((one, other), (other, one)):
         player = draft.world.players[number]
-        draft.players[number] = replace(player, relations={**player.relations, partner: state})
+        vision = player.gives_vision - {partner} if state in _ESTRANGED else player.gives_vision
+        relations = {**player.relations, partner: state}
+        draft.players[number] = replace(player, relations=relations, gives_vision=vision)
 
 
 def _teach(draft: Draft, players: list[Player], techs: frozenset[str]) -> None:
@@ -64,6 +67,31 @@ class SetRelation(Edit, op="set_relation"):
         if one.team == other.team:
             raise MarchlandError(f"players {one.number} and {other.number} are a team, and so always allied")
         _relate(draft, one.number, other.number, self.state)
+
+
+def require_treaty(one: Player, other: Player, purpose: str) -> None:
+    if one is other:
+        raise MarchlandError(f"{purpose} needs another player")
+    if one.team != other.team and one.relations.get(other.number, "Never met") in _ESTRANGED:
+        raise MarchlandError(
+            f"{purpose} needs a treaty, and the {one.nation} and {other.nation} players have none"
+        )
+
+
+@dataclass(frozen=True)
+class ShareVision(Edit, op="share_vision", has_consequences=True):
+    """One way: `other` sees what `player` sees."""
+
+    player: int
+    other: int
+    shared: bool = True
+
+    def apply(self, draft: Draft) -> None:
+        one, other = draft.world.player(self.player), draft.world.player(self.other)
+        if self.shared:
+            require_treaty(one, other, "sharing vision")
+        vision = one.gives_vision | {other.number} if self.shared else one.gives_vision - {other.number}
+        draft.players[one.number] = replace(one, gives_vision=vision)
 
 
 @dataclass(frozen=True)

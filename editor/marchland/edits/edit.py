@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import ClassVar
 
+from marchland.edits.consequences import follow_up
 from marchland.edits.draft import Draft
 from marchland.errors import MarchlandError, Warn, ignore
 from marchland.world.world import World
@@ -15,10 +16,12 @@ class Edit(ABC):
     """A frozen dataclass whose fields are the keys of its JSON form. Positions are native."""
 
     op: ClassVar[str]
+    has_consequences: ClassVar[bool]
+    """Whether players may know, see or have built more after it, which in some modes gives names."""
 
-    def __init_subclass__(cls, op: str = "") -> None:
+    def __init_subclass__(cls, op: str = "", has_consequences: bool = False) -> None:
         """An edit without an `op` has no JSON form."""
-        cls.op = op
+        cls.op, cls.has_consequences = op, has_consequences
         if op:
             OPERATIONS[op] = cls
 
@@ -41,6 +44,8 @@ def apply_edits(world: World, edits: Iterable[Edit], warn: Warn = ignore) -> Wor
     for index, edit in enumerate(edits):
         try:
             edit.apply(draft)
+            if edit.has_consequences:
+                follow_up(draft)
         except MarchlandError as error:
             raise EditError(str(error), index) from None
     return draft.finish()

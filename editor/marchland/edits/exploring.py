@@ -22,7 +22,7 @@ def _chosen(draft: Draft, tiles: Tiles | None) -> Ints | slice:
 
 
 @dataclass(frozen=True)
-class Reveal(Edit, op="reveal"):
+class Reveal(Edit, op="reveal", has_consequences=True):
     player: int
     tiles: Tiles | None = None
     """Without them, the whole map."""

@@ -17,12 +17,12 @@ from marchland.edits.name_keeping import (
 from marchland.edits.terrain import paintable_terrains
 from marchland.edits.tiles import Tiles, tiles_at
 from marchland.errors import MarchlandError, pick_name
-from marchland.grid.grid import Position
+from marchland.grid.grid import NOWHERE, Grid, Position
 from marchland.limits import checked_name
 from marchland.rules.naming import GeneralKind, Layer
 from marchland.toponymy.coining import proposed_name
 from marchland.toponymy.features import Feature
-from marchland.toponymy.layers import Ground, custom_ground, ground_for
+from marchland.toponymy.layers import GROWN, Ground, custom_ground, ground_for
 from marchland.toponymy.recognition import recognise
 from marchland.toponymy.terrain_kinds import natural_kind
 from marchland.world.gazetteer import city_name, find_name, names_touching
@@ -43,6 +43,14 @@ def checked_text(text: str) -> str:
     if not text.strip():
         raise MarchlandError("a label needs a name")
     return checked_name(text, "the label's name")
+
+
+def checked_pin(grid: Grid, at: tuple[float, float]) -> tuple[float, float]:
+    x, y = map(float, at)
+    pin = (x % grid.width if grid.wrap_x else x, y % grid.height if grid.wrap_y else y)
+    if not (-1 <= pin[0] <= grid.width and -1 <= pin[1] <= grid.height):
+        raise MarchlandError(f"{x:g}, {y:g} is outside the {grid.width} × {grid.height} map")
+    return pin
 
 
 def unlocked(world: World, label: Label) -> Name:
@@ -105,7 +113,8 @@ class AddLabel(Edit, op="label"):
             return
         text = checked_text(self.name) if typed else proposed_name(world, ground, player)
         name = Name(0, self.layer, text, ground.area, player, ground.kind, typed, audience=self.audience)
-        lay_name(draft, replace(name, recognised=self.layer == "feature"))
+        start = world.grid.tile(self.at) if self.at and self.layer in GROWN else NOWHERE
+        lay_name(draft, replace(name, recognised=self.layer == "feature", start=start))
 
 
 @dataclass(frozen=True)
@@ -149,12 +158,7 @@ class PinLabel(Edit, op="pin_label"):
 
     def apply(self, draft: Draft) -> None:
         name, grid = unlocked(draft.world, self.label), draft.world.grid
-        pin = None
-        if self.at:
-            x, y = map(float, self.at)
-            pin = (x % grid.width if grid.wrap_x else x, y % grid.height if grid.wrap_y else y)
-            if not (-1 <= pin[0] <= grid.width and -1 <= pin[1] <= grid.height):
-                raise MarchlandError(f"{x:g}, {y:g} is outside the {grid.width} × {grid.height} map")
+        pin = self.at and checked_pin(grid, self.at)
         if pin != name.pin:
             put_name(draft, replace(name, pin=pin))
 

@@ -1,6 +1,6 @@
 """Writing names to a draft, and keeping them true as the map changes under them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +10,7 @@ from marchland.edits.draft import Draft
 from marchland.grid.areas import Area, cut_down, largest_parts, pieces
 from marchland.grid.grid import NOWHERE, Grid
 from marchland.grid.relocation import Relocation
+from marchland.toponymy.feature_names import without_overlaps
 from marchland.toponymy.layers import joins_by_sides, suits
 from marchland.world.gazetteer import names_touching, places_at
 from marchland.world.names import CITY, Action, Name, Naming
@@ -29,6 +30,13 @@ def put_name(draft: Draft, name: Name) -> Name:
     if name.kind == CITY and name.layer == "place" and draft.world.cities[tile].name != name.text:
         draft.cities[tile] = replace(draft.world.cities[tile], name=name.text)
     return name
+
+
+def add_names(draft: Draft, names: Iterable[Name]) -> None:
+    """Store new names of features, less any tiles that another of the layer has."""
+    first = max(draft.world.names, default=0) + 1
+    for number, name in enumerate(without_overlaps(draft.world.names.values(), names), first):
+        draft.names[number] = replace(name, id=number)
 
 
 def retold(name: Name, action: Action, text: str, player: int) -> Name:
@@ -86,7 +94,7 @@ def name_follows_city(draft: Draft, tile: int, city: City | None) -> None:
         if city is None:
             del draft.names[name.id]
         elif city.tile != tile:
-            draft.names[name.id] = replace(name, area=Area.of([city.tile]), pin=None)
+            draft.names[name.id] = replace(name, area=Area.of([city.tile]), pin=None, start=NOWHERE)
         elif city.name != name.text:
             draft.names[name.id] = replace(retold(name, "author", city.name, name.player), typed=True)
         else:
@@ -114,7 +122,13 @@ def relocated_names(world: World, move: Relocation) -> dict[int, Name]:
             sides = joins_by_sides(name.layer)
             tiles = largest_parts(new, tiles, pieces(old, name.tiles, sides=sides)[kept], sides=sides)
         if len(tiles):
-            found[name.id] = replace(name, area=Area.of(tiles), pin=_moved_pin(name, old, move))
+            found[name.id] = replace(
+                name,
+                area=Area.of(tiles),
+                pin=_moved_pin(name, old, move),
+                start=NOWHERE if name.start == NOWHERE else int(move.destination[name.start]),
+                awaited=move.moved(name.awaited),
+            )
     return found
 
 

@@ -166,6 +166,17 @@ class RemovePlayer(Edit, op="remove_player"):
         for other in [other for other in world.players.values() if number in other.relations]:
             relations = {each: state for each, state in other.relations.items() if each != number}
             draft.players[other.number] = replace(other, relations=relations)
+        for other in [other for other in world.players.values() if number in other.gives_vision]:
+            draft.players[other.number] = replace(other, gives_vision=other.gives_vision - {number})
+        draft.set(
+            memories={
+                viewer: tuple(
+                    replace(each, owner=NOBODY) if each.owner == number else each for each in memories
+                )
+                for viewer, memories in world.memories.items()
+                if viewer != number
+            }
+        )
         for unit in [unit for unit in world.units.values() if unit.owner == number]:
             del draft.units[unit.id]
         for city in [city for city in world.cities.values() if city.owner == number]:

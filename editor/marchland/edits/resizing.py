@@ -148,6 +148,10 @@ def _relocate(draft: Draft, move: Relocation, fill: int) -> None:
         extra_owner=move.carried(world.extra_owner, NOBODY),
         stored=Stored(_carried_claims(stored.claims, move), earlier, world.terrains, stored.rules),
         names=relocated_names(world, move),
+        memories={
+            player: tuple(replace(memory, area=move.moved(memory.area)) for memory in memories)
+            for player, memories in world.memories.items()
+        },
         **_carried_pieces(world, move.destination),
     )
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from marchland.borders.histories import compute_borders
 from marchland.borders.knowledge import Knowledge
 from marchland.borders.sources import sources_of
+from marchland.edits.consequences import SETTINGS_WITH_CONSEQUENCES, follow_up
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.settings import put_setting
@@ -55,6 +56,8 @@ class SetValue(Edit, op="set"):
         draft.mapping("naming")[setting.key] = value
         if value == setting.default:
             del draft.mapping("naming")[setting.key]
+        if setting.key in SETTINGS_WITH_CONSEQUENCES:
+            follow_up(draft)
 
     def _flag_tech(self, draft: Draft, flag: str) -> None:
         rules, tech = draft.world.rules, str(self.value)

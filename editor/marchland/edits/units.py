@@ -68,7 +68,7 @@ def _chosen(draft: Draft, at: Position, unit_id: int | None) -> list[Unit]:
 
 
 @dataclass(frozen=True)
-class AddUnit(Edit, op="add_unit"):
+class AddUnit(Edit, op="add_unit", has_consequences=True):
     at: Position
     player: int
     kind: str
@@ -92,7 +92,7 @@ class AddUnit(Edit, op="add_unit"):
 
 
 @dataclass(frozen=True)
-class MoveUnit(Edit, op="move_unit"):
+class MoveUnit(Edit, op="move_unit", has_consequences=True):
     at: Position
     to: Position
     id: int | None = None

@@ -9,6 +9,8 @@ from marchland.formats.export.origin import read_again
 from marchland.formats.project_codec import Damage
 from marchland.formats.save_reader import parse_save
 from marchland.limits import MAX_PLAYERS
+from marchland.world.names import CITY
+from marchland.world.pieces import NOBODY
 from marchland.world.world import Origin, World
 
 
@@ -38,7 +40,9 @@ def check_world(world: World) -> None:
     _within("each label's tile", world.labels, 0, size)
     _within("each source edit's tile", (edit.tile for edit in world.source_edits), 0, size)
     _within("each marker's tile", world.markers, 0, size)
-    _within("each name's tiles", (name.area.edges[-1] - 1 for name in world.names.values()), 0, size)
+    _check_names(world)
+    remembered = (memory.area for memories in world.memories.values() for memory in memories)
+    _within("each remembered tile", (area.edges[-1] - 1 for area in remembered if area), 0, size)
     for edit in world.source_edits:
         if any(site.city and site.city.tile != edit.tile for site in (edit.before, edit.after)):
             raise Damage("a source edit's city stands on another tile")
@@ -47,6 +51,19 @@ def check_world(world: World) -> None:
         raise Damage(f"a city or unit belongs to player {min(strays)}, who is not listed")
     if world.origin:
         _check_origin(world, world.origin)
+
+
+def _check_names(world: World) -> None:
+    names, size = world.names.values(), world.grid.size
+    if not all(name.area for name in names):
+        raise Damage("a name has no tiles")
+    areas = (area for name in names for area in (name.area, name.awaited) if area)
+    _within("each name's tiles", (area.edges[-1] - 1 for area in areas), 0, size)
+    _within("each name's start", (name.start for name in names), -1, size)
+    if strays := {name.player for name in names} - {NOBODY, *world.players}:
+        raise Damage(f"a name belongs to player {min(strays)}, who is not listed")
+    if any(name.kind == CITY and name.area.first not in world.cities for name in names):
+        raise Damage("a city's name lies where no city stands")
 
 
 def _check_origin(world: World, origin: Origin) -> None:

@@ -26,7 +26,7 @@ from marchland.formats.project_codec import (
     record,
     whole,
 )
-from marchland.formats.project_names import PLACE_NAMES
+from marchland.formats.project_names import PLACE_NAMES, PLAYER_SET
 from marchland.grid.grid import Grid
 from marchland.limits import MAX_CITY_SIZE, MAX_PLAYERS, MAX_TILES
 from marchland.rules.effects import Effect, Requirement
@@ -128,6 +128,7 @@ UNIT_TYPE = record(
         "class": ("unit_class", TEXT),
         "hitpoints": ("hitpoints", WHOLE),
         "fuel": ("fuel", WHOLE),
+        "vision_sq": ("vision_sq", WHOLE),
     },
 )
 NATION = record(
@@ -208,6 +209,7 @@ PLAYER = record(
         "alive": ("alive", FLAG),
         "barbarian": ("barbarian", FLAG),
         "ai": ("ai", FLAG),
+        "gives_vision": ("gives_vision", PLAYER_SET),
     },
 )
 CITY = record(

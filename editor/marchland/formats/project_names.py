@@ -22,11 +22,12 @@ from marchland.formats.project_codec import (
     whole,
 )
 from marchland.grid.areas import Area
+from marchland.grid.grid import NOWHERE
 from marchland.limits import MAX_PLAYERS, MAX_TILES
 from marchland.rules.naming import GENERAL_KINDS, LAYERS, NAMING_SETTINGS
 from marchland.rules.ruleset import Scalar
 from marchland.world.names import ACTIONS, AUDIENCES, Expense, Name, Naming, Recollection
-from marchland.world.pieces import NOBODY
+from marchland.world.pieces import NOBODY, Memory
 
 _PLAYER = whole(0, MAX_PLAYERS - 1)
 _OWNER = whole(NOBODY, MAX_PLAYERS - 1)
@@ -35,7 +36,7 @@ _ACTION = one_of(*ACTIONS)
 
 def _area(data: Any) -> Area:
     edges = list_of(whole(0, MAX_TILES)).read(data)
-    if not edges or len(edges) % 2 or (np.diff(edges) <= 0).any():
+    if len(edges) % 2 or (np.diff(edges) <= 0).any():
         raise Damage("must list runs of tiles, as ascending pairs of start and end")
     return Area.of_edges(edges)
 
@@ -70,6 +71,8 @@ NAME = record(
         "hidden": ("hidden", FLAG),
         "locked": ("locked", FLAG),
         "pin": ("pin", optional(list_of(FRACTION, 2))),
+        "start": ("start", whole(NOWHERE, MAX_TILES - 1)),
+        "awaited": ("awaited", AREA),
         "audience": ("audience", one_of(*AUDIENCES)),
         "shown_to": ("shown_to", PLAYER_SET),
         "history": ("history", list_of(NAMING)),
@@ -86,7 +89,9 @@ EXPENSE = record(
         "shields": ("shields", FRACTION),
     },
 )
+MEMORY = record(Memory, {"owner": ("owner", _OWNER), "runs": ("area", AREA)})
 PLACE_NAMES = {
+    "memories": ("memories", pairs_of(_PLAYER, list_of(MEMORY))),
     "names": ("names", keyed_by("id", NAME)),
     "markers": ("markers", pairs_of(whole(0, MAX_TILES - 1), TEXT)),
     "naming": ("naming", Codec(_settings, dict)),

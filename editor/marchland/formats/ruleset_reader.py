@@ -232,7 +232,8 @@ def _building(section: Section) -> Building:
 
 def _unit_type(section: Section) -> UnitType:
     unit_class = rule_name(section.text("class", "Land"))
-    return UnitType(_name(section), unit_class, section.number("hitpoints", 10), section.number("fuel", 0))
+    figures = (section.number(*each) for each in (("hitpoints", 10), ("fuel", 0), ("vision_radius_sq", 2)))
+    return UnitType(_name(section), unit_class, *figures)
 
 
 def _nation(section: Section) -> Nation:

@@ -104,9 +104,7 @@ def _relation(row: Fields) -> str:
 
 
 def _player(section: Section, number: int, team: int, techs: frozenset[str]) -> Player:
-    relations = {
-        other: _relation(row) for other, row in section.table("diplstate").items() if other != number
-    }
+    dealings = {other: row for other, row in section.table("diplstate").items() if other != number}
     return Player(
         number=number,
         name=section.name("name", f"Player {number}"),
@@ -115,7 +113,8 @@ def _player(section: Section, number: int, team: int, techs: frozenset[str]) -> 
         team=team,
         government=section.name("government_name", "Despotism"),
         techs=techs,
-        relations=relations,
+        relations={other: _relation(row) for other, row in dealings.items()},
+        gives_vision=frozenset(n for n, row in dealings.items() if row.flag("gives_shared_vision", False)),
         alive=section.flag("is_alive", True),
         barbarian=section.text("ai.barb_type", "None") != "None" or section.number("ai.is_barbarian", 0) > 0,
         ai="ai" in section.names("flags") or section.flag("ai.control", False),

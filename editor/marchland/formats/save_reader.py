@@ -1,12 +1,13 @@
 """Reads a save or scenario of Freeciv 2.3 to 3.3, or of Freeciv21."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from marchland.arrays import Bytes, frozen
+from marchland.arrays import Bytes, Ints, frozen
 from marchland.errors import MarchlandError, Warn, ignore
 from marchland.formats.compression import read_text
 from marchland.formats.map_rows import MapRows
@@ -21,14 +22,15 @@ from marchland.formats.save_map import (
     read_starts,
     read_terrain,
 )
-from marchland.formats.save_players import read_population
+from marchland.formats.save_players import player_sections, read_population
 from marchland.formats.sections import SectionFile
 from marchland.formats.syntax import rule_name
 from marchland.limits import MAX_PLAYERS
 from marchland.rules.presets import nearest_preset
-from marchland.rules.ruleset import Ruleset
+from marchland.rules.ruleset import UNKNOWN_TERRAIN, Ruleset
 from marchland.rules.settings import Rules
-from marchland.world.pieces import NOBODY
+from marchland.vision.memory import with_sighting
+from marchland.world.pieces import NOBODY, Memory
 from marchland.world.world import Claims, Origin, Scenario, Stored, World
 
 NEWEST_FORMAT = 80
@@ -164,10 +166,27 @@ def _with_players(world: World, file: SectionFile, rows: MapRows) -> World:
         units=people.units,
         extra_owner=base_owner.astype(np.int16),
         known=_known(file, rows, max(people.players, default=0) + 1),
+        memories=_memories(file, world, owner) if world.setting("foggedborders") else {},
         stored=replace(world.stored, claims=Claims(owner, source)),
         history="continue" if (owner != NOBODY).any() else "rebuild",
         last_id=max([world.last_id, file["players"].number("identity_number_used", 0), *ids]),
     )
+
+
+def _memories(file: SectionFile, world: World, owner: Ints) -> dict[int, tuple[Memory, ...]]:
+    """Where each private map has another owner than the true one."""
+    found = {}
+    for number, section in player_sections(file).items():
+        rows = MapRows(section, world.grid)
+        # Only the player's view rests on these rows, so damage to them does not keep the map shut.
+        with suppress(MarchlandError):
+            if rows.has("map_owner") and rows.has("map_t"):
+                seen = rows.numbers("map_owner", MAX_PLAYERS)
+                tiles = np.flatnonzero(
+                    (seen != owner) & (rows.letters("map_t") != ord(UNKNOWN_TERRAIN.identifier))
+                )
+                found[number] = with_sighting((), tiles, seen[tiles])
+    return {number: memories for number, memories in found.items() if memories}
 
 
 def _known(file: SectionFile, rows: MapRows, players: int) -> Bytes | None:

@@ -80,6 +80,9 @@ class Area:
         return _between(cuts, self.holds(cuts) & ~other.holds(cuts))
 
 
+NO_TILES = Area()
+
+
 def _between(cuts: Ints, inside: Bools) -> Area:
     return Area.of_edges(cuts[np.diff(inside, prepend=False)])
 
@@ -87,7 +90,8 @@ def _between(cuts: Ints, inside: Bools) -> Area:
 def _spread(edges: Ints) -> Ints:
     starts = edges[::2].astype(np.intp)
     lengths = edges[1::2] - starts
-    return frozen(np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum()))
+    tiles: Ints = np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+    return frozen(tiles)
 
 
 @lru_cache(maxsize=32)

@@ -26,6 +26,7 @@ class Discs:
         self._tiles: Ints = grid.padded(indexes, self._columns, self._rows, grid.size)
         even, odd = (self._offsets(parity, radius_sq) for parity in (0, 1))
         self._length_sq = even[0], odd[0]
+        self.length_sq = np.concatenate(self._length_sq)
         self._odd_start = len(even[0])
         self._shift, self.outward_sq, self.inward_sq = (np.concatenate([even[i], odd[i]]) for i in (1, 2, 3))
         """By offset: the wrapped distance from the centre to the tile, and from the tile to the centre."""

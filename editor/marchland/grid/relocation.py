@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from marchland.arrays import Array, Ints
+from marchland.grid.areas import Area
 from marchland.grid.grid import NOWHERE, Grid, Position
+from marchland.grid.shapes import on_map
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,10 @@ class Relocation:
     def carried(self, values: Array, fill: ArrayLike) -> Array:
         """Per-tile values, or planes of them, on the new grid."""
         return np.where(self.source == NOWHERE, fill, values.take(self.source, -1)).astype(values.dtype)
+
+    def moved(self, area: Area) -> Area:
+        """Less what falls off."""
+        return Area.of(on_map(self.destination[area.tiles]))
 
 
 def relocation(old: Grid, new: Grid, by: Position, *, wrap: bool) -> Relocation:

@@ -11,6 +11,8 @@ CITY_RADIUS = "city_radius_sq"
 CITY_VISION = "city_vision_radius_sq"
 BORDER_STRENGTH = "border_strength_pct"
 TILE_CLAIMABLE = "tile_claimable"
+UNIT_VISION = "unit_vision_radius_sq"
+BORDER_VISION = "border_vision"
 BORDER_EFFECTS = (CITY_RADIUS, CITY_VISION, BORDER_STRENGTH, TILE_CLAIMABLE)
 
 Truth = bool | Bools | None

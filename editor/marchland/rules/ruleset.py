@@ -68,6 +68,7 @@ class UnitType:
     unit_class: str = "Land"
     hitpoints: int = 10
     fuel: int = 0
+    vision_sq: int = 2
 
 
 @dataclass(frozen=True)

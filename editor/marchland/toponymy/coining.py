@@ -26,6 +26,7 @@ _GREAT_WATERS = ("ocean", "river", "inland_sea")
 _HOMELANDS = 7
 """How many cultures share a map without cities."""
 _SAMPLE = 400
+_SIDES = ("Greater", "Upper", "Lower", "Outer")
 
 
 @cache
@@ -44,11 +45,6 @@ def _patterns(world: World, ground: Ground) -> list[str]:
     rows = next(_words()[key] for key in (*keys, "custom") if key in _words())
     patterns: list[str] = [patterns for least, patterns in rows if len(ground.area) >= least][-1]
     return patterns
-
-
-def worded(world: World, ground: Ground, stem: str) -> list[str]:
-    """Every text that this stem gives for such a place."""
-    return [pattern.format(stem)[:MAX_NAME_LENGTH] for pattern in _patterns(world, ground)]
 
 
 def city_stem(world: World, nation: Nation, taken: Container[Hashable]) -> str:
@@ -90,6 +86,15 @@ class Coiner:
                 self.reserve(text)
                 return text
         raise AssertionError("the stems are endless")
+
+    def after(self, stem: str, ground: Ground, player: int) -> str:
+        """A name made of a city's, if one is free."""
+        patterns = _patterns(self._world, ground)
+        for pattern in (*patterns, *(f"{side} {patterns[0]}" for side in _SIDES)):
+            if self.is_free(text := pattern.format(stem)[:MAX_NAME_LENGTH]):
+                self.reserve(text)
+                return text
+        return self.coin(ground, player)
 
     def _stems(self, ground: Ground, player: int, random: Random) -> Iterator[str]:
         world = self._world

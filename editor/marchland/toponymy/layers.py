@@ -8,7 +8,7 @@ import numpy as np
 
 from marchland.arrays import Bools, Ints, read_flag
 from marchland.errors import MarchlandError
-from marchland.grid.areas import Area, is_connected
+from marchland.grid.areas import NO_TILES, Area, is_connected
 from marchland.grid.grid import Grid
 from marchland.grid.shapes import on_map
 from marchland.memo import remember
@@ -31,6 +31,8 @@ class Ground:
     layer: Layer
     kind: str
     area: Area
+    awaited: Area = NO_TILES
+    """As `Name.awaited`."""
 
 
 def most_tiles(world: World, layer: Layer) -> int:

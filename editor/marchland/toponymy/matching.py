@@ -45,17 +45,17 @@ def feature_areas(features: Sequence[Feature]) -> tuple[list[Area], Areas]:
     return areas, Areas(areas)
 
 
-def _fit(name: Name, feature: Feature, area: Area) -> float:
-    """Shared tiles over combined tiles; 0 if the name cannot be this feature's."""
-    if _FAMILIES.get(name.kind, name.kind) != _FAMILIES.get(feature.kind, feature.kind):
+def fit(name: Name, kind: str, area: Area) -> float:
+    """Shared tiles over combined tiles; 0 if the name cannot be that of such a feature."""
+    if _FAMILIES.get(name.kind, name.kind) != _FAMILIES.get(kind, kind):
         return 0
     shared = len(area) if name.area == area else len(name.area & area)
     overlap = shared / (len(name.area) + len(area) - shared)
     # Bodies and rivers do not nest, and a player's label may hold only the part that the player knows.
-    partial = not name.recognised and name.kind == feature.kind and shared == len(name.area)
-    if layer_of(feature.kind) == "feature" and overlap < _LEAST_OVERLAP and not partial:
+    partial = not name.recognised and name.kind == kind and shared == len(name.area)
+    if name.layer == "feature" and overlap < _LEAST_OVERLAP and not partial:
         return 0
-    return overlap * (1.01 if name.kind == feature.kind else 1)
+    return overlap * (1.01 if name.kind == kind else 1)
 
 
 def matched(names: Iterable[Name], features: Sequence[Feature]) -> dict[int, Name]:
@@ -67,8 +67,8 @@ def matched(names: Iterable[Name], features: Sequence[Feature]) -> dict[int, Nam
         edges = name.area.edges
         probes = name.tiles if len(name.area) < 1000 else np.stack([edges[::2], edges[1::2] - 1], 1).ravel()
         for place in index.touching(probes):
-            if fit := _fit(name, features[place], areas[place]):
-                fits.append((-fit, place, order))
+            if score := fit(name, features[place].kind, areas[place]):
+                fits.append((-score, place, order))
     found: dict[int, Name] = {}
     used = set()
     for _, place, order in sorted(fits):

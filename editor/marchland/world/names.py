@@ -4,14 +4,26 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from marchland.arrays import Ints
-from marchland.grid.areas import Area
+from marchland.grid.areas import NO_TILES, Area
+from marchland.grid.grid import NOWHERE
 from marchland.rules.naming import Layer
 from marchland.world.pieces import NOBODY
 
 Audience = Literal["everyone", "owner", "vision"]
 AUDIENCES: tuple[Audience, ...] = get_args(Audience)
 Action = Literal[
-    "author", "discover", "name", "extend", "rename", "revert", "merge", "cede", "show", "conquer", "destroy"
+    "author",
+    "discover",
+    "wonder",
+    "name",
+    "extend",
+    "rename",
+    "revert",
+    "merge",
+    "cede",
+    "show",
+    "conquer",
+    "destroy",
 ]
 ACTIONS: tuple[Action, ...] = get_args(Action)
 
@@ -56,6 +68,10 @@ class Name:
     locked: bool = False
     pin: tuple[float, float] | None = None
     """Where its lettering was dragged to, in native coordinates."""
+    start: int = NOWHERE
+    """The tile that it grew from."""
+    awaited: Area = NO_TILES
+    """The tiles of a `feature` or `custom` label that its namer did not know yet."""
     audience: Audience = "everyone"
     shown_to: frozenset[int] = frozenset()
     history: tuple[Naming, ...] = ()

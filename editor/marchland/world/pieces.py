@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from marchland.grid.areas import Area
 from marchland.rules.ruleset import Colour
 
 NOBODY = -1
@@ -22,6 +23,8 @@ class Player:
     alive: bool = True
     barbarian: bool = False
     ai: bool = True
+    gives_vision: frozenset[int] = frozenset()
+    """The players who see all that it sees."""
 
     def allied_with(self, other: "Player") -> bool:
         return self.team == other.team or self.relations.get(other.number) in ("Alliance", "Team")
@@ -74,6 +77,14 @@ class Tracing:
     """Native x and y of its top left corner, then its width and height in tiles."""
     opacity: int = 50
     """Percent."""
+
+
+@dataclass(frozen=True)
+class Memory:
+    """Tiles that a player last saw in this owner's hands."""
+
+    owner: int
+    area: Area
 
 
 @dataclass(frozen=True)

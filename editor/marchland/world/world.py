@@ -14,7 +14,7 @@ from marchland.rules.naming import NAMING_SETTINGS, GeneralKind
 from marchland.rules.ruleset import Extra, ExtraKind, Ruleset, Scalar, Terrain
 from marchland.rules.settings import SERVER_DEFAULTS, Rules
 from marchland.world.names import Expense, Name
-from marchland.world.pieces import NOBODY, City, Player, Site, SourceEdit, Start, Tracing, Unit
+from marchland.world.pieces import NOBODY, City, Memory, Player, Site, SourceEdit, Start, Tracing, Unit
 
 History = Literal["stored", "continue", "rebuild"]
 HISTORIES: dict[History, str] = {
@@ -93,6 +93,8 @@ class World:
 
     None: everyone knows every tile.
     """
+    memories: Mapping[int, tuple[Memory, ...]] = field(default_factory=dict)
+    """By player, for `foggedborders`: the owners as last seen, where those may not be the stored ones."""
     players: Mapping[int, Player] = field(default_factory=dict)
     """By number."""
     cities: Mapping[int, City] = field(default_factory=dict)

@@ -14,6 +14,7 @@ from marchland.formats.syntax import rule_name
 from marchland.grid.grid import NOWHERE
 from marchland.rules.presets import PRESETS, preset
 from marchland.rules.ruleset import UNKNOWN_TERRAIN, Extra, Terrain
+from marchland.toponymy.anchors import as_plain_labels
 
 LABEL_BYTES = 63
 EXTRAS_LAYERS = r"res|(e|spe|b|r)\d+_"
@@ -179,7 +180,18 @@ def _switch_on_specials(job: Job) -> None:
 def write_labels(job: Job) -> None:
     section, grid = job.file["map"], job.world.grid
     old = {job.before.grid.position(tile): text for tile, text in job.before.labels.items()}
-    new = {grid.position(tile): text for tile, text in sorted(job.world.labels.items())}
+    labels, left_out = as_plain_labels(job.world)
+    new = {grid.position(tile): text for tile, text in sorted(labels.items())}
+    if len(labels) > len(job.world.labels):
+        job.note(
+            "Each name becomes a plain label on one tile, which all see, without its layer or its player."
+        )
+    if left_out:
+        job.note("These names have no free tile, and are left out: {}.", *(name.text for name in left_out))
+    if job.world.markers:
+        job.note("Markers are not written.")
+    if job.world.toponymy == "structural":
+        job.note("No Freeciv server plays by the rules of place names, so names will move no more borders.")
     for key in section.matching(r"label_(\d+)_(\d+)"):
         at = int(key[1]), int(key[2])
         if (at in old or job.tiles is not None) and (at not in new or old.get(at) != new[at]):

@@ -155,10 +155,13 @@ def _write_diplomacy(job: Job, section: SectionEditor, player: Player) -> None:
     table = section.table("diplstate")
     for number in sorted({*players, *job.gone}):
         other = players.get(number)
+        shares = number in player.gives_vision
         if {number, player.number} <= job.staying:
             assert other is not None
             old, old_other = before[player.number], before[number]
             same_footing = (old.team == old_other.team) == (player.team == other.team)
+            if shares != (number in old.gives_vision):
+                table.setdefault(number, RowEditor()).set("gives_shared_vision", shares)
             if same_footing and old.relations.get(number) == player.relations.get(number):
                 continue
         elif other is None and number not in table:
@@ -172,6 +175,8 @@ def _write_diplomacy(job: Job, section: SectionEditor, player: Player) -> None:
                     section.table(opinions)[number].reset(blanks.NO_OPINION)
         if other:
             _set_relation(job, table.setdefault(number, RowEditor()), _relation(player, other))
+            if shares:
+                table[number].set("gives_shared_vision", True)
 
 
 def _write_roll(job: Job) -> None:

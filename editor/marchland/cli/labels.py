@@ -1,0 +1,48 @@
+from argparse import ArgumentParser, Namespace
+
+from marchland.cli.options import add_map_arguments, columns, map_from, report
+
+SUMMARY = "list the labels, or write them as CSV, JSON or GeoJSON"
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_map_arguments(parser)
+    parser.add_argument("--out", metavar="FILE", help="write them to a .csv, .json or .geojson file")
+    parser.add_argument("--player", type=int, metavar="N", help="only the labels that this player sees")
+
+
+def run(arguments: Namespace) -> int:
+    opened = map_from(arguments)
+    if arguments.out:
+        opened.save_labels(arguments.out, seen_by=arguments.player)
+        report(arguments, {"written": arguments.out}, [f"Wrote {arguments.out}"])
+        return 0
+    info, labels, ledger = opened.info(), opened.labels(seen_by=arguments.player), opened.ledger()
+    nations = {player["number"]: player["nation"] for player in info["players"]}
+    rows = [
+        (
+            *(each["name"], each["layer"], each["kind"].replace("_", " "), nations.get(each["player"], "-")),
+            *(len(each["tiles"]), each["id"]),
+        )
+        for each in labels
+    ]
+    lines = (
+        columns([("Name", "Layer", "Kind", "Player", "Tiles", "Id"), *rows], left=4)
+        if rows
+        else ["No labels."]
+    )
+    spent = [
+        (
+            nations.get(each["player"]),
+            each["action"],
+            each["name"],
+            f"{each['turns']:g}",
+            f"{each['shields']:g}",
+        )
+        for each in ledger
+    ]
+    if spent:
+        lines += ["", *columns([("Player", "Action", "Name", "Turns", "Shields"), *spent], left=3)]
+    size = {key: info[key] for key in ("width", "height")}
+    report(arguments, {**size, "labels": labels, "ledger": ledger}, lines)
+    return 0

@@ -1,0 +1,126 @@
+"""Bringing in a list of names."""
+
+from dataclasses import dataclass, replace
+
+from marchland.edits.draft import Draft
+from marchland.edits.edit import Edit
+from marchland.edits.labelling import recognised
+from marchland.edits.name_keeping import clear_place, is_city_name, put_name, retold, take_tiles
+from marchland.errors import MarchlandError
+from marchland.grid.areas import Area
+from marchland.rules.naming import GENERAL_KINDS
+from marchland.toponymy.features import FEATURE_KINDS
+from marchland.toponymy.layers import ground_for, kind_at, suits
+from marchland.toponymy.matching import fit
+from marchland.toponymy.terrain_kinds import WORKS
+from marchland.world.gazetteer import names_at, names_touching
+from marchland.world.names import RUINS, Name
+from marchland.world.pieces import NOBODY
+from marchland.world.world import World
+
+
+@dataclass(frozen=True)
+class SharedName:
+    name: Name
+    start: int | None = None
+    """For a name without tiles: the tile from which its layer's rule finds them."""
+
+
+def _kind(world: World, name: Name) -> str:
+    """The kind as given if this map knows it, else that of the name's first tile."""
+    tile = name.area.first
+    offered = {
+        "landmass": FEATURE_KINDS,
+        "feature": FEATURE_KINDS,
+        "region": GENERAL_KINDS,
+        "terrain": [terrain.name for terrain in world.terrains],
+        "works": WORKS,
+        "place": [RUINS],
+    }.get(name.layer, ())
+    for kind in offered:
+        if kind.casefold().replace("_", " ") == name.kind.casefold().replace("_", " "):
+            return kind
+    if name.layer == "feature":
+        return "sea" if world.terrain_at(tile).water else "peninsula"
+    return kind_at(world, name.layer, tile)
+
+
+def _located(draft: Draft, name: Name, start: int) -> Name:
+    for there in reversed(names_at(draft.world, start)):
+        if there.layer == name.layer and (name.layer != "feature" or there.text == name.text):
+            return replace(name, area=there.area, kind=there.kind)
+    features = recognised(draft, None) if name.layer == "feature" else ()
+    ground = ground_for(draft.world, name.layer, start, features, kind=name.kind.lower().replace(" ", "_"))
+    return replace(name, area=ground.area, kind=name.kind if name.layer == "place" else ground.kind)
+
+
+def _fitted(draft: Draft, name: Name) -> Name:
+    world = draft.world
+    kind = _kind(world, name)
+    area = Area.of(name.tiles[suits(world, name.layer, kind, name.tiles)])
+    if not area:
+        raise MarchlandError("none of its tiles suits it on this map")
+    if area != name.area:
+        draft.warn(f"{name.text} loses {len(name.area) - len(area):,} tiles that do not suit it on this map")
+    player = name.player if name.player in world.players else NOBODY
+    if player != name.player:
+        draft.warn(f"{name.text} belongs to nobody, since there is no player {name.player}")
+    return replace(name, kind=kind, area=area, player=player)
+
+
+def _updated(old: Name, new: Name) -> Name:
+    return replace(
+        retold(old, "author", new.text, new.player),
+        area=new.area,
+        typed=old.typed or new.text != old.text,
+        **{key: getattr(new, key) for key in ("hidden", "locked", "pin", "audience")},
+    )
+
+
+def _rivals(world: World, name: Name, of_city: bool) -> list[Name]:
+    """The labels that it replaces or takes tiles from. One that is the same place comes first."""
+    if name.layer == "place":
+        there = [each for each in names_at(world, name.area.first) if each.layer == "place"]
+        return [each for each in there if is_city_name(each) == of_city]
+    others = [each for each in names_touching(world, name.tiles) if each.layer == name.layer]
+    if name.layer == "feature":
+        fits = sorted((-fit(each, name.kind, name.area), each.id) for each in others)
+        return [world.names[number] for score, number in fits[:1] if score < -0.8]
+    return others
+
+
+def _bring_in(draft: Draft, name: Name) -> None:
+    world = draft.world
+    of_city = is_city_name(name) and name.area.first in world.cities
+    name = _fitted(draft, name)
+    rivals = _rivals(world, name, of_city)
+    same = next((each for each in rivals if each.area == name.area or name.layer == "feature"), None)
+    if same and _updated(same, name) == same:
+        return
+    for locked in (each for each in rivals if each.locked):
+        raise MarchlandError(f"{locked.text} is locked")
+    plain = Name(0, "place", name.text, name.area, typed=True)
+    if name == plain and not of_city and not (same and same.id > 0):
+        clear_place(draft, name.area.first)
+        draft.labels[name.area.first] = name.text
+    elif same:
+        put_name(draft, _updated(same, name))
+    else:
+        for other in rivals:
+            take_tiles(draft, other, name.tiles)
+        put_name(draft, name)
+
+
+@dataclass(frozen=True)
+class ImportNames(Edit):
+    """A name on the same tiles as one of its layer replaces it; otherwise it takes its tiles from others."""
+
+    names: tuple[SharedName, ...]
+
+    def apply(self, draft: Draft) -> None:
+        for shared in self.names:
+            name = shared.name
+            try:
+                _bring_in(draft, name if shared.start is None else _located(draft, name, shared.start))
+            except MarchlandError as error:
+                draft.warn(f"{name.text} is left out: {error}")

@@ -1,0 +1,218 @@
+"""Lists of names for allies to share, as CSV or JSON."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from marchland.borders.histories import compute_borders
+from marchland.edits.importing import ImportNames, SharedName
+from marchland.edits.labelling import checked_pin, checked_text
+from marchland.edits.tiles import tiles_at
+from marchland.errors import MarchlandError, Warn, ignore, pick_name
+from marchland.formats.atomic import write_atomically
+from marchland.formats.compression import read_bytes
+from marchland.formats.geojson import geojson_bytes
+from marchland.formats.tables import decoded_table, read_table, table_bytes
+from marchland.grid.areas import Area, Areas
+from marchland.grid.grid import Grid
+from marchland.rules.naming import LAYERS
+from marchland.toponymy.anchors import best_tiles
+from marchland.world.gazetteer import all_names
+from marchland.world.names import AUDIENCES, Name
+from marchland.world.pieces import NOBODY
+from marchland.world.world import Claims, World
+
+NAME_SUFFIXES = (".csv", ".json", ".geojson")
+_COLUMNS = (
+    "name",
+    "layer",
+    "kind",
+    "player",
+    "x",
+    "y",
+    "hidden",
+    "locked",
+    "audience",
+    "pin_x",
+    "pin_y",
+    "tiles",
+)
+_RUN = re.compile(r"x(\d{1,7})(?:-(\d{1,7}))?y(\d{1,7})", re.IGNORECASE)
+_YES, _NO = ("true", "yes", "y", "1", "1.0", "x"), ("false", "no", "n", "0", "0.0", "")
+_BLANKS = ("", "-", "na", "n/a", "null", "none", "nan", "nobody")
+
+
+def described(name: Name) -> dict[str, Any]:
+    """A label in JSON."""
+    return {
+        "id": name.id,
+        "layer": name.layer,
+        "name": name.text,
+        "player": name.player,
+        **{key: getattr(name, key) for key in ("kind", "hidden", "locked", "audience", "pin")},
+        "history": [
+            {"action": each.action, "name": each.text, "player": each.player} for each in name.history
+        ],
+        "tiles": name.tiles.tolist(),
+    }
+
+
+def listing(world: World, names: Iterable[Name]) -> dict[str, Any]:
+    return {"width": world.grid.width, "height": world.grid.height, "labels": list(map(described, names))}
+
+
+def _runs(grid: Grid, area: Area) -> str:
+    """Such as `x3-9y12 x4y13`, which no spreadsheet takes for a date or a number."""
+    runs = []
+    for start, stop in area.edges.reshape(-1, 2).tolist():
+        for y in range(start // grid.width, (stop - 1) // grid.width + 1):
+            first, last = max(start - y * grid.width, 0), min(stop - y * grid.width, grid.width) - 1
+            runs.append(f"x{first}y{y}" if first == last else f"x{first}-{last}y{y}")
+    return " ".join(runs)
+
+
+def _row(grid: Grid, name: Name) -> tuple[object, ...]:
+    return (
+        *(name.text, name.layer, name.kind, "" if name.player == NOBODY else name.player),
+        *grid.position(int(best_tiles(grid, name)[0])),
+        *("yes" if flag else "no" for flag in (name.hidden, name.locked)),
+        *(name.audience, *(name.pin or ("", "")), _runs(grid, name.area)),
+    )
+
+
+def save_names(
+    world: World, path: Path, claims: Claims | None = None, names: Sequence[Name] | None = None
+) -> None:
+    """CSV, JSON or GeoJSON, as the suffix says. GeoJSON holds the territories too."""
+    listed = all_names(world) if names is None else names
+    match path.suffix.lower():
+        case ".csv":
+            content = table_bytes([_COLUMNS, *(_row(world.grid, name) for name in listed)])
+        case ".json":
+            content = json.dumps(listing(world, listed), ensure_ascii=False).encode(errors="replace")
+        case ".geojson":
+            content = geojson_bytes(world, claims or compute_borders(world), listed)
+        case _:
+            raise MarchlandError("the name must end in .csv, .json or .geojson", path)
+    write_atomically(path, content)
+
+
+def _given(record: Mapping[str, Any], key: str) -> str:
+    text = str(record.get(key, "")).strip()
+    return "" if text.casefold() in _BLANKS else text
+
+
+def _number(key: str, value: object) -> float:
+    text = str(value).replace(",", ".").replace("−", "-").lstrip("'")
+    if not re.fullmatch(r"[+-]?(\d{1,9}\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", text):
+        raise MarchlandError(f"{key} must be a number, not {str(value)[:40]!r}")
+    return float(text)
+
+
+def _whole(key: str, value: object) -> int:
+    if not (number := _number(key, value)).is_integer():
+        raise MarchlandError(f"{key} must be a whole number, not {value}")
+    return int(number)
+
+
+def _flag(record: Mapping[str, Any], key: str) -> bool:
+    if (word := _given(record, key).casefold()) not in _YES + _NO:
+        raise MarchlandError(f"{key} must be yes or no, not {word[:40]!r}")
+    return word in _YES
+
+
+def _player(world: World, given: str) -> int:
+    """By number, nation or leader."""
+    for player in world.players.values():
+        if not given.isdigit() and given.casefold() in (player.nation.casefold(), player.name.casefold()):
+            return player.number
+    return _whole("player", given) if given else NOBODY
+
+
+def _area(grid: Grid, given: object) -> Area:
+    if isinstance(given, list):
+        if not all(type(tile) is int and abs(tile) < 2**31 for tile in given):
+            raise MarchlandError("tiles must be a list of tile indexes")
+        return Area.of(tiles_at(grid, np.array(given, np.intp)))
+    runs = []
+    for word in str(given).split():
+        if not (run := _RUN.fullmatch(word)) or int(run[2] or run[1]) < int(run[1]):
+            raise MarchlandError(f"tiles must be written as x3-9y12 x4y13, not {word[:40]!r}")
+        first, last = (grid.tile((int(x), int(run[3]))) for x in (run[1], run[2] or run[1]))
+        runs.append(Area.of_edges((first, last + 1)))
+    return Areas(runs).union()
+
+
+def _shared_name(world: World, record: Mapping[str, Any]) -> SharedName:
+    grid, start, pin = world.grid, None, None
+    if not isinstance(text := record.get("name", ""), str):
+        raise MarchlandError("the name must be text")
+    area = _area(grid, record["tiles"]) if _given(record, "tiles") else Area()
+    if not area:
+        if not (_given(record, "x") and _given(record, "y")):
+            raise MarchlandError("it needs tiles, or x and y")
+        start = grid.tile((_whole("x", record["x"]), _whole("y", record["y"])))
+    pinned = record.get("pin") or [_given(record, key) for key in ("pin_x", "pin_y")]
+    if not isinstance(pinned, list) or len(pinned) != 2:
+        raise MarchlandError("the pin must be [x, y]")
+    if pinned != ["", ""]:
+        pin = checked_pin(grid, (_number("pin_x", pinned[0]), _number("pin_y", pinned[1])))
+    layer: Any = pick_name("layer", _given(record, "layer") or "place", LAYERS)
+    audience: Any = pick_name("audience", _given(record, "audience") or "everyone", AUDIENCES)
+    if layer == "place" and len(area) > 1:
+        raise MarchlandError("a place has one tile")
+    name = Name(
+        *(0, layer, checked_text(text.encode(errors="replace").decode()), area),
+        player=_player(world, _given(record, "player")),
+        kind=_given(record, "kind"),
+        typed=True,
+        hidden=_flag(record, "hidden"),
+        locked=_flag(record, "locked"),
+        pin=pin,
+        audience=audience,
+    )
+    return SharedName(name, start)
+
+
+def _json_records(world: World, text: str, path: Path) -> list[Any]:
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise MarchlandError(f"this is not valid JSON: {error.msg}", path, error.lineno) from None
+    except (RecursionError, ValueError):
+        raise MarchlandError("this JSON is nested too deep or holds too long a number", path) from None
+    width, height = world.grid.width, world.grid.height
+    if isinstance(data, dict):
+        size = data.get("width", width), data.get("height", height)
+        if size != (width, height):
+            cause = f"its names are of a map of {size[0]} × {size[1]}, and this one is {width} × {height}"
+            raise MarchlandError(cause, path)
+        data = data.get("labels")
+    if not isinstance(data, list) or not all(isinstance(each, dict) for each in data):
+        raise MarchlandError('it must hold "labels", a list of objects with "name" and "tiles"', path)
+    return data
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    return "name" in cells and ("tiles" in cells or {"x", "y"} <= set(cells))
+
+
+def read_names(world: World, path: Path, warn: Warn = ignore) -> ImportNames:
+    """The edit that brings in a list of names, which is told from its content."""
+    text = decoded_table(read_bytes(path), path, warn)
+    rows: Sequence[tuple[int | None, Mapping[str, Any]]] | None = read_table(text, _is_header, path)
+    if rows is None and text.lstrip()[:1] in ("{", "["):
+        rows = [(None, record) for record in _json_records(world, text, path)]
+    if rows is None:
+        raise MarchlandError("no line is a header with the columns name, x and y, or name and tiles", path)
+    names = []
+    for number, (line, record) in enumerate(rows, 1):
+        try:
+            names.append(_shared_name(world, record))
+        except MarchlandError as error:
+            raise MarchlandError(f"{'' if line else f'label {number}: '}{error}", path, line) from None
+    return ImportNames(tuple(names))

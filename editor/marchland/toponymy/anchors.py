@@ -1,0 +1,48 @@
+"""The one tile that best stands for a name."""
+
+from collections.abc import Container
+
+import numpy as np
+
+from marchland.arrays import Ints
+from marchland.grid.grid import Grid
+from marchland.grid.plane import unwrapped_points
+from marchland.world.names import CITY, Name
+from marchland.world.world import World
+
+_MOST_TRIED = 2000
+_MOST_RIM = 400
+
+
+def best_tiles(grid: Grid, name: Name) -> Ints:
+    """Its tiles, or a sample of many: nearest its pin, or else deep inside it and near its middle."""
+    tiles = name.tiles[:: 1 + len(name.area) // _MOST_TRIED]
+    if len(tiles) == 1:
+        return tiles
+    if name.pin:
+        x, y = np.clip(np.rint(name.pin), 0, (grid.width - 1, grid.height - 1)).astype(int).tolist()
+        return tiles[np.argsort(grid.distance_sq(grid.tile((x, y)), tiles), kind="stable")]
+    places = unwrapped_points(grid, tiles)
+    rim = places[~name.area.holds(grid.neighbours(tiles, sides=True)).all(1)]
+    rim = rim[:: 1 + len(rim) // _MOST_RIM]
+    depth = np.abs(places[:, None] - rim).min(1) if len(rim) else 0
+    return tiles[np.argsort((np.abs(places - places.mean()) / 4 - depth).round(6), kind="stable")]
+
+
+def _free_tile(world: World, name: Name, taken: Container[int]) -> int | None:
+    tiles: list[int] = best_tiles(world.grid, name).tolist()
+    return next((tile for tile in tiles if tile not in taken and tile not in world.cities), None)
+
+
+def as_plain_labels(world: World) -> tuple[dict[int, str], list[Name]]:
+    """The plain labels with each shown name on a free tile of its own, and the names that found none."""
+    labels, left_out = dict(world.labels), []
+    shown = (name for name in world.names.values() if not name.hidden and name.kind != CITY)
+    # The smallest have the least choice, so they choose first.
+    for name in sorted(shown, key=lambda name: (len(name.area), name.id)):
+        tile = name.area.first if name.layer == "place" else _free_tile(world, name, labels)
+        if tile is None or tile in labels:
+            left_out.append(name)
+        else:
+            labels[tile] = name.text
+    return labels, left_out

@@ -1,0 +1,76 @@
+"""The names that `discovery` mode gives by itself."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from marchland.grid.areas import Area
+from marchland.toponymy.coining import Coiner
+from marchland.toponymy.feature_names import is_automatic
+from marchland.toponymy.features import Feature
+from marchland.toponymy.layers import Ground
+from marchland.toponymy.matching import feature_areas, layer_of, named_features
+from marchland.toponymy.namers import is_wonder
+from marchland.vision.sight import Sight
+from marchland.world.gazetteer import names_at
+from marchland.world.names import Name, Naming
+from marchland.world.pieces import City
+from marchland.world.world import World
+
+_MOST_PAIRS = 4_000_000
+_WONDER_WORDS = {"island": "{} Isle", "ocean": "{} Ocean"}
+
+
+def _finder(world: World, area: Area, knowers: set[int]) -> int:
+    """Of several, the owner of the nearest city."""
+    cities = np.array(sorted(tile for tile, city in world.cities.items() if city.owner in knowers), np.intp)
+    if len(knowers) == 1 or not len(cities):
+        return min(knowers)
+    within = cities[area.holds(cities)]
+    if len(within):
+        return min((world.cities[tile] for tile in within.tolist()), key=_seniority).owner
+    tiles = area.tiles[:: 1 + len(area) * len(cities) // _MOST_PAIRS]
+    return world.cities[int(cities[world.grid.distance_sq(cities[:, None], tiles).min(1).argmin()])].owner
+
+
+def _seniority(city: City) -> tuple[int, int]:
+    return city.turn_founded, city.id
+
+
+def discovered(sight: Sight, features: Sequence[Feature]) -> Iterator[Name]:
+    """A name for each feature that has none, and that a player knows a tile of."""
+    world = sight.world
+    named, coiner = named_features(world.names, features), Coiner(world)
+    playing = {number for number, player in world.players.items() if player.alive and not player.barbarian}
+    for place, (feature, area) in enumerate(zip(features, feature_areas(features)[0], strict=True)):
+        if place not in named and (knowers := sight.knowers(area) & playing):
+            player = _finder(world, area, knowers)
+            ground = Ground(layer_of(feature.kind), feature.kind, area)
+            text = coiner.coin(ground, player)
+            history = (Naming("discover", text, player),)
+            yield Name(0, ground.layer, text, area, player, feature.kind, recognised=True, history=history)
+
+
+def _wonder_targets(world: World, city: City) -> Iterator[Name]:
+    yield from (name for name in names_at(world, city.tile) if name.layer == "landmass")
+    oceans = [name for name in world.names.values() if name.kind == "ocean"]
+    if oceans:
+        yield min(oceans, key=lambda name: (world.grid.distance_sq(city.tile, name.tiles).min(), name.id))
+
+
+def named_by_wonders(world: World) -> list[Name]:
+    """A new wonder names its island or continent or, if that is taken, the nearest ocean."""
+    given = [each.text for name in world.names.values() for each in name.history if each.action == "wonder"]
+    renamed: dict[int, Name] = {}
+    for city in sorted((city for city in world.cities.values() if city.buildings), key=_seniority):
+        for wonder in sorted(city.buildings):
+            if not is_wonder(world, wonder) or any(text.rpartition(" ")[0] == wonder for text in given):
+                continue
+            for name in _wonder_targets(world, city):
+                if is_automatic(name) and name.id not in renamed:
+                    text = _WONDER_WORDS.get(name.kind, "{} Land").format(wonder)
+                    history = (*name.namings, Naming("wonder", text, city.owner))
+                    renamed[name.id] = replace(name, text=text, player=city.owner, history=history)
+                    break
+    return list(renamed.values())

@@ -1,0 +1,160 @@
+"""What a player could do at a tile, at what cost and for what gain."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from marchland.arrays import Bools, Ints, frozen
+from marchland.borders.histories import compute_borders
+from marchland.errors import MarchlandError
+from marchland.grid.areas import NO_TILES, Area
+from marchland.grid.shapes import on_map
+from marchland.memo import remember
+from marchland.rules.naming import LAYERS, Layer
+from marchland.toponymy import costs, permissions
+from marchland.toponymy.costs import Cost
+from marchland.toponymy.features import Feature
+from marchland.toponymy.layers import Ground, custom_ground
+from marchland.toponymy.namers import city_rights, require_unit
+from marchland.vision.sight import Sight
+from marchland.world.benefits import benefit_of, covered_tiles
+from marchland.world.gazetteer import names_touching
+from marchland.world.names import CITY, Name
+from marchland.world.pieces import City
+
+_NOTHING = frozen(np.empty(0, np.intp))
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    """A new label."""
+
+    layer: Layer
+    tile: int
+    ground: Ground | None = None
+    """None if it is refused."""
+    cost: Cost = costs.FREE
+    gained: Ints = field(default_factory=lambda: _NOTHING)
+    """The tiles that would become the player's."""
+    refusal: str = ""
+    building: str = ""
+    """For a city's offer, what lets it give its name."""
+
+    @property
+    def tiles(self) -> Ints:
+        return (self.ground.area if self.ground else NO_TILES).tiles
+
+
+@dataclass(frozen=True)
+class Option:
+    """An action on a label that is there."""
+
+    action: str
+    """extend, rename, rename_by_city, revert or merge."""
+    cost: Cost
+    refusal: str = ""
+    into: Name | None = None
+    """For a merge, the player's own label."""
+
+
+def winnable(sight: Sight, player: int, layer: Layer) -> Bools:
+    """Per tile, whether covering it with one more label of this layer would make it the player's."""
+    territory, denial = (benefit_of(sight.world, layer, each) for each in ("territory", "denial"))
+    return _winnable(sight, player, territory, denial)
+
+
+@remember(8)
+def _winnable(sight: Sight, player: int, territory: int, denial: int) -> Bools:
+    """A tile's fate goes by its own bias alone, so one trial with a label over everything answers for any."""
+    world = sight.world
+    lacking = sight.claims.owner != player
+    if not (territory or denial) or not lacking.any():
+        return frozen(np.zeros(world.grid.size, np.bool_))
+    alike = (
+        layer
+        for layer in LAYERS
+        if (benefit_of(world, layer, "territory"), benefit_of(world, layer, "denial")) == (territory, denial)
+    )
+    trial = Name(0, next(alike), "", Area.of(np.flatnonzero(lacking)), player)
+    won: Bools = compute_borders(replace(world, names={**world.names, 0: trial})).owner == player
+    return frozen(lacking & won)
+
+
+def offer_of(sight: Sight, player: int, tile: int, ground: Ground, cost: Cost) -> Offer:
+    covered = covered_tiles(sight.world, ground.area)
+    return Offer(ground.layer, tile, ground, cost, covered[winnable(sight, player, ground.layer)[covered]])
+
+
+def offer(
+    sight: Sight,
+    player: int,
+    layer: Layer,
+    tile: int,
+    features: Sequence[Feature] = (),
+    *,
+    picked: Ints | None = None,
+    assume_unit: bool = False,
+) -> Offer:
+    """`picked` are the ascending tiles of a custom label."""
+    world = sight.world
+    try:
+        start = custom_ground(world.grid, picked) if layer == "custom" and picked is not None else tile
+        ground = permissions.naming(sight, player, layer, start, features)
+        if world.toponymy == "structural" and not assume_unit:
+            require_unit(world, player, layer, ground.area.tiles if layer == "custom" else np.array([tile]))
+    except MarchlandError as error:
+        return Offer(layer, tile, refusal=str(error))
+    return offer_of(sight, player, tile, ground, costs.naming_cost(world, layer, ground.area))
+
+
+def offers(
+    sight: Sight, player: int, tile: int, features: Sequence[Feature] = (), *, assume_unit: bool = False
+) -> list[Offer]:
+    """One for each layer, broad to narrow."""
+    return [offer(sight, player, layer, tile, features, assume_unit=assume_unit) for layer in LAYERS]
+
+
+def city_offers(sight: Sight, city: City) -> list[Offer]:
+    """Each different label that the city's buildings let it give its name to."""
+    found: list[Offer] = []
+    for building, layer, tiles in (
+        city_rights(sight.world, city) if sight.world.toponymy == "structural" else ()
+    ):
+        for tile in tiles.tolist():
+            if not any(each.layer == layer and each.ground and tile in each.ground.area for each in found):
+                with suppress(MarchlandError):
+                    ground = permissions.naming(sight, city.owner, layer, tile)
+                    cost = costs.city_naming_cost(sight.world, layer, ground.area)
+                    found.append(replace(offer_of(sight, city.owner, tile, ground, cost), building=building))
+    return found
+
+
+def _refusal(rule: Callable[..., object], *arguments: object) -> str:
+    try:
+        rule(*arguments)
+    except MarchlandError as error:
+        return str(error)
+    return ""
+
+
+def options(sight: Sight, player: int, name: Name) -> Iterator[Option]:
+    """For a label of the world itself, as `find_name` gives it."""
+    world = sight.world
+    if name.player == player and name.layer != "place":
+        yield Option(
+            "extend", costs.extending_cost(world), _refusal(permissions.extending, sight, player, name)
+        )
+    refusal = _refusal(permissions.renaming, sight, player, name)
+    yield Option("rename", costs.renaming_cost(world, name), refusal)
+    if name.kind == CITY and world.toponymy == "structural":
+        yield Option("rename_by_city", costs.renaming_cost(world, name, by_city=True), refusal)
+    if name.history:
+        refusal = _refusal(permissions.reverting, sight, player, name)
+        yield Option("revert", costs.reverting_cost(world, name), refusal)
+    if name.player != player and name.layer != "place":
+        for own in names_touching(world, on_map(world.grid.neighbours(name.tiles))):
+            if own.player == player and own.layer == name.layer:
+                refusal = _refusal(permissions.merging, sight, player, own, name)
+                yield Option("merge", costs.merging_cost(world, name), refusal, own)

@@ -1,0 +1,63 @@
+"""What names do, as arrays with an element for each tile."""
+
+import numpy as np
+
+from marchland.arrays import Bools, Ints
+from marchland.borders.tipping import nameless_borders
+from marchland.grid.bias import Bias
+from marchland.world.benefits import benefits
+from marchland.world.pieces import NOBODY
+from marchland.world.world import Claims, World
+
+
+def _spread(world: World, bias: Bias | None, players: Ints | int) -> Ints:
+    found = np.zeros(world.grid.size, np.int16)
+    if bias:
+        tiles = np.flatnonzero(bias.touched)
+        whose = np.broadcast_to(players, found.shape)[tiles]
+        found[tiles] = np.where(whose == NOBODY, 0, bias.steps(whose, tiles))
+    return found
+
+
+def cultural_reach(world: World, player: int) -> Ints:
+    """How many tiles nearer its own names bring each tile to the player, less what rivals' names deny it."""
+    given = benefits(world)
+    return _spread(world, given.borders if given else None, player)
+
+
+def strongest_culture(world: World) -> tuple[Ints, Ints]:
+    """The player whom names bring each tile nearest, or NOBODY, and by how many tiles."""
+    who, steps = np.full(world.grid.size, NOBODY, np.int16), np.zeros(world.grid.size, np.int16)
+    if (given := benefits(world)) and given.borders:
+        tiles, players, values = given.borders.entries()
+        order = np.lexsort((players, -values, tiles))
+        best = order[np.unique(tiles[order], return_index=True)[1]]
+        best = best[values[best] > 0]
+        who[tiles[best]], steps[tiles[best]] = players[best], values[best]
+    return who, steps
+
+
+def won_and_lost(world: World, claims: Claims, player: int | None = None) -> tuple[Bools, Bools]:
+    """The tiles that names gave to the player, or to anyone, and those that they took away."""
+    without = nameless_borders(world).owner if benefits(world) else claims.owner
+    moved = claims.owner != without
+    if player is None:
+        return moved & (claims.owner != NOBODY), moved & (without != NOBODY)
+    return moved & (claims.owner == player), moved & (without == player)
+
+
+def bribe_percent(world: World, claims: Claims, briber: int, victim: int | None = None) -> Ints:
+    """The percent that names add to the cost of a bribe, or take off it.
+
+    Without a `victim`, it is whoever has a city or unit on the tile, or else owns it.
+    """
+    given = benefits(world)
+    victims = claims.owner.copy() if victim is None else np.full(world.grid.size, victim, np.int16)
+    if victim is None:
+        for tile, owner in [
+            (each.tile, each.owner) for kind in (world.units, world.cities) for each in kind.values()
+        ]:
+            victims[tile] = owner
+    victims[victims == briber] = NOBODY
+    bribe = given.bribe if given else None
+    return np.asarray(np.subtract(_spread(world, bribe, victims), _spread(world, bribe, briber)))

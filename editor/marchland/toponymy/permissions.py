@@ -1,0 +1,162 @@
+"""What a player may do to names. Each function refuses with the rule, or gives what the action takes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from marchland.errors import MarchlandError
+from marchland.grid.areas import NO_TILES, Area, pieces
+from marchland.grid.grid import NOWHERE
+from marchland.grid.shapes import on_map
+from marchland.rules.naming import Layer
+from marchland.toponymy.anchors import best_tiles
+from marchland.toponymy.features import Feature
+from marchland.toponymy.layers import (
+    GROWN,
+    Ground,
+    body_at,
+    ground_for,
+    growth,
+    joins_by_sides,
+    most_tiles,
+    open_tiles,
+    suits,
+)
+from marchland.vision.sight import Sight
+from marchland.world.gazetteer import names_at, names_touching
+from marchland.world.names import CITY, Name
+from marchland.world.world import World
+
+
+def _not_in_discovery(world: World) -> None:
+    if world.toponymy == "discovery":
+        raise MarchlandError(
+            "in discovery mode places are named by finding them, and the finder may rename them"
+        )
+
+
+def _unlocked(name: Name) -> None:
+    if name.locked:
+        raise MarchlandError(f"{name.text} is locked")
+
+
+def _knows_all(sight: Sight, player: int, name: Name, action: str) -> None:
+    if unknown := int((~sight.known(player)[name.tiles]).sum()):
+        raise MarchlandError(
+            f"{action} needs all the tiles of {name.text} to be known, and {unknown:,} are not"
+        )
+
+
+def require_own(world: World, player: int, name: Name) -> None:
+    _unlocked(name)
+    if name.player != player:
+        raise MarchlandError(f"{name.text} is not the {world.nation_of(player)} player's own label")
+
+
+def naming(
+    sight: Sight,
+    player: int,
+    layer: Layer,
+    start: int | Ground,
+    features: Sequence[Feature] = (),
+    kind: str = "",
+) -> Ground:
+    """From a tile, or for `custom` the ground picked by hand. The unit that does it is not considered."""
+    world, known = sight.world, sight.known(player)
+    _not_in_discovery(world)
+    structural = world.toponymy == "structural"
+    if isinstance(start, Ground):
+        ground = start
+    elif not known[start] and (structural or layer in GROWN):
+        raise MarchlandError(f"the {world.nation_of(player)} player does not know this tile")
+    else:
+        ground = ground_for(world, layer, start, features, kind=kind, known=known)
+    if layer in ("place", "custom"):
+        there = (
+            names_at(world, ground.area.first)
+            if layer == "place"
+            else names_touching(world, ground.area.tiles)
+        )
+        for other in (other for other in there if other.layer == layer):
+            raise MarchlandError(f"a tile bears one {layer} label, and {other.text} is there already")
+    if not structural or layer in GROWN:
+        return ground
+    area = Area.of(ground.area.tiles[known[ground.area.tiles]])
+    if not area:
+        raise MarchlandError(f"the {world.nation_of(player)} player knows none of these tiles")
+    return replace(ground, area=area, awaited=NO_TILES if layer == "landmass" else ground.area - area)
+
+
+def extended(sight: Sight, name: Name) -> Name:
+    """The label with all that its owner could add to it now, which may be nothing."""
+    world, known = sight.world, sight.known(name.player)
+    if name.layer in GROWN:
+        centre = int(best_tiles(world.grid, name)[0]) if name.start == NOWHERE else name.start
+        return replace(name, area=growth(world, Ground(name.layer, name.kind, name.area), centre, known))
+    rest = (body_at(world, name.area.first) - name.area if name.layer == "landmass" else name.awaited).tiles
+    if name.layer == "feature":
+        # Features nest, and the islands of an archipelago do not touch.
+        added = rest[known[rest] & suits(world, name.layer, name.kind, rest)]
+    elif len(added := open_tiles(world, name.layer, name.kind, rest, known)):
+        together = (name.area | Area.of(added)).tiles
+        piece, own = pieces(world.grid, together), name.area.holds(together)
+        added = together[np.isin(piece, piece[own]) & ~own]
+    return replace(name, area=name.area | Area.of(added), awaited=name.awaited - Area.of(added))
+
+
+def extending(sight: Sight, player: int, name: Name) -> Name:
+    _not_in_discovery(sight.world)
+    require_own(sight.world, player, name)
+    if len(name.area) >= (limit := most_tiles(sight.world, name.layer)):
+        raise MarchlandError(f"{name.text} is at the limit of a {name.layer} label, which is {limit}")
+    if (larger := extended(sight, name)).area == name.area:
+        raise MarchlandError(f"no known, suitable tile without a {name.layer} label lies next to {name.text}")
+    return larger
+
+
+def _holds_city(world: World, player: int, name: Name) -> None:
+    if name.kind == CITY and world.cities[name.area.first].owner != player:
+        raise MarchlandError(f"only the player who holds {name.text} can change its name")
+
+
+def renaming(sight: Sight, player: int, name: Name) -> None:
+    _unlocked(name)
+    _holds_city(sight.world, player, name)
+    if name.kind == CITY:
+        return
+    if sight.world.toponymy != "discovery":
+        _knows_all(sight, player, name, "renaming")
+    elif name.player != player:
+        raise MarchlandError(f"in discovery mode only its finder may rename {name.text}")
+
+
+def reverting(sight: Sight, player: int, name: Name) -> None:
+    _unlocked(name)
+    first = name.namings[0]
+    if first.player != player:
+        raise MarchlandError(f"only the player who first named {name.text} can revert it")
+    if (first.text, first.player) == (name.text, name.player):
+        raise MarchlandError(f"{name.text} still bears its first name")
+    _holds_city(sight.world, player, name)
+
+
+def merging(sight: Sight, player: int, own: Name, other: Name) -> None:
+    world = sight.world
+    _not_in_discovery(world)
+    require_own(world, player, own)
+    _unlocked(other)
+    if other.player == player:
+        raise MarchlandError(f"only another's label can be merged, and {other.text} is the player's own")
+    if own.layer != other.layer or (own.kind != other.kind and own.layer != "landmass"):
+        raise MarchlandError("only labels of the same layer and kind can be merged")
+    small, large = sorted((own.area, other.area), key=len)
+    beside = on_map(world.grid.neighbours(small.tiles, sides=joins_by_sides(own.layer)))
+    if not large.holds(beside).any():
+        raise MarchlandError(f"{own.text} and {other.text} do not touch")
+    if own.layer == "landmass" and other.area.first not in body_at(world, own.area.first):
+        raise MarchlandError("only labels of the same layer and kind can be merged")
+    for name in (own, other):
+        _knows_all(sight, player, name, "merging")
+    if (size := len(own.area | other.area)) > (limit := most_tiles(world, own.layer)):
+        raise MarchlandError(f"together they have {size} tiles, and a {own.layer} label's limit is {limit}")

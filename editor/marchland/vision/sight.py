@@ -1,0 +1,143 @@
+"""What each player has in sight, knows, and takes the borders to be."""
+
+from functools import cached_property
+
+import numpy as np
+
+from marchland.arrays import Bools, Bytes, Ints, frozen, read_flag
+from marchland.borders.histories import compute_borders
+from marchland.borders.knowledge import Knowledge
+from marchland.grid.areas import Area
+from marchland.memo import remember
+from marchland.rules.effects import BORDER_VISION, bonus
+from marchland.vision.lookouts import lookouts, sightings
+from marchland.world.benefits import benefits
+from marchland.world.facts import Facts
+from marchland.world.pieces import NOBODY
+from marchland.world.world import Claims, World
+
+_MASKS_KEPT = 32
+
+
+class Sight:
+    """The vision of all the players of one world, worked out as it is asked for."""
+
+    def __init__(self, world: World, claims: Claims | None = None) -> None:
+        self.world, self._given_claims = world, claims
+        self._known: dict[int, Bools] = {}
+        self._knower: Sight | None = None
+
+    def over(self, world: World) -> "Sight":
+        """The same knowledge, for a world that differs only in its names."""
+        alike = Sight(world)
+        alike._knower = self
+        return alike
+
+    @cached_property
+    def claims(self) -> Claims:
+        return self._given_claims or compute_borders(self.world)
+
+    @cached_property
+    def _explored(self) -> Bytes | None:
+        return Knowledge.after_edits(self.world).planes
+
+    @cached_property
+    def _sightings(self) -> tuple[Ints, Ints]:
+        given = benefits(self.world)
+        return sightings(self.world, lookouts(self.world), given.vision if given else None)
+
+    @cached_property
+    def _receivers(self) -> dict[int, set[int]]:
+        teams: dict[int, set[int]] = {}
+        for player in self.world.players.values():
+            teams.setdefault(player.team, set()).add(player.number)
+        players = self.world.players
+        return {n: teams[each.team] | (each.gives_vision & players.keys()) for n, each in players.items()}
+
+    def audience(self, players: set[int]) -> set[int]:
+        """These players and all who get their vision. Team mates share it, and it is passed on."""
+        reached, fresh = set(players), set(players)
+        while fresh:
+            fresh = set[int]().union(*(self._receivers.get(number, ()) for number in fresh)) - reached
+            reached |= fresh
+        return reached
+
+    def eyes(self, player: int) -> list[int]:
+        """The player and all whose vision it gets."""
+        reached, fresh = {player}, {player}
+        while fresh:
+            fresh = {giver for giver, takers in self._receivers.items() if takers & fresh} - reached
+            reached |= fresh
+        return sorted(reached)
+
+    def _sees_inside(self, player: int) -> bool:
+        world = self.world
+        by_effect = bonus(world.ruleset.effects_of(BORDER_VISION), Facts(world, player))
+        return world.setting("borders") in ("SEE_INSIDE", "EXPAND") or bool(by_effect > 0)
+
+    def _in_view(self, player: int, pairs: tuple[Ints, Ints]) -> Bools:
+        eyes = self.eyes(player)
+        found = np.zeros(self.world.grid.size, np.bool_)
+        found[pairs[1][np.isin(pairs[0], eyes)]] = True
+        if owners := [number for number in eyes if self._sees_inside(number)]:
+            found |= np.isin(self.claims.owner, owners)
+        return found
+
+    def known(self, player: int) -> Bools:
+        """Per tile: explored, or in sight now."""
+        if self._knower:
+            return self._knower.known(player)
+        if (found := self._known.get(player)) is None:
+            found = self._find_known(player)
+            self._known = {**dict([*self._known.items()][-_MASKS_KEPT:]), player: found}
+        return found
+
+    def _find_known(self, player: int) -> Bools:
+        if self._explored is None:
+            return frozen(np.ones(self.world.grid.size, np.bool_))
+        return frozen(read_flag(self._explored, player) | self._in_view(player, self._sightings))
+
+    def seen(self, player: int) -> Bools:
+        """Per tile: in sight now. Without fog of war, that is all that the player knows."""
+        return (
+            self._in_view(player, self._sightings) if self.world.setting("fogofwar") else self.known(player)
+        )
+
+    def gained(self, player: int) -> Bools:
+        """Per tile: in sight only thanks to names."""
+        plain = sightings(self.world, lookouts(self.world), None)
+        return self._in_view(player, self._sightings) & ~self._in_view(player, plain)
+
+    def _viewers(self, area: Area) -> set[int]:
+        players, tiles = self._sightings
+        found = set(players[area.holds(tiles)].tolist())
+        if inside := [number for number in self.world.players if self._sees_inside(number)]:
+            found |= set(np.intersect1d(self.claims.owner[area.tiles], inside).tolist())
+        return self.audience(found)
+
+    def knowers(self, area: Area) -> set[int]:
+        """The players who know any of these tiles."""
+        if self._explored is None:
+            return set(self.world.players)
+        flags = np.unpackbits(np.bitwise_or.reduce(self._explored[:, area.tiles], axis=1), bitorder="little")
+        return (set(np.flatnonzero(flags).tolist()) | self._viewers(area)) & self.world.players.keys()
+
+    def watchers(self, area: Area) -> set[int]:
+        """The players who have any of these tiles in sight."""
+        return self._viewers(area) if self.world.setting("fogofwar") else self.knowers(area)
+
+    def owners(self, player: int) -> Ints:
+        """Per tile, the owner as the player takes it to be; NOBODY where it knows nothing."""
+        world, owner = self.world, self.claims.owner
+        if world.setting("foggedborders"):
+            remembered = (owner if world.history == "rebuild" else world.stored.claims.owner).copy()
+            for memory in world.memories.get(player, ()):
+                remembered[memory.area.tiles] = memory.owner
+            owner = np.where(self.seen(player), owner, remembered)
+        return frozen(np.where(self.known(player), owner, NOBODY).astype(np.int16))
+
+
+@remember(2)
+def sight_of(world: World, claims: Claims | None = None) -> Sight:
+    """For a sealed world, shared by all who ask."""
+    return Sight(world, claims)
