@@ -13,7 +13,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from marchland.arrays import Floats
 from marchland.atlas.drawing import OPAQUE, blank_image, image_of, painting
-from marchland.atlas.frame import Frame
+from marchland.atlas.frame import PLAIN, Frame
 from marchland.atlas.ground import REACH, SHELF_REACH, Ground
 from marchland.atlas.layout import Box, Layout
 from marchland.atlas.marks import Marks
@@ -21,7 +21,7 @@ from marchland.world.rivers import rivers_of
 from marchland.world.world import World
 
 SIDE = 256
-_TERRAIN_LAYERS = frozenset({"relief", "rivers", "roads", "resources", "improvements", "grid"})
+_TERRAIN_LAYERS = frozenset({"relief", "rivers", "roads", "resources", "improvements", "grid", PLAIN})
 _FEWEST_KEPT = 160
 
 Job = tuple[Hashable, Callable[[], None]]
@@ -36,7 +36,7 @@ class Style:
 
     @classmethod
     def of(cls, frame: Frame) -> "Style":
-        return cls(frame.layout, frame.exact, frame.layers & _TERRAIN_LAYERS)
+        return cls(frame.layout, frame.exact, frame.shown & _TERRAIN_LAYERS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +97,7 @@ def _trim(painter: QPainter, mask: Floats) -> None:
 
 def paint_chunk(world: World, style: Style, box: Box) -> tuple[QImage, QImage]:
     layout, layers = style.layout, style.layers
-    ground = Ground(world, layout, box, exact=style.exact, relief="relief" in layers, grid="grid" in layers)
+    ground = Ground(world, layout, box, layers, exact=style.exact)
     marks = Marks(world, layout, box, exact=style.exact)
     drawn = blank_image(box.width, box.height)
     with painting(drawn) as painter:

@@ -3,10 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-import numpy as np
-
-from marchland.arrays import Floats
-from marchland.atlas.layout import Layout
+from marchland.atlas.layout import Box, Layout
 
 Rect = tuple[float, float, float, float]
 """Left, top, right, bottom."""
@@ -14,12 +11,10 @@ _CELL = 64
 
 
 class Crowding:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, bounds: Box) -> None:
         self._layout = layout
         self._cells: defaultdict[tuple[int, int], list[Rect]] = defaultdict(list)
-        self._all: list[Rect] = []
         self._period = [length / layout.ratio for length in layout.period]
-        bounds = layout.bounds
         self._edges = [edge / layout.ratio for edge in (bounds.left, bounds.top, bounds.right, bounds.bottom)]
 
     def _folded(self, rect: Rect) -> Iterator[Rect]:
@@ -46,7 +41,6 @@ class Crowding:
 
     def take(self, rect: Rect, margin: float = 0.0) -> None:
         rect = rect[0] - margin, rect[1] - margin, rect[2] + margin, rect[3] + margin
-        self._all.append(rect)
         for part in self._folded(rect):
             for key in self._keys(part):
                 self._cells[key].append(part)
@@ -56,19 +50,34 @@ class Crowding:
         for axis, wraps in enumerate(self._layout.wraps):
             if not wraps and (rect[axis] < self._edges[axis] or rect[axis + 2] > self._edges[axis + 2]):
                 return False
+        return not self.meets(rect)
+
+    def meets(self, rect: Rect) -> bool:
         for part in self._folded(rect):
             left, top, right, bottom = part
             for key in self._keys(part):
                 for other in self._cells.get(key, ()):
                     if other[0] < right and left < other[2] and other[1] < bottom and top < other[3]:
-                        return False
-        return True
+                        return True
+        return False
 
-    def near(self, x: float, y: float) -> Floats:
-        """All that was taken, shape (n, 4), each in the copy of the map that is nearest a point."""
-        rects = np.array(self._all).reshape(-1, 4)
-        for axis, target in enumerate((x, y)):
-            if self._layout.wraps[axis]:
-                turns = np.rint((rects[:, axis] - target) / self._period[axis])
-                rects[:, axis::2] -= turns[:, None] * self._period[axis]
-        return rects
+    def within(self, rect: Rect) -> Iterator[Rect]:
+        """All that was taken there, in every copy of the map."""
+        ratio = self._layout.ratio
+        box = Box(
+            int(rect[0] * ratio),
+            int(rect[1] * ratio),
+            int((rect[2] - rect[0]) * ratio),
+            int((rect[3] - rect[1]) * ratio),
+        )
+        for dx, dy in ((dx / ratio, dy / ratio) for dx, dy in self._layout.copies(box)):
+            left, top, right, bottom = part = rect[0] - dx, rect[1] - dy, rect[2] - dx, rect[3] - dy
+            cells = (right - left) * (bottom - top) / _CELL**2
+            lists = (
+                self._cells.values()
+                if cells > len(self._cells)
+                else (self._cells.get(key, ()) for key in self._keys(part))
+            )
+            for other in {other for listed in lists for other in listed}:
+                if other[0] < right and left < other[2] and other[1] < bottom and top < other[3]:
+                    yield other[0] + dx, other[1] + dy, other[2] + dx, other[3] + dy

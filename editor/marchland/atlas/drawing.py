@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QBuffer, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from marchland.arrays import Array, Floats
@@ -56,6 +56,12 @@ def view_of(pixels: Array, kind: QImage.Format = ARGB) -> QImage:
 def image_of(pixels: Array, kind: QImage.Format = ARGB) -> QImage:
     contiguous = np.ascontiguousarray(pixels)
     return view_of(contiguous, kind).copy()
+
+
+def png_bytes(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
 
 
 def blank_image(width: int, height: int) -> QImage:

@@ -8,6 +8,11 @@ from marchland.assets import RESOURCES
 
 SERIF = "EB Garamond 12"
 SANS = "Noto Sans"
+_OTHER_SCRIPTS = [
+    "Noto Naskh Arabic",
+    *(f"Noto Serif {script}" for script in ("Hebrew", "Devanagari", "Thai", "Georgian", "Armenian")),
+]
+"""Chinese, Japanese, Korean and the rest come from the system's fonts."""
 DESIGN_SIZE = 100
 """Qt takes whole pixel sizes only, so map text is laid out at this size and its outline scaled."""
 
@@ -20,7 +25,7 @@ def load_fonts() -> None:
 
 
 def map_font(*, italic: bool = False, family: str = SERIF) -> QFont:
-    font = QFont(family)
+    font = QFont([family, SANS, *_OTHER_SCRIPTS])
     font.setPixelSize(DESIGN_SIZE)
     font.setItalic(italic)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)

@@ -17,12 +17,15 @@ LAYERS = {
     "cities": "Cities",
     "city_names": "City names",
     "bases": "Bases",
-    "labels": "Tile labels",
+    "labels": "Place names",
+    "notes": "Markers",
     "starts": "Start positions",
     "units": "Units",
     "grid": "Tile grid",
     "key": "Map key",
 }
+PLAIN = "plain"
+"""Among the layers, this turns the atlas style into the plain political one."""
 DEFAULT_LAYERS = frozenset(LAYERS) - {"grid", "units", "key"}
 
 
@@ -39,6 +42,15 @@ class Frame:
     box: Box
     """The part of the plane in view."""
     layers: frozenset[str] = DEFAULT_LAYERS
+
+    @property
+    def plain(self) -> bool:
+        return PLAIN in self.layers
+
+    @property
+    def shown(self) -> frozenset[str]:
+        """The layers, less those that the style leaves out."""
+        return self.layers - {"relief", "roads", "resources", "improvements"} if self.plain else self.layers
 
     @property
     def exact(self) -> bool:

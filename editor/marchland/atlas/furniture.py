@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter
 
 from marchland.atlas import palette, symbols
-from marchland.atlas.drawing import colour, pen, saved
+from marchland.atlas.drawing import Paint, colour, pen, saved
 from marchland.atlas.fonts import SANS
 from marchland.atlas.frame import Frame
 from marchland.atlas.lettering import Face, shortened, text_width, write
@@ -75,7 +75,7 @@ def key_sprite(title: str, rows: list[tuple[Sample, str]], ratio: float) -> Spri
     heading = Face(16, spacing=0.06, weight=0.3, halo=0)
     body = Face(13, weight=0.15, halo=0)
     title = shortened(title)
-    width = max(text_width(title, heading) + 32, *(text_width(text, body) + 60 for _, text in rows))
+    width = max([text_width(title, heading) + 32, *(text_width(text, body) + 60 for _, text in rows)])
     card = QRectF(0, 0, width, 52 + 18 * len(rows))
 
     def draw(painter: QPainter) -> None:
@@ -93,7 +93,7 @@ def key_sprite(title: str, rows: list[tuple[Sample, str]], ratio: float) -> Spri
                 sample(painter)
             write(painter, 44, 53 + 18 * row, text, body)
 
-    return Sprite.drawn(card.adjusted(-5, -5, 5, 6), ratio, draw)
+    return Sprite(card.adjusted(-5, -5, 5, 6), ratio, draw)
 
 
 def _scaled(side: float, draw: Callable[[QPainter, float], None]) -> Sample:
@@ -109,7 +109,7 @@ def _border_sample(painter: QPainter) -> None:
         painter.fillRect(QRectF(-9, top, 18, height), colour(paint))
 
 
-def _patch(fill: str, edge: str) -> Sample:
+def patch(fill: Paint, edge: Paint) -> Sample:
     def sample(painter: QPainter) -> None:
         painter.setPen(pen(edge, 0.8))
         painter.setBrush(colour(fill))
@@ -118,28 +118,37 @@ def _patch(fill: str, edge: str) -> Sample:
     return sample
 
 
-def map_key(title: str, ratio: float) -> Sprite:
+def key_rows(layers: frozenset[str]) -> list[tuple[Sample, str]]:
+    """The symbols of the layers that are on show."""
+
     def city(size: int, capital: bool = False) -> Sample:
         return lambda painter: symbols.draw_city(painter, size, capital)
 
     def terrain(look: str) -> Sample:
         return _scaled(14, lambda painter, hair: symbols.TERRAIN_SYMBOLS[look][0](painter, hair, 0.7))
 
-    rows = [
-        (city(14, True), "Capital"),
-        (city(10), "Size 8 and over"),
-        (city(5), "Size 4 to 7"),
-        (city(2), "Size 1 to 3"),
-        (
-            _scaled(10, lambda painter, hair: symbols.draw_base(painter, "Fortress", "#d9a05b", hair)),
-            "Fortress",
-        ),
-        (_border_sample, "Border"),
-        (_patch(palette.SHELF, "#93a3a8"), "Claimed sea"),
-        (_patch("#f4ebd1", "#a89c88"), "Unclaimed"),
-        *(
+    by_layer: dict[str, list[tuple[Sample, str]]] = {
+        "cities": [
+            (city(14, True), "Capital"),
+            (city(10), "Size 8 and over"),
+            (city(5), "Size 4 to 7"),
+            (city(2), "Size 1 to 3"),
+        ],
+        "bases": [
+            (
+                _scaled(10, lambda painter, hair: symbols.draw_base(painter, "Fortress", "#d9a05b", hair)),
+                "Fortress",
+            )
+        ],
+        "borders": [(_border_sample, "Border"), (patch("#f4ebd1", "#a89c88"), "Unclaimed")],
+        "sea_claims": [(patch(palette.SHELF, "#93a3a8"), "Claimed sea")],
+        "relief": [
             (terrain(look), look.capitalize())
             for look in ("mountains", "hills", "forest", "jungle", "swamp", "desert")
-        ),
-    ]
-    return key_sprite(title, rows, ratio)
+        ],
+    }
+    return [row for layer, rows in by_layer.items() if layer in layers for row in rows]
+
+
+def map_key(title: str, layers: frozenset[str], ratio: float) -> Sprite:
+    return key_sprite(title, key_rows(layers), ratio)

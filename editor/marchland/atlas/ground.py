@@ -9,6 +9,7 @@ from marchland.arrays import Array, Floats
 from marchland.atlas import palette
 from marchland.atlas.bricks import Window, neighbourhood
 from marchland.atlas.drawing import packed, rgb, smoothstep
+from marchland.atlas.frame import PLAIN
 from marchland.atlas.layout import Box, Layout
 from marchland.atlas.noise import noise
 from marchland.world.world import World
@@ -29,9 +30,10 @@ class Ground:
     """Gives two layers. The `base` lies under the territories' tint and the `ink` over it."""
 
     def __init__(
-        self, world: World, layout: Layout, box: Box, *, exact: bool, relief: bool, grid: bool
+        self, world: World, layout: Layout, box: Box, layers: frozenset[str], *, exact: bool
     ) -> None:
-        self._world, self._layout, self._exact, self._relief, self._grid = world, layout, exact, relief, grid
+        self._world, self._layout, self._exact = world, layout, exact
+        self._relief, self._grid, self._plain = (layer in layers for layer in ("relief", "grid", PLAIN))
         margin = round(_MARGIN * layout.ratio)
         self._inner = np.s_[..., margin:-margin, margin:-margin]
         self._box = box.grown(margin)
@@ -129,6 +131,9 @@ class Ground:
         return np.asarray(blend / share + 2.5 * self._noise(0.45, 4)[self._inner])
 
     def base(self) -> Array:
+        if self._plain:
+            sea, land = _paint(palette.PLAIN_SEA), _paint(palette.PLAIN_LAND)
+            return packed(sea + (land - sea) * (self.land if self._exact else np.ones_like(self.land)))
         colour = self._colour
         if self._exact and self.land.min() < 1:
             colour = colour + (_paint(palette.WATER_LINE) - colour) * (0.7 * self._water_lines(self._to_sea))
@@ -195,7 +200,7 @@ class Ground:
             alpha[:] += (1 - alpha) * share
 
         if land.any():
-            if not self._exact:
+            if not (self._exact or self._plain):
                 # A veil thins the tint inland, which leaves a hand-coloured band along every coast.
                 inland = smoothstep(self._from_coast(self._shore > 0), 0, min(9, self._layout.zoom))
                 cover(self._colour, inland * (0.28 + 0.08 * self._noise(0.6, 9)[self._inner]))
@@ -204,7 +209,7 @@ class Ground:
                 colour[:] = shade * land + colour * (1 - strength * land)
                 alpha += (1 - alpha) * strength * land
         if land.min() < 1 and not self._exact:
-            cover(self._sea(), 1 - land)
+            cover(_paint(palette.PLAIN_SEA) if self._plain else self._sea(), 1 - land)
         ratio = np.float32(self._layout.ratio)
         if self._exact:
             within = -self._near.outside.min(0) * np.float32(self._layout.tile_size)

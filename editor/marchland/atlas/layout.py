@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from marchland.arrays import Floats, Ints
 from marchland.grid.grid import NOWHERE, Grid
+from marchland.grid.plane import pitch
 
 SMALLEST_DETAILED = 4
 """Device pixels a tile. Below it a tile is a plain dot of colour."""
@@ -22,17 +23,12 @@ LARGEST = 110
 SMALLEST_EXACT = 26
 """Logical pixels a tile. From it on, coasts and borders follow the tiles' own edges."""
 
-_ROOT_3 = math.sqrt(3)
-# A brick's width and height where side neighbours are 1 apart, and the tile's corners in bricks.
-_SHAPES = {
-    "square": (1.0, 1.0, ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))),
-    "iso": (math.sqrt(2), math.sqrt(0.5), ((0, -1), (0.5, 0), (0, 1), (-0.5, 0))),
-    "hex": (
-        1.0,
-        _ROOT_3 / 2,
-        ((0, -2 / 3), (0.5, -1 / 3), (0.5, 1 / 3), (0, 2 / 3), (-0.5, 1 / 3), (-0.5, -1 / 3)),
-    ),
-    "iso-hex": (_ROOT_3, 0.5, ((-1 / 6, -1), (1 / 6, -1), (1 / 3, 0), (1 / 6, 1), (-1 / 6, 1), (-1 / 3, 0))),
+# A tile's corners about its centre, in bricks.
+_CORNERS: dict[str, tuple[tuple[float, float], ...]] = {
+    "square": ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)),
+    "iso": ((0, -1), (0.5, 0), (0, 1), (-0.5, 0)),
+    "hex": ((0, -2 / 3), (0.5, -1 / 3), (0.5, 1 / 3), (0, 2 / 3), (-0.5, 1 / 3), (-0.5, -1 / 3)),
+    "iso-hex": ((-1 / 6, -1), (1 / 6, -1), (1 / 3, 0), (1 / 6, 1), (-1 / 6, 1), (-1 / 3, 0)),
 }
 
 
@@ -74,7 +70,7 @@ class Layout:
     @classmethod
     def at(cls, grid: Grid, tile_size: float, ratio: float = 1.0) -> "Layout":
         """The level nearest a tile size. Detailed levels have bricks of whole pixels, so they are sharp."""
-        across, down, _ = _SHAPES[grid.topology]
+        across, down = pitch(grid)
         if tile_size < SMALLEST_DETAILED:
             return cls(grid, tile_size * across, tile_size * down, ratio)
         step = 1 + grid.staggered
@@ -84,7 +80,7 @@ class Layout:
     @classmethod
     def fitting(cls, grid: Grid, width: float, height: float, ratio: float = 1.0) -> "Layout":
         """The closest level at which the whole map fits."""
-        across, down, _ = _SHAPES[grid.topology]
+        across, down = pitch(grid)
         spare = 0.5 * grid.staggered
         size = min(
             width / (grid.width + spare) / across, height / (grid.height + 2 * spare) / down, LARGEST * ratio
@@ -95,10 +91,10 @@ class Layout:
                 return layout
             size -= 0.25
 
-    @property
+    @cached_property
     def unit(self) -> tuple[float, float]:
         """A brick's width and height in tiles."""
-        return _SHAPES[self.grid.topology][:2]
+        return pitch(self.grid)
 
     @property
     def tile_size(self) -> float:
@@ -117,7 +113,7 @@ class Layout:
     @cached_property
     def corners(self) -> Floats:
         """A tile's outline about its centre, shape (4 or 6, 2)."""
-        return np.asarray(np.array(_SHAPES[self.grid.topology][2]) * (self.brick_width, self.brick_height))
+        return np.asarray(np.array(_CORNERS[self.grid.topology]) * (self.brick_width, self.brick_height))
 
     @cached_property
     def wraps(self) -> tuple[bool, bool]:

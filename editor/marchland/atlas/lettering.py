@@ -1,20 +1,35 @@
 """Map text as outlines with halos. Text is only ever shaped into glyphs, so markup in a name stays text."""
 
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QTransform
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QTextLayout, QTransform
 
+from marchland.arrays import Floats
 from marchland.atlas import palette
-from marchland.atlas.drawing import colour, pen
+from marchland.atlas.drawing import colour, pen, saved
 from marchland.atlas.fonts import DESIGN_SIZE, SERIF, map_font
-from marchland.atlas.sprites import Sprite
+from marchland.atlas.sprites import Sprite, VectorPainter
 
 CAP_HEIGHT = 0.65
 DESCENT = 0.22
 """Both as shares of the size."""
-_LONGEST = 28
+_LONGEST = 36
+_SPACEABLE = (
+    "LATIN",
+    "GREEK",
+    "CYRILLIC",
+    "CJK",
+    "HIRAGANA",
+    "KATAKANA",
+    "HANGUL",
+    "ARMENIAN",
+    "GEORGIAN",
+    "MODIFIER",
+)
 
 
 @dataclass(frozen=True)
@@ -31,22 +46,39 @@ class Face:
     family: str = SERIF
 
 
+def one_line(text: str) -> str:
+    """Without control codes, which no font has and XML forbids."""
+    return " ".join(
+        "".join(
+            " " if unicodedata.category(letter) in ("Cc", "Cs", "Cn") else letter for letter in text
+        ).split()
+    )
+
+
 def shortened(name: str) -> str:
-    """One line, short enough to stand on a map. The inspector shows names whole."""
-    line = " ".join(name.split())
+    """Short enough to stand on a map. The inspector shows names whole."""
+    line = one_line(name)
     return line if len(line) <= _LONGEST else f"{line[: _LONGEST - 1].rstrip()}…"
 
 
-def _font(italic: bool, spacing: float, family: str) -> QFont:
+@lru_cache(maxsize=8192)
+def can_be_spaced(text: str) -> bool:
+    """Not scripts whose letters join, nor loose accents, which would be left behind."""
+    letters = (letter for letter in text if unicodedata.category(letter)[0] in "LM")
+    return text.isascii() or all(unicodedata.name(letter, "").startswith(_SPACEABLE) for letter in letters)
+
+
+def _font(text: str, italic: bool, spacing: float, family: str) -> QFont:
     font = map_font(italic=italic, family=family)
-    if spacing:
+    if spacing and can_be_spaced(text):
         font.setLetterSpacing(QFont.SpacingType.AbsoluteSpacing, spacing * DESIGN_SIZE)
     return font
 
 
 @lru_cache(maxsize=65_536)
 def _advance(text: str, italic: bool, spacing: float, family: str) -> float:
-    return QFontMetricsF(_font(italic, spacing, family)).horizontalAdvance(text) / DESIGN_SIZE - spacing
+    width = QFontMetricsF(_font(text, italic, spacing, family)).horizontalAdvance(text) / DESIGN_SIZE
+    return width - spacing * can_be_spaced(text)
 
 
 def text_width(text: str, face: Face) -> float:
@@ -57,29 +89,88 @@ def outline(text: str, face: Face) -> QPainterPath:
     """From the origin, which is the left end of the baseline."""
     path = QPainterPath()
     path.setFillRule(Qt.FillRule.WindingFill)
-    path.addText(0, 0, _font(face.italic, face.spacing, face.family), text)
+    path.addText(0, 0, _font(text, face.italic, face.spacing, face.family), text)
     return QTransform.fromScale(face.size / DESIGN_SIZE, face.size / DESIGN_SIZE).map(path)
 
 
-def draw_outline(painter: QPainter, path: QPainterPath, face: Face) -> None:
+@dataclass(frozen=True, eq=False)
+class Glyphs:
+    """A shaped text in pieces, left to right, for setting along a curve. Lengths are shares of the size."""
+
+    paths: list[QPainterPath]
+    """Each about the middle of its own width and of the capitals' height, at the design size."""
+    middles: Floats
+    gaps_before: Floats
+    """How many spaces between letters lie left of each."""
+
+    def along(self, face: Face) -> Floats:
+        """Each glyph's distance from the middle of the text, in logical pixels."""
+        places = (self.middles + self.gaps_before * face.spacing) * face.size
+        return np.asarray(places - (places[0] + places[-1]) / 2)
+
+
+@lru_cache(maxsize=4096)
+def glyphs_of(text: str, italic: bool, family: str) -> Glyphs:
+    """The text is shaped as a whole, so joining scripts, right-to-left runs and accents come out right."""
+    # Any spacing at all switches ligatures off, which must not survive in spaced text.
+    layout = QTextLayout(text, _font(text, italic, 0.01, family))
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+    found = []
+    for run in layout.glyphRuns():
+        font = run.rawFont()
+        for index, place in zip(run.glyphIndexes(), run.positions(), strict=True):
+            path = font.pathForGlyph(index).translated(
+                place - QPointF(0, line.ascent() - CAP_HEIGHT * DESIGN_SIZE / 2)
+            )
+            middle = place.x() if path.isEmpty() else path.boundingRect().center().x()
+            found.append((middle / DESIGN_SIZE, path.translated(-middle, 0)))
+    found.sort(key=lambda glyph: glyph[0])
+    inked = [index for index, (_, path) in enumerate(found) if not path.isEmpty()]
+    gaps = np.array(inked, float) * can_be_spaced(text)
+    return Glyphs([found[index][1] for index in inked], np.array([found[index][0] for index in inked]), gaps)
+
+
+def curved_outline(glyphs: Glyphs, size: float, x: Floats, y: Floats, turn: Floats) -> QPainterPath:
+    path = QPainterPath()
+    path.setFillRule(Qt.FillRule.WindingFill)
+    scale = size / DESIGN_SIZE
+    for glyph, *place, angle in zip(glyphs.paths, x.tolist(), y.tolist(), turn.tolist(), strict=True):
+        path.addPath(QTransform().translate(*place).rotateRadians(angle).scale(scale, scale).map(glyph))
+    return path
+
+
+def draw_outline(painter: QPainter, text: str, path: QPainterPath, face: Face) -> None:
     if face.halo:
         painter.strokePath(path, pen(palette.HALO, face.halo + 0.5, face.halo_alpha))
-    painter.fillPath(path, colour(face.ink))
-    if face.weight:
-        painter.strokePath(path, pen(face.ink, face.weight))
+    painter.setPen(pen(face.ink, face.weight) if face.weight else Qt.PenStyle.NoPen)
+    painter.setBrush(colour(face.ink))
+    painter.drawPath(path)
+    if type(painter) is VectorPainter:
+        # Outlines look the same everywhere; unseen text over them lets a reader search the file.
+        with saved(painter):
+            font = QFont(face.family)
+            font.setPixelSize(round(face.size))
+            painter.setFont(font)
+            painter.setPen(colour(face.ink, 0.004))
+            painter.drawText(path.boundingRect().bottomLeft(), text)
 
 
 def write(painter: QPainter, x: float, y: float, text: str, face: Face, align: float = 0.0) -> None:
     """`align` is the share of the text that lies left of x."""
-    draw_outline(painter, outline(text, face).translated(x - align * text_width(text, face), y), face)
+    with saved(painter):
+        draw_outline(
+            painter, text, outline(text, face).translated(x - align * text_width(text, face), y), face
+        )
 
 
-def outline_sprite(path: QPainterPath, face: Face, ratio: float) -> Sprite:
+def outline_sprite(text: str, path: QPainterPath, face: Face, ratio: float) -> Sprite:
     margin = face.halo + 1
     bounds = path.boundingRect().adjusted(-margin, -margin, margin, margin)
-    return Sprite.drawn(bounds, ratio, lambda painter: draw_outline(painter, path, face))
+    return Sprite(bounds, ratio, lambda painter: draw_outline(painter, text, path, face))
 
 
 @lru_cache(maxsize=3000)
 def text_sprite(text: str, face: Face, ratio: float) -> Sprite:
-    return outline_sprite(outline(text, face), face, ratio)
+    return outline_sprite(text, outline(text, face), face, ratio)

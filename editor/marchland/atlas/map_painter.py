@@ -31,18 +31,8 @@ class MapPainter:
     def terrain_jobs(self, frame: Frame, margin: int = 0) -> list[Job]:
         return self.chunks.jobs(frame, margin) if frame.layout.detailed else []
 
-    def finish(self, frame: Frame) -> None:
-        """Do all the slow work here and now."""
-        for _, work in (*self.terrain_jobs(frame), *self.names.jobs(frame)):
-            work()
-
-    def paint(self, painter: QPainter, frame: Frame) -> None:
-        """The painter's coordinates are those of the plane."""
-        self.paint_ground(painter, frame)
-        self.names.draw(painter, frame)
-
     def paint_ground(self, painter: QPainter, frame: Frame) -> None:
-        """All but the names and markers."""
+        """All but the names and markers. The painter's coordinates are those of the plane."""
         view, layout, layers = frame.box, frame.layout, frame.layers
         bounds = layout.bounds
         inside_x = layout.wraps[0] or (view.left >= bounds.left and view.right <= bounds.right)

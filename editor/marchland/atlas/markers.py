@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from marchland.arrays import Bytes, Ints
 from marchland.atlas.frame import Frame
 from marchland.atlas.layout import Box, Layout
-from marchland.atlas.sprites import base_sprite, city_sprite, start_sprite, unit_sprite
+from marchland.atlas.sprites import base_sprite, city_sprite, note_sprite, start_sprite, unit_sprite
 from marchland.memo import remember
 from marchland.rules.ruleset import Extra
 from marchland.world.pieces import City, Site
@@ -85,6 +85,9 @@ def draw_markers(painter: QPainter, frame: Frame, box: Box) -> None:
     if "starts" in layers:
         for _, x, y in _showings(layout, list(world.starts), box):
             start_sprite(max(side, 9 * ratio), ratio).stamp(painter, x, y)
+    if "notes" in layers:
+        for _, x, y in _showings(layout, list(world.markers), box):
+            note_sprite(max(side, 11 * ratio), ratio).stamp(painter, x, y)
     if "units" in layers and layout.detailed:
         stacks = {unit.tile: unit.owner for unit in world.units.values()}
         owners, shift = list(stacks.values()), layout.tile_size * 0.2

@@ -12,13 +12,14 @@ from marchland.atlas.overview import draw_spread, texel_image
 _MOST_STAMPED = 3000
 
 
-def edges(layout: Layout, tiles: Ints, box: Box) -> list[QLineF]:
-    """The sides that part the tiles from all others, as far as they show in the box."""
+def edges(layout: Layout, tiles: Ints, box: Box, *, every: bool = False) -> list[QLineF]:
+    """The sides that part the tiles from all others, within the box. `every` adds those between them."""
     grid = layout.grid
     member = np.zeros(grid.size + 1, np.bool_)
     member[tiles] = True
     which, x, y = layout.centres_in(tiles, box.grown(round(2 * layout.tile_size)))
-    open_sides = ~member[grid.neighbours(tiles[which], sides=True)]
+    around = grid.neighbours(tiles[which], sides=True)
+    open_sides = ~member[around] | (every & (around < tiles[which, None]))
     steps = np.stack(layout.shift_of(*np.array(grid.side_offsets).T), 1)
     sides = np.stack([layout.corners, np.roll(layout.corners, -1, 0)], 1)
     # The side that faces a neighbour is the one whose middle lies halfway there.

@@ -31,10 +31,13 @@ def owner_colours(players: Mapping[int, Player], count: int) -> tuple[Colour, ..
     return tuple(players[number].colour if number in players else _LOST_PLAYER for number in range(count))
 
 
-def _profile(owner: Colour | None, pixels: Floats, kind: Pass, *, water: bool, ratio: float) -> Array:
+def _profile(
+    owner: Colour | None, pixels: Floats, kind: Pass, *, water: bool, plain: bool, ratio: float
+) -> Array:
     """One owner's pixel at each logical distance from its border."""
     depth = float(pixels[-1])
     band = 0.6 * smoothstep(pixels, 0.5 * depth, 0.4 * depth) + 0.4 * smoothstep(pixels, depth, 0.3 * depth)
+    band *= not plain
     half_width = 0.75 if kind == "tiles" else min(0.6, 0.25 + depth / 22)
     line = ((half_width - pixels) * ratio + 0.5).clip(0, 1) * (0 if kind == "sea" else 0.6 if water else 1)
     paint: Floats
@@ -46,7 +49,11 @@ def _profile(owner: Colour | None, pixels: Floats, kind: Pass, *, water: bool, r
         alpha = 0.3 * smoothstep(pixels, 1.6, 0.6) + 0.07 * smoothstep(pixels, depth, 0)
     else:
         paint = palette.tint(owner)[:, None] + (palette.ribbon(owner) - palette.tint(owner))[:, None] * band
-        flat = 0.44 if kind == "land" else 0.11 if water else 0.24
+        flat = (
+            0.11
+            if water
+            else palette.tint_strength(owner, plain=plain) * (1 if kind == "land" or plain else 0.55)
+        )
         alpha = flat + ((0.7 if water else 1) - flat) * band
     return packed(
         paint * alpha * (1 - line) + rgb(palette.BORDER_LINE)[:, None] * line, alpha + (1 - alpha) * line
@@ -54,12 +61,12 @@ def _profile(owner: Colour | None, pixels: Floats, kind: Pass, *, water: bool, r
 
 
 @lru_cache(maxsize=8)
-def _colour_table(colours: tuple[Colour, ...], kind: Pass, depth: float, ratio: float) -> Array:
+def _colour_table(colours: tuple[Colour, ...], kind: Pass, plain: bool, depth: float, ratio: float) -> Array:
     """Shape (codes, LEVELS). A code is twice (owner + 1), plus 1 for water among exact tiles."""
     pixels = np.linspace(0, depth / ratio, LEVELS)
     return np.array(
         [
-            _profile(owner, pixels, kind, water=water, ratio=ratio)
+            _profile(owner, pixels, kind, water=water, plain=plain, ratio=ratio)
             for owner in (None, *colours)
             for water in (False, True)
         ]
@@ -82,7 +89,7 @@ class Ownership:
             window = self._window = Window(stamps.near, frame.box.grown(_SLACK))
             self._pixels, self._codes, self._inputs = window.new_pixels(np.uint32), np.empty(0), ()
         world = frame.world
-        inputs = frame.claims, topography(world), world.players, "sea_claims" in frame.layers
+        inputs = frame.claims, topography(world), world.players, "sea_claims" in frame.layers, frame.plain
         if not self._inputs or any(new is not old for new, old in zip(inputs, self._inputs, strict=True)):
             self._update(frame, window, stamps)
             self._inputs = inputs
@@ -108,7 +115,11 @@ class Ownership:
         codes = self._read_codes(frame, window.tiles.ravel())
         owners = max(int(codes.max()) // 2, max(frame.world.players, default=0) + 1)
         table = _colour_table(
-            owner_colours(frame.world.players, owners), self._kind, stamps.depth, frame.layout.ratio
+            owner_colours(frame.world.players, owners),
+            self._kind,
+            frame.plain,
+            stamps.depth,
+            frame.layout.ratio,
         )
         if table is self._table and len(self._codes):
             bricks = window.bricks_touching(np.flatnonzero(codes != self._codes))

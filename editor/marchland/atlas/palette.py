@@ -8,6 +8,7 @@ import numpy as np
 from marchland.arrays import Floats
 from marchland.atlas.drawing import rgb
 from marchland.rules.ruleset import Colour, Terrain
+from marchland.world.safe_colours import SAFE_COLOURS
 
 PAPER = "#f2ebd7"
 INK = "#2a231f"
@@ -17,6 +18,8 @@ BORDER_LINE = "#1f1412"
 CAPITAL = "#b5382c"
 SHELF, SEA, DEEP = "#d6e5df", "#aec9cc", "#8cafbb"
 COAST, WATER_LINE, RIVER = "#3f5760", "#5f8f9f", "#4f86a5"
+NOTE = "#e8b02e"
+PLAIN_LAND, PLAIN_SEA = "#f6f3ec", "#d3e3ec"
 ROAD, RAIL = "#9a6a3a", "#4a3f3a"
 SEA_INK, LAND_INK = "#28587f", "#6b3d16"
 SHADOW, LIGHT = "#4f4243", "#fffbee"
@@ -81,6 +84,9 @@ _TO_LAB = np.array(
 @lru_cache(maxsize=4096)
 def toned(player_colour: Colour, lightness: float, chroma: float) -> Floats:
     """A player's hue at about this lightness and at most this chroma, so that no save's colours can shout."""
+    if player_colour in SAFE_COLOURS and lightness > 0.6:
+        # These differ by lightness as much as by hue, which toning would even out.
+        return np.array(player_colour, np.float32) * min(lightness / 0.72, 1)
     light, *hue = _TO_LAB @ np.cbrt(_TO_CONES @ (np.array(player_colour) / 255) ** 2.2)
     saturation = min(1.7, chroma / max(float(np.hypot(*hue)), 1e-6))
     lab = lightness + (light - 0.75) * 0.22, hue[0] * saturation, hue[1] * saturation
@@ -90,6 +96,10 @@ def toned(player_colour: Colour, lightness: float, chroma: float) -> Floats:
 
 def tint(player_colour: Colour) -> Floats:
     return toned(player_colour, 0.74, 0.11)
+
+
+def tint_strength(player_colour: Colour, *, plain: bool) -> float:
+    return 0.75 if player_colour in SAFE_COLOURS else 0.62 if plain else 0.44
 
 
 def ribbon(player_colour: Colour) -> Floats:

@@ -1,154 +1,47 @@
-"""Finding a place for every name that has room, over the whole map, so that none moves during a pan."""
+"""The order in which names take their places. It covers the whole map, so that none moves during a pan."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cache, partial
+import math
+from dataclasses import replace
 
 import numpy as np
 
 from marchland.arrays import Ints
-from marchland.atlas import palette
-from marchland.atlas.crowding import Crowding, Rect
+from marchland.atlas import faces
+from marchland.atlas.arcs import tile_points
 from marchland.atlas.frame import Frame
-from marchland.atlas.layout import SMALLEST_EXACT, Layout
-from marchland.atlas.lettering import (
-    CAP_HEIGHT,
-    DESCENT,
-    Face,
-    outline_sprite,
-    shortened,
-    text_sprite,
-    text_width,
-)
+from marchland.atlas.layout import SMALLEST_EXACT, Box, Layout
+from marchland.atlas.lettering import Face, shortened, text_width
 from marchland.atlas.markers import base_tiles, city_rank, marker_scale, shown_cities, symbol_side
-from marchland.atlas.realm_names import find_arc, lettered
-from marchland.atlas.sprites import Sprite
 from marchland.atlas.symbols import city_radius
+from marchland.atlas.typesetter import Lettered, Subject, Typesetter
 from marchland.grid.bodies import bodies
+from marchland.world.names import CITY, Name
 from marchland.world.pieces import City
 from marchland.world.topography import topography
 
-_LEADING_RANK = 12
+_LEADING_RANK, _MIDDLING_RANK = 12, 4
+# Logical pixels across an area.
 _SMALLEST_REALM = 48
-"""Logical pixels across."""
+_SMALLEST_NAMED = 26
+_SMALLEST_CURVED = 40
+_SMALLEST_MAJOR = 56
+_MOST_OVERHANG, _MOST_STRAIGHT_OVERHANG = 1.9, 1.5
+"""Times the span of its place that a name may be long."""
+_MOST_ARCS = 260
+"""An arc takes milliseconds to find, so past this many the lesser names are set straight."""
+_FEWEST_OWN_WATER = 4
+_NESTING = ("landmass", "feature")
 
 
-@dataclass(frozen=True)
-class Name:
-    """Anchored to a tile, so that it can still be drawn at another zoom until it is placed anew."""
-
-    layer: str
-    text: str
-    tile: int
-    dx: float
-    dy: float
-    """Logical pixels from the tile's centre to the sprite's origin."""
-    sprite: Callable[[], Sprite]
-    rect: Rect
-    """The room that it takes, in logical pixels of the plane."""
-    city_id: int = 0
-
-
-class _Placer:
-    def __init__(self, frame: Frame) -> None:
-        self._frame, self._world, self._layout = frame, frame.world, frame.layout
-        self._crowding = Crowding(frame.layout)
-        self._text_scale = min(max(frame.layout.zoom / 11, 0.5) ** 0.22, 1.4)
-        self.names: list[Name] = []
-
-    def _centre(self, tile: int) -> tuple[float, float]:
-        layout = self._layout
-        row, column = divmod(tile, layout.grid.width)
-        x = (column + 0.5 + 0.5 * (row & layout.grid.staggered)) * layout.brick_width
-        return x / layout.ratio, (row + 0.5) * layout.brick_height / layout.ratio
-
-    def reserve(self, tile: int, radius: float) -> None:
-        x, y = self._centre(tile)
-        self._crowding.take((x, y, x, y), radius)
-
-    def radius_of(self, city: City) -> float:
-        return (city_radius(city.size) + 0.5) * marker_scale(self._layout)
-
-    def _beside(self, name: Name, face: Face, radius: float, margin: float) -> None:
-        """Right of its tile, else left, above, below or at a corner. Without a radius, first on it."""
-        face = replace(face, size=round(face.size * self._text_scale * 2) / 2)
-        x, y = self._centre(name.tile)
-        width, cap, gap = text_width(name.text, face), CAP_HEIGHT * face.size, radius + 2
-        above, below = -gap - DESCENT * face.size, gap + cap + 1
-        spots = [(gap, cap / 2), (-gap - width, cap / 2), (-width / 2, above), (-width / 2, below)]
-        spots += [(dx, dy) for dx in (gap, -gap - width) for dy in (-radius, radius + cap)]
-        for dx, dy in spots if radius else [(-width / 2, cap / 2), *spots]:
-            rect = x + dx, y + dy - cap - 1, x + dx + width, y + dy + DESCENT * face.size
-            if self._crowding.is_free(rect):
-                self._crowding.take(rect, margin)
-                sprite = partial(text_sprite, name.text, face, self._layout.ratio)
-                self.names.append(replace(name, dx=dx, dy=dy, sprite=sprite, rect=rect))
-                return
-
-    def _unplaced(self, layer: str, text: str, tile: int, city_id: int = 0) -> Name:
-        return Name(
-            layer, shortened(text), tile, 0, 0, partial(text_sprite, "", Face(1), 1), (0, 0, 0, 0), city_id
-        )
-
-    def name_city(self, city: City) -> None:
-        rank = city_rank(city)
-        face = (
-            Face(15.5, weight=0.5)
-            if rank >= 14
-            else Face(13, weight=0.3)
-            if rank >= 8
-            else Face(11.5, weight=0.2)
-        )
-        # Small places keep their distance, so that a crowded coast thins out instead of filling up.
-        margin = (2 if rank >= 8 else 3.5 if rank >= 4 else 5) * min(max(12 / self._layout.zoom, 0.5), 2.4)
-        self._beside(
-            self._unplaced("city_names", city.name, city.tile, city.id), face, self.radius_of(city), margin
-        )
-
-    def name_tile(self, tile: int, text: str) -> None:
-        wet = self._world.terrain_at(tile).water
-        face = Face(13, palette.SEA_INK if wet else palette.LAND_INK, italic=True, spacing=0.06, weight=0.3)
-        radius = self.radius_of(self._world.cities[tile]) if tile in self._world.cities else 0
-        self._beside(
-            self._unplaced("labels", text, tile), replace(face, halo_alpha=0.3 if wet else 0.8), radius, 2
-        )
-
-    def name_realm(self, number: int, tiles: Ints) -> None:
-        player, layout = self._world.players[number], self._layout
-        text = shortened(self._world.ruleset.nation(player.nation).plural or player.nation).upper()
-        arc = find_arc(text, layout, tiles, self._crowding)
-        if arc is None:
-            return
-        ink = tuple(int(part) for part in palette.toned(player.colour, 0.33, 0.06))
-        face = Face(arc.size, ink, weight=0.55, halo_alpha=0.45)
-        path = lettered(text, face, arc, self._crowding)
-        bounds = path.boundingRect()
-        middle = bounds.center()
-        tile = int(layout.tile_at(middle.x() * layout.ratio, middle.y() * layout.ratio))
-        tile = tile if tile >= 0 else int(tiles[0])
-        x, y = (
-            float(each) / layout.ratio
-            for each in layout.centres_near(tile, middle.x() * layout.ratio, middle.y() * layout.ratio)
-        )
-        sprite = cache(partial(outline_sprite, path.translated(-x, -y), face, layout.ratio))
-        self.names.append(
-            Name(
-                "nations",
-                text,
-                tile,
-                0,
-                0,
-                sprite,
-                (bounds.left(), bounds.top(), bounds.right(), bounds.bottom()),
-            )
-        )
+def wants_realm_names(layout: Layout, layers: frozenset[str]) -> bool:
+    return {"nations", "borders"} <= layers and layout.zoom < SMALLEST_EXACT
 
 
 def _heartlands(frame: Frame) -> list[tuple[int, Ints]]:
     """Each player's largest connected land that is big enough to bear a name, largest first."""
     world, layout = frame.world, frame.layout
     owner = np.where(topography(world).water, -1, frame.claims.owner)
-    body = bodies(world.grid, owner)
+    body = bodies(layout.grid, owner)
     area = np.bincount(body)
     body_owner = np.empty(len(area), np.intp)
     body_owner[body] = owner
@@ -161,30 +54,158 @@ def _heartlands(frame: Frame) -> list[tuple[int, Ints]]:
     return [(number, np.flatnonzero(body == each)) for number, each in largest.items()]
 
 
-def wants_realm_names(layout: Layout, layers: frozenset[str]) -> bool:
-    return {"nations", "borders"} <= layers and layout.zoom < SMALLEST_EXACT
+class _Placer:
+    def __init__(self, frame: Frame, sheet: Box | None) -> None:
+        self._frame, self._world, self._layout = frame, frame.world, frame.layout
+        self._water = topography(frame.world).water
+        self._setter = Typesetter(frame.layout, sheet or frame.layout.bounds)
+        self._arcs_left = _MOST_ARCS
+        shown = self._world.names.values() if "labels" in frame.layers else ()
+        # A city's own marker already bears the name that it has as a place.
+        self._names = sorted(
+            (name for name in shown if not name.hidden and name.area and name.kind != CITY),
+            key=lambda name: (-len(name.area), name.id),
+        )
+        self._smallest_over = np.full(
+            self._world.grid.size if self._names else 0, self._world.grid.size, np.int32
+        )
+        for name in self._names:
+            if name.layer in _NESTING and name.kind != "mountain_range":
+                self._smallest_over[name.tiles] = len(name.area)
+
+    def place_all(self) -> list[Lettered]:
+        world, layers = self._world, self._frame.layers
+        for name in (name for name in self._names if name.pin):
+            self._setter.pinned(self._subject(name), self._style(name), self._tiles(name), name.pin or (0, 0))
+        cities = self._reserve_marks()
+        cities = cities if "city_names" in layers else []
+        major = [name for name in self._names if not name.pin and self._is_major(name)]
+        minor = [name for name in self._names if not (name.pin or self._is_major(name))]
+        self._name_cities(cities, _LEADING_RANK, math.inf)
+        for tile, note in sorted(world.markers.items()) if "notes" in layers else ():
+            self._setter.beside(
+                Subject("notes", shortened(note), tile),
+                shortened(note),
+                faces.NOTE,
+                tile,
+                self._mark_radius(tile),
+            )
+        for tile, text in sorted(world.labels.items()) if "labels" in layers else ():
+            face = faces.style_for("place", water=bool(self._water[tile])).face
+            self._at_point(
+                Subject("labels", shortened(text), tile, plain_label=True), shortened(text), face, tile
+            )
+        for number, tiles in (
+            _heartlands(self._frame) if wants_realm_names(self._layout, layers) and world.players else ()
+        ):
+            player = world.players[number]
+            text = shortened(world.ruleset.nation(player.nation).plural or player.nation)
+            self._setter.across(Subject("nations", text, number), faces.realm_style(player.colour), tiles)
+        for name in major:
+            self._name_area(name)
+        self._name_cities(cities, _MIDDLING_RANK, _LEADING_RANK)
+        for name in minor:
+            self._name_area(name)
+        self._name_cities(cities, 0, _MIDDLING_RANK)
+        return self._setter.placed
+
+    def _reserve_marks(self) -> list[City]:
+        world, layers = self._world, self._frame.layers
+        cities = shown_cities(world.cities, self._layout) if "cities" in layers else []
+        symbols = [
+            *(base_tiles(world).tolist() if "bases" in layers and self._layout.detailed else ()),
+            *(world.starts if "starts" in layers else ()),
+            *(world.markers if "notes" in layers else ()),
+        ]
+        for tile in (*(city.tile for city in cities), *symbols):
+            self._setter.reserve(tile, self._mark_radius(tile))
+        return cities
+
+    def _mark_radius(self, tile: int) -> float:
+        if city := self._world.cities.get(tile):
+            return (city_radius(city.size) + 0.5) * marker_scale(self._layout)
+        return symbol_side(self._layout) / self._layout.ratio / 2
+
+    def _name_cities(self, cities: list[City], lowest: float, beyond: float) -> None:
+        sparseness = min(max(12 / self._layout.zoom, 0.5), 2.4)
+        for city in cities:
+            if lowest <= (rank := city_rank(city)) < beyond:
+                # Small places keep their distance, so that a crowded coast thins out instead of filling up.
+                margin = (2 if rank >= 8 else 3.5 if rank >= _MIDDLING_RANK else 5) * sparseness
+                subject = Subject("city_names", shortened(city.name), city.id)
+                self._setter.beside(
+                    subject,
+                    subject.text,
+                    faces.city_face(rank),
+                    city.tile,
+                    self._mark_radius(city.tile),
+                    margin=margin,
+                )
+
+    def _at_point(self, subject: Subject, text: str, face: Face, tile: int, span: float = 0) -> None:
+        radius = max(self._mark_radius(tile), min(span / 2, 14))
+        self._setter.beside(
+            subject, text, replace(face, halo_alpha=max(face.halo_alpha, 0.5)), tile, radius, on_it=True
+        )
+
+    @staticmethod
+    def _subject(name: Name) -> Subject:
+        return Subject("labels", shortened(name.text), name.id)
+
+    def _is_wet(self, name: Name) -> bool:
+        tiles = name.tiles
+        return bool(self._water[tiles[:: len(tiles) // 50 + 1]].mean() > 0.5)
+
+    def _style(self, name: Name) -> faces.Style:
+        return faces.style_of(name, water=self._is_wet(name), zoom=self._layout.zoom)
+
+    def _span(self, name: Name) -> float:
+        return math.sqrt(len(name.area)) * self._layout.zoom
+
+    def _is_major(self, name: Name) -> bool:
+        """Seas and ranges go before towns, as do the user's own names. Lands have their nations' names."""
+        wide = self._span(name) >= _SMALLEST_MAJOR
+        return name.typed or (wide and (name.kind in ("mountain_range", "river") or self._is_wet(name)))
+
+    def _tiles(self, name: Name) -> Ints:
+        """Where it is lettered: not over a sea's named gulfs, nor on both sides of a sheet's edge."""
+        tiles = name.tiles
+        if name.layer in _NESTING:
+            own = tiles[self._smallest_over[tiles] >= len(tiles)]
+            # A land is still a land under its peninsulas, but two names in one water would confuse.
+            least = _FEWEST_OWN_WATER if self._is_wet(name) else 0.35 * len(tiles)
+            tiles = own if len(own) > least else tiles
+        if self._layout.grid != self._world.grid:
+            x, y = tile_points(replace(self._layout, grid=self._world.grid), tiles)
+            side = (x < 0) + 2 * (y < 0)
+            tiles = tiles[side == np.bincount(side).argmax()]
+        return tiles
+
+    def _name_area(self, name: Name) -> None:
+        """An automatic name waits until the zoom gives its place about the room that the name needs."""
+        wanted = name.typed or name.layer == "place"
+        if self._span(name) < _SMALLEST_NAMED and not wanted:
+            return
+        subject, style, tiles = self._subject(name), self._style(name), self._tiles(name)
+        span = math.sqrt(len(tiles)) * self._layout.zoom
+        width = text_width(style.spelt(subject.text), style.face)
+        if not wanted and style.setting != "course" and width > _MOST_OVERHANG * span:
+            return
+        if style.setting == "course" or (
+            style.setting == "arc" and span >= _SMALLEST_CURVED and self._arcs_left
+        ):
+            self._arcs_left -= style.setting == "arc"
+            if self._setter.across(subject, style, tiles) or (style.setting == "course" and not wanted):
+                return
+            if span > 1.5 * _SMALLEST_MAJOR and not wanted:
+                # A small, straight name on a great area would be taken for that of a spot in it.
+                return
+        if not wanted and width > _MOST_STRAIGHT_OVERHANG * span:
+            return
+        x, y = tile_points(self._layout, tiles)
+        middle = int(tiles[np.hypot(x - x.mean(), y - y.mean()).argmin()])
+        self._at_point(subject, style.spelt(subject.text), style.face, middle, span)
 
 
-def place_names(frame: Frame) -> list[Name]:
-    world, layout, layers = frame.world, frame.layout, frame.layers
-    placer = _Placer(frame)
-    cities = shown_cities(world.cities, layout) if "cities" in layers else []
-    for city in cities:
-        placer.reserve(city.tile, placer.radius_of(city))
-    symbols = [
-        *(base_tiles(world).tolist() if "bases" in layers else ()),
-        *(world.starts if "starts" in layers else ()),
-    ]
-    for tile in symbols if layout.detailed else ():
-        if tile not in world.cities:
-            placer.reserve(tile, symbol_side(layout) / layout.ratio / 2)
-    named = cities if "city_names" in layers else []
-    for city in (city for city in named if city_rank(city) >= _LEADING_RANK):
-        placer.name_city(city)
-    for tile, text in sorted(world.labels.items()) if "labels" in layers else ():
-        placer.name_tile(tile, text)
-    for number, tiles in _heartlands(frame) if wants_realm_names(layout, layers) and world.players else ():
-        placer.name_realm(number, tiles)
-    for city in (city for city in named if city_rank(city) < _LEADING_RANK):
-        placer.name_city(city)
-    return placer.names
+def place_names(frame: Frame, sheet: Box | None = None) -> list[Lettered]:
+    return _Placer(frame, sheet).place_all()

@@ -327,6 +327,11 @@ def draw_start(painter: QPainter, hair: float) -> None:
     _badge(painter, flag, palette.CAPITAL, hair)
 
 
+def draw_note(painter: QPainter, hair: float) -> None:
+    pin = _blobs((0, -0.2, 0.3, 0.3)).united(_shape((-0.25, -0.04), (0.25, -0.04), (0, 0.5)))
+    _badge(painter, pin.subtracted(_blobs((0, -0.2, 0.1, 0.1))), palette.NOTE, hair)
+
+
 def draw_unit(painter: QPainter, paint: Paint, hair: float) -> None:
     shield = QPainterPath(QPointF(-0.36, -0.44))
     shield.lineTo(0.36, -0.44)

@@ -1,17 +1,23 @@
 from argparse import ArgumentParser, Namespace
 
+from marchland.api import STYLES
 from marchland.cli.options import add_map_arguments, map_from, report
 
-SUMMARY = "draw a map as a PNG picture"
+SUMMARY = "draw a map as PNG, SVG or PDF"
 
 
 def configure(parser: ArgumentParser) -> None:
     add_map_arguments(parser, "IN")
-    parser.add_argument("out", metavar="OUT", help="the .png file to write")
+    parser.add_argument("out", metavar="OUT", help="the .png, .svg or .pdf file to write")
     parser.add_argument("--tile-size", type=int, metavar="PIXELS", help="default: about 1,800 pixels in all")
+    parser.add_argument("--scale", type=float, default=1.0, help="more or fewer pixels for the same PNG")
+    parser.add_argument("--style", choices=STYLES, default=STYLES[0])
+    parser.add_argument("--title", default="", metavar="TEXT", help="set above the map")
+    parser.add_argument("--legend", action="store_true", help="the nations and symbols, below the map")
 
 
 def run(arguments: Namespace) -> int:
-    map_from(arguments).render(arguments.out, tile_size=arguments.tile_size)
+    options = {key: getattr(arguments, key) for key in ("tile_size", "scale", "style", "title", "legend")}
+    map_from(arguments).render(arguments.out, **options)
     report(arguments, {"out": arguments.out}, [f"Wrote {arguments.out}"])
     return 0

@@ -6,8 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from marchland.atlas.layout import SMALLEST_EXACT
+from marchland.edits.autonaming import RerollLabels
 from marchland.edits.rules import AcceptBorders
-from marchland.gui import commands
+from marchland.gui import commands, name_commands
+from marchland.gui.panels.features import name_everything
 from marchland.gui.toolbox import TOOL_GROUPS
 from marchland.gui.tools.kit import LARGEST_BRUSH
 from marchland.gui.tools.tool import Tool
@@ -38,6 +40,10 @@ def _has_area(window: "Window") -> bool:
 
 def _has_tile(window: "Window") -> bool:
     return window.session.tile is not None
+
+
+def _has_names(window: "Window") -> bool:
+    return bool(window.session.world.names)
 
 
 def _pasting(window: "Window") -> bool:
@@ -102,6 +108,7 @@ MENUS: dict[str, list[list[Action]]] = {
         [
             Action("export", "&Export to Freeciv…", lambda w: w.saving.export(), ("Ctrl+E",)),
             Action("picture", "Export a &picture…", commands.export_picture, ("Ctrl+Shift+E",)),
+            Action("geojson", "Export &GeoJSON…", partial(name_commands.export_names, shapes=True)),
         ],
         [Action("quit", "&Quit", lambda w: w.close(), ("Ctrl+Q",))],
     ],
@@ -229,6 +236,24 @@ MENUS: dict[str, list[list[Action]]] = {
                 "accept", "&Accept borders", lambda w: w.session.perform("Accept borders", AcceptBorders())
             ),
             Action("problems", "Show pro&blems", lambda w: w.panels.reveal(w.panels.problems)),
+        ],
+    ],
+    "&Names": [
+        [
+            Action("names", "Show the &names", lambda w: w.panels.reveal(w.panels.names)),
+            Action("name_all", "Name &everything", lambda w: name_everything(w.kit)),
+            Action(
+                "reroll",
+                "&Re-roll all",
+                lambda w: w.session.perform("Re-roll all names", RerollLabels()),
+                enabled=_has_names,
+            ),
+            Action("refit", "Re&fit to the terrain", name_commands.refit, enabled=_has_names),
+            Action("sort_terrains", "General &kinds of terrain…", name_commands.sort_terrains),
+        ],
+        [
+            Action("import_names", "&Import names…", name_commands.choose_names),
+            Action("export_names", "E&xport names…", partial(name_commands.export_names, shapes=False)),
         ],
     ],
     "&Tools": [

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
-from dataclasses import replace
 from functools import lru_cache, partial
 
 from PySide6.QtCore import QMargins, QPointF, QRect, QRectF, Qt, QTimer, Signal
@@ -18,6 +17,7 @@ from marchland.atlas.map_painter import MapPainter
 from marchland.gui import overlays
 from marchland.gui.camera import Camera
 from marchland.gui.session import Session
+from marchland.world.world import Claims, World
 
 _MARGINS = QMargins(26, 20, 8, 8)
 _WORKERS = 2
@@ -45,6 +45,9 @@ class Canvas(QWidget):
         self.atlas = MapPainter()
         self.layers = DEFAULT_LAYERS
         self.paint_tool: Callable[[QPainter, Frame], None] | None = None
+        self.dressers: list[Callable[[Frame], Frame]] = []
+        """Each changes what is shown of the session's world, such as by adding suggested names."""
+        self.decorations: list[Callable[[QPainter, Frame], None]] = []
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(lambda: self._start_jobs(self.frame()))
         session.opened.connect(self._opened)
@@ -90,8 +93,14 @@ class Canvas(QWidget):
             self.view_changed.emit()
 
     def frame(self) -> Frame:
+        return self.frame_of(*self._session.on_show)
+
+    def frame_of(self, world: World, claims: Claims) -> Frame:
         camera = self.camera
-        return Frame(*self._session.on_show, camera.layout, camera.box, self.layers)
+        frame = Frame(world, claims, camera.layout, camera.box, self.layers)
+        for dress in self.dressers:
+            frame = dress(frame)
+        return frame
 
     def in_view(self, position: QPointF) -> tuple[float, float]:
         """From the widget's coordinates to device pixels of the view."""
@@ -148,6 +157,8 @@ class Canvas(QWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         legend = None
         if world.grid == session.world.grid:
+            for decorate in self.decorations:
+                decorate(painter, frame)
             if session.area is not None:
                 overlays.shade_tiles(painter, frame, session.area, "#3d7fd6", 0.2)
                 overlays.outline_tiles(painter, frame, session.area, overlays.AREA)
@@ -158,18 +169,18 @@ class Canvas(QWidget):
         self.atlas.names.draw(painter, frame)
         overlays.draw_repeats_veil(painter, frame)
         if "key" in frame.layers:
-            _map_key(world.scenario.name or "Key", frame.layout.ratio).stamp(
+            _map_key(world.scenario.name or "Key", frame.shown, frame.layout.ratio).stamp(
                 painter, view.left + gap, view.top + gap
             )
         if legend:
-            legend.stamp(painter, view.right - gap / 2 - legend.image.width(), view.top + gap)
+            legend.stamp(painter, view.right - gap / 2 - legend.width, view.top + gap)
 
     def _name_jobs(self, frame: Frame) -> list[Job]:
         """Names are placed for the document's own world, so that they keep still during a drag."""
         settled = self._session.settled
         if settled.world.grid != frame.layout.grid:
             return []
-        return self.atlas.names.jobs(replace(frame, world=settled.world, claims=settled.claims))
+        return self.atlas.names.jobs(self.frame_of(settled.world, settled.claims))
 
     def _start_jobs(self, frame: Frame) -> None:
         # A busy worker slows the frames of a drag, so work waits for a pause, and none is done ahead.

@@ -18,7 +18,9 @@ from marchland.gui.tools.pieces import pieces_at
 from marchland.gui.tools.select import SelectTool
 from marchland.gui.widgets import NameBox, NumberBox
 from marchland.limits import MAX_CITY_SIZE
+from marchland.toponymy.anchors import best_tiles
 from marchland.version import __version__
+from marchland.world.gazetteer import all_names
 
 if TYPE_CHECKING:
     from marchland.gui.window import Window
@@ -116,11 +118,7 @@ def go_to(window: "Window") -> None:
     )
     if not text:
         return
-    names = {
-        tile: name.casefold()
-        for tile, name in (*world.labels.items(), *((c.tile, c.name) for c in world.cities.values()))
-    }
-    matches = sorted((len(name), tile) for tile, name in names.items() if text.casefold() in name)
+    matches = [name for name in all_names(world) if text.casefold() in name.text.casefold()]
     try:
         x, y = map(int, text.replace(",", " ").split())
         window.go_to(world.grid.tile((x, y)))
@@ -128,7 +126,7 @@ def go_to(window: "Window") -> None:
         window.session.remarked.emit(str(error))
     except ValueError:
         if matches:
-            window.go_to(matches[0][1])
+            window.go_to(int(best_tiles(world.grid, min(matches, key=lambda name: len(name.text)))[0]))
         else:
             window.session.remarked.emit(f"there is no city or label {text!r}")
 
@@ -152,7 +150,9 @@ def switch_ruleset(window: "Window") -> None:
 
 
 def export_picture(window: "Window") -> None:
-    dialog = PictureDialog(window, window.session.world, window.canvas.layers)
+    dialog = PictureDialog(
+        window, window.canvas.frame_of(window.session.settled.world, window.session.settled.claims)
+    )
     if dialog.run():
         save, kinds = dialog.saver(), dialog.kinds
         if path := choose_destination(window, "Export a picture", window.saving.stem, kinds):
@@ -160,7 +160,7 @@ def export_picture(window: "Window") -> None:
 
 
 def about(window: "Window") -> None:
-    fonts = "The fonts are EB Garamond and Noto Sans, under the SIL Open Font License."
+    fonts = "The fonts are EB Garamond and Noto, under the SIL Open Font License."
     tell(
         window,
         f"Marchland {__version__}",

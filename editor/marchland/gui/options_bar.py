@@ -25,6 +25,7 @@ from marchland.gui.widgets import (
     tipped,
 )
 from marchland.limits import MAX_CITY_SIZE
+from marchland.rules.naming import LAYER_SUMMARIES, LAYERS
 from marchland.world.world import World
 
 _SYMMETRIES = {
@@ -48,6 +49,11 @@ _CHOICES: dict[str, tuple[str, Callable[[World], list[Option]]]] = {
         "What to paint with.",
         lambda world: [(each.name, each, material_icon(world, each)) for each in materials(world)],
     ),
+    "layer": (
+        "\n".join(f"{layer.capitalize()}: {LAYER_SUMMARIES[layer]}" for layer in LAYERS),
+        lambda _: [(layer.capitalize(), layer) for layer in LAYERS],
+    ),
+    "label_player": ("Whose name it is.", lambda world: player_options(world, nobody=True)),
     "erasing": ("What the eraser takes away.", lambda _: _ERASING),
     "base": ("The kind of base.", lambda world: named(base.name for base in world.base_types)),
     "unit": ("The kind of unit.", lambda world: named(unit.name for unit in world.ruleset.unit_types)),
@@ -111,11 +117,7 @@ class OptionsBar(QFrame):
 
     def refresh(self) -> None:
         kit, tool = self._kit, self._tool
-        wanted = (
-            {*tool.options, *["player"] * (tool.paints and kit.material.kind == "knowledge")}
-            if tool
-            else set()
-        )
+        wanted = {*tool.options, *tool.extra_options} if tool else set()
         for key, part in self._parts.items():
             part.setVisible(key in wanted)
         for key in wanted & self.choices.keys():

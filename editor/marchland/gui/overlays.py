@@ -38,6 +38,7 @@ class Stroke:
 SELECTED = Stroke("#ffffff", 1.5, halo=palette.INK, halo_alpha=1)
 HOVERED = Stroke(palette.INK, 1.0)
 AREA = Stroke(palette.INK, 1.2, (3, 3))
+_NAMED = Stroke("#8a5a12", 1.3)
 _HELD = Stroke(palette.INK, 1.8)
 _REACH = Stroke("#1f5fa8", 1.3, (3, 3))
 _PERMANENT = Stroke("#e0584a", 3.6)
@@ -51,6 +52,12 @@ def outline_tiles(painter: QPainter, frame: Frame, tiles: Ints | list[int], stro
 
 def shade_tiles(painter: QPainter, frame: Frame, tiles: Ints, paint: str, alpha: float) -> None:
     fill_tiles(painter, frame.layout, tiles, frame.box, colour(paint, alpha))
+
+
+def highlight_tiles(painter: QPainter, frame: Frame, tiles: Ints) -> None:
+    """The tiles of a name."""
+    shade_tiles(painter, frame, tiles, "#fff3b0", 0.42)
+    outline_tiles(painter, frame, tiles, _NAMED)
 
 
 @lru_cache(maxsize=8)

@@ -110,11 +110,12 @@ class Pointing(QObject):
             int(camera.layout.tiles_of(column, row)) if inside and current else NOWHERE,
             (column, row),
             modifiers,
+            (camera.box.left + x, camera.box.top + y),
         )
 
     def _follow(self, position: QPointF, modifiers: Qt.KeyboardModifier, *, again: bool = False) -> None:
         pointer = self._locate(position, modifiers)
-        if pointer == self._pointer and not again:
+        if pointer == self._pointer and not (again or self.tool.fine):
             return
         self._pointer = pointer
         self.hovered.emit(pointer.tile)

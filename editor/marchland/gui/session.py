@@ -18,7 +18,7 @@ from marchland.world.world import Claims, World
 
 _QUICK_SECONDS = 0.008
 """Borders that took longer than this last time are computed off the GUI thread."""
-_NO_SAY_IN_BORDERS = {"labels", "starts", "scenario", "tracing"}
+_NO_SAY_IN_BORDERS = {"labels", "markers", "ledger", "terrain_kinds", "starts", "scenario", "tracing"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from marchland.gui.canvas import Canvas
 from marchland.gui.panels.history import HistoryPanel
 from marchland.gui.panels.layers import LayersPanel
 from marchland.gui.panels.minimap import Minimap
+from marchland.gui.panels.names import NamesPanel
 from marchland.gui.panels.palette import PalettePanel
 from marchland.gui.panels.players import PlayersPanel
 from marchland.gui.panels.problems import ProblemsPanel
@@ -32,9 +33,16 @@ class Sidebars:
         self.players, self.layers = PlayersPanel(kit), LayersPanel(session, canvas)
         self.tile, self.territory = TilePanel(session), TerritoryPanel(session, kit)
         self.problems, self.history = ProblemsPanel(session), HistoryPanel(session)
+        self.names = NamesPanel(kit)
         self.minimap = Minimap(session, canvas)
         self.left = _tabs(
-            {"Rules": self.rules, "Palette": self.palette, "Players": self.players, "Layers": self.layers}
+            {
+                "Rules": self.rules,
+                "Palette": self.palette,
+                "Players": self.players,
+                "Names": self.names,
+                "Layers": self.layers,
+            }
         )
         self._inspector = _tabs({"Tile": self.tile})
         self._lists = _tabs({"Territory": self.territory, "Problems": self.problems, "History": self.history})

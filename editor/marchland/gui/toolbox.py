@@ -9,6 +9,7 @@ from marchland.gui.tools.brush import BrushTool, EraserTool
 from marchland.gui.tools.fill import FillTool
 from marchland.gui.tools.kit import Kit
 from marchland.gui.tools.label import LabelTool
+from marchland.gui.tools.marker import MarkerTool
 from marchland.gui.tools.paste import PasteTool
 from marchland.gui.tools.picker import PickerTool
 from marchland.gui.tools.place import BaseTool, CityTool, StartTool, UnitTool
@@ -18,21 +19,24 @@ from marchland.gui.tools.tool import Tool
 
 TOOL_GROUPS: tuple[tuple[type[Tool], ...], ...] = (
     (SelectTool,),
-    (CityTool, BaseTool, UnitTool, StartTool, LabelTool),
+    (CityTool, BaseTool, UnitTool, StartTool),
+    (LabelTool, MarkerTool),
     (BrushTool, LineTool, RectangleTool, FillTool, EraserTool, PickerTool),
     (MarqueeTool, WandTool),
 )
+
+
+def _made(kind: type[Tool], kit: Kit, canvas: Canvas) -> Tool:
+    if issubclass(kind, SelectTool):
+        return kind(kit, lambda: canvas.layers)
+    return kind(kit, canvas) if issubclass(kind, LabelTool) else kind(kit)
 
 
 class Toolbox(QObject):
     def __init__(self, kit: Kit, canvas: Canvas) -> None:
         super().__init__(canvas)
         self.paste = PasteTool(kit)
-        made = (
-            kind(kit, lambda: canvas.layers) if issubclass(kind, SelectTool) else kind(kit)
-            for group in TOOL_GROUPS
-            for kind in group
-        )
+        made = (_made(kind, kit, canvas) for group in TOOL_GROUPS for kind in group)
         self._tools = {tool.key: tool for tool in (*made, self.paste)}
         self.pointing = Pointing(canvas, kit.session, self._tools["select"])
         kit.tool_wanted.connect(self.use)

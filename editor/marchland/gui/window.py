@@ -11,6 +11,7 @@ from marchland.gui import preferences
 from marchland.gui.banner import Banner
 from marchland.gui.canvas import Canvas
 from marchland.gui.menus import Menus
+from marchland.gui.name_commands import import_names
 from marchland.gui.opening import Opening
 from marchland.gui.options_bar import OptionsBar
 from marchland.gui.saving import Saving
@@ -84,6 +85,10 @@ class Window(QMainWindow):
         pointing.tool_changed.connect(self._show_tool)
         panels.rules.ruleset_wanted.connect(self.opening.use_ruleset)
         panels.palette.picked.connect(self._take_up_brush)
+        self.canvas.dressers.append(self.kit.geography.dressed)
+        self.canvas.decorations.append(panels.names.paint_chosen)
+        panels.names.highlighted.connect(self.canvas.redraw)
+        panels.names.tile_wanted.connect(self.go_to)
         panels.problems.tile_wanted.connect(self.go_to)
         panels.tile.why.tile_wanted.connect(self.go_to)
 
@@ -136,6 +141,8 @@ class Window(QMainWindow):
     def _take(self, path: Path) -> None:
         if path.is_dir() or path.suffix in (".serv", ".ruleset"):
             self.opening.use_ruleset(str(path))
+        elif path.suffix.lower() in (".csv", ".json"):
+            import_names(self, path)
         elif path.suffix.lower() in _PICTURES:
             self.panels.reveal(self.panels.layers)
             self.panels.layers.tracing.load(path)

@@ -1,37 +1,73 @@
-"""How large a picture of the map to write."""
+"""What kind of picture of the map to write, and how large."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from marchland.atlas.layout import Layout
-from marchland.atlas.picture import LARGEST_TILE, save_picture, usual_layout
-from marchland.borders.histories import compute_borders
+from marchland.atlas.frame import Frame
+from marchland.atlas.picture import KINDS, LARGEST_TILE, Options, save_picture, usual_tile_size, whole_frame
+from marchland.atlas.sheet import Sheet
 from marchland.gui.dialogs.asking import Dialog
-from marchland.gui.widgets import NumberBox, form, label
-from marchland.world.world import World
+from marchland.gui.widgets import Choice, FormRows, NameBox, NumberBox, form, label, tipped
 
 
 class PictureDialog(Dialog):
-    def __init__(self, parent: QWidget, world: World, layers: frozenset[str]) -> None:
+    def __init__(self, parent: QWidget, frame: Frame) -> None:
         super().__init__(parent, "Export a picture", "Export…")
-        self._world, self._layers = world, layers
-        self.kinds = {".png": "PNG picture"}
-        self.tile_size = NumberBox(1, LARGEST_TILE, round(usual_layout(world.grid).zoom))
-        self._size = label(role="hint")
-        self.fill(
-            form({"Pixels a tile": self.tile_size}),
-            self._size,
-            label("It shows the layers that are switched on.", "hint"),
+        self._frame = frame
+        self.kind = Choice((text, ending) for ending, text in KINDS.items())
+        usual = max(round(usual_tile_size(frame.world.grid)), 1)
+        self.tile_size = tipped(NumberBox(1, LARGEST_TILE, usual), "Larger tiles leave room for more names.")
+        self.scale = Choice(
+            [(f"{scale} ×", scale) for scale in (1, 2, 3, 4)],
+            "More pixels for the same picture, as for print.",
         )
-        self.tile_size.valueChanged.connect(self._measure)
+        self.title, self.legend = NameBox("None"), QCheckBox("With a legend")
+        self.title.setText(frame.world.scenario.name)
+        self.legend.setChecked(True)
+        self._size = label(role="hint")
+        rows: FormRows = {
+            "Format": self.kind,
+            "Pixels a tile": self.tile_size,
+            "Scale": self.scale,
+            "Title": self.title,
+        }
+        self.fill(
+            form(rows),
+            self.legend,
+            self._size,
+            label("It has the layers, style and names that are on show.", "hint"),
+        )
+        for signal in (
+            self.kind.picked,
+            self.scale.picked,
+            self.tile_size.valueChanged,
+            self.title.textChanged,
+            self.legend.toggled,
+        ):
+            signal.connect(lambda _: self._measure())
         self._measure()
 
+    @property
+    def kinds(self) -> dict[str, str]:
+        return {self.kind.value: KINDS[self.kind.value]}
+
+    @property
+    def options(self) -> Options:
+        title = self.title.text().strip()
+        return Options(
+            self.tile_size.value(), self.scale.value, self._frame.layers, title, self.legend.isChecked()
+        )
+
     def _measure(self) -> None:
-        bounds = Layout.at(self._world.grid, self.tile_size.value()).bounds
-        self._size.setText(f"{bounds.width:,} × {bounds.height:,} pixels")
+        vector, options = self.kind.value != ".png", self.options
+        self.scale.setEnabled(not vector)
+        frame = whole_frame(self._frame.world, self._frame.claims, options, vector=vector)
+        sheet = Sheet(frame, options.title, options.legend)
+        width, height = (round(side * frame.layout.ratio) for side in (sheet.width, sheet.height))
+        self._size.setText(f"{width:,} × {height:,} {'units, sharp at any size' if vector else 'pixels'}")
 
     def saver(self) -> Callable[[Path], None]:
-        world, layers, tile_size = self._world, self._layers, self.tile_size.value()
-        return lambda path: save_picture(world, compute_borders(world), path, tile_size, layers)
+        return partial(save_picture, self._frame.world, self._frame.claims, options=self.options)

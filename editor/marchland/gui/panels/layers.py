@@ -4,14 +4,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
-from marchland.atlas.frame import LAYERS
+from marchland.atlas.frame import LAYERS, PLAIN
 from marchland.atlas.layout import SMALLEST_EXACT
 from marchland.atlas.marks import SMALLEST_IMPROVEMENTS, SMALLEST_RESOURCES
+from marchland.edits.recolouring import UseSafeColours
 from marchland.gui.canvas import Canvas
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.tracing import TracingSection
 from marchland.gui.session import Session
-from marchland.gui.widgets import Scrolling, divider, label, tipped
+from marchland.gui.widgets import Choice, Scrolling, button, divider, form, label, tipped
 
 _TIPS = {
     "relief": "Shading, and the symbols for mountains, forests and the like.",
@@ -35,12 +36,30 @@ class LayersPanel(Scrolling):
             switch.clicked.connect(partial(self._toggle, layer))
         self.tracing = TracingSection(session)
         zoom_note = label("Zoom in for resources, improvements and exact tile edges.", "hint", wrap=True)
-        self.fill(grid, zoom_note, divider(), self.tracing)
+        self.map_style = Choice(
+            [("Atlas", False), ("Plain political", True)], "The plain style has flat colours and no terrain."
+        )
+        self.map_style.picked.connect(lambda plain: canvas.show_layer(PLAIN, plain))
+        self.safe_colours = button(
+            "Use colour-blind-safe colours",
+            lambda: session.perform("Use colour-blind-safe colours", UseSafeColours()),
+            "Gives the players colours that stay apart under red-green and blue-yellow colour blindness.",
+        )
+        self.fill(
+            form({"Style": self.map_style}),
+            self.safe_colours,
+            divider(),
+            grid,
+            zoom_note,
+            divider(),
+            self.tracing,
+        )
         Refresher(self, self.refresh, canvas.layers_changed)
 
     def _toggle(self, layer: str, _checked: bool = False) -> None:
         self._canvas.show_layer(layer, self.switches[layer].isChecked())
 
     def refresh(self) -> None:
+        self.map_style.show_value(PLAIN in self._canvas.layers)
         for layer, switch in self.switches.items():
             switch.setChecked(layer in self._canvas.layers)

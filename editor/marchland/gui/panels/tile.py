@@ -3,6 +3,7 @@
 from marchland.edits.marks import SetTileLabel
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.sections import BaseSection, CitySection, StartSection, UnitSection
+from marchland.gui.panels.tile_names import TileNames
 from marchland.gui.panels.why import WhyPanel
 from marchland.gui.session import Session
 from marchland.gui.widgets import NameBox, Scrolling, column, divider, form, holder, label
@@ -26,6 +27,7 @@ class TilePanel(Scrolling):
         self.city, self.base = CitySection(session), BaseSection(session)
         self.start, self.units = StartSection(session), UnitSection(session)
         self.why = WhyPanel(session)
+        self.names = TileNames()
         self.label = NameBox("None")
         self._body = holder(
             column(
@@ -35,6 +37,7 @@ class TilePanel(Scrolling):
                 self.start,
                 self.why,
                 divider(),
+                self.names,
                 self.units,
                 form({"Label": self.label}),
                 spacing=8,
@@ -61,4 +64,5 @@ class TilePanel(Scrolling):
         for section in (self.city, self.base, self.start, self.units):
             section.tile = tile
             section.setVisible(section.show_tile(world, tile))
+        self.names.show_tile(world, tile)
         self.label.show_text(world.labels.get(tile, ""))

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from marchland.atlas.drawing import png_bytes
 from marchland.atlas.image_input import read_image
 from marchland.edits.tracing import SetTracing
 from marchland.errors import MarchlandError
@@ -94,9 +95,8 @@ class TracingSection(QWidget):
                 Qt.AspectRatioMode.KeepAspectRatio,
                 Qt.TransformationMode.SmoothTransformation,
             )
-        png, grid = QBuffer(), self._session.world.grid
-        image.save(png, "PNG")  # type: ignore[call-overload]
-        tracing = Tracing(path.name, bytes(png.data().data()), (0, 0, grid.width, grid.height))
+        grid = self._session.world.grid
+        tracing = Tracing(path.name, png_bytes(image), (0, 0, grid.width, grid.height))
         self._session.perform("Add a tracing", SetTracing(tracing))
 
     def refresh(self) -> None:

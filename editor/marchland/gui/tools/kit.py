@@ -9,7 +9,9 @@ from marchland.edits.edit import Edit
 from marchland.edits.players import AddPlayer, next_player_number
 from marchland.edits.terrain import paintable_terrains
 from marchland.grid.symmetry import Symmetry, symmetries
+from marchland.gui.geography import Geography
 from marchland.gui.session import Session
+from marchland.rules.naming import Layer
 from marchland.world.extras import placeable_extras
 from marchland.world.pieces import NOBODY
 from marchland.world.world import World
@@ -55,6 +57,10 @@ class Kit(QObject):
         self.city_size = 1
         self.base = "Fortress"
         self.unit = "Warriors"
+        self.layer: Layer = "place"
+        self.label_player = NOBODY
+        self.geography = Geography(session)
+        self.geography.changed.connect(self.changed)
         session.edited.connect(self._keep_valid)
 
     def choose(self, **choices: Any) -> None:
@@ -67,6 +73,7 @@ class Kit(QObject):
         world = self.session.world
         offered: dict[str, list[Any]] = {
             "player": sorted(world.players) or [NOBODY],
+            "label_player": [NOBODY, *world.players],
             "material": materials(world),
             "symmetry": symmetries(world.grid),
             "base": [base.name for base in world.base_types] or [""],

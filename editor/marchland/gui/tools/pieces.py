@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from marchland.edits.bases import GiveBase, MoveBase, RemoveBase
 from marchland.edits.cities import GiveCity, MoveCity, RemoveCity
 from marchland.edits.edit import Edit
+from marchland.edits.labelling import SetMarker
 from marchland.edits.marks import MoveStart, RemoveStart, SetTileLabel
 from marchland.edits.units import MoveUnit, RemoveUnit
 from marchland.grid.grid import Position
 from marchland.world.pieces import NOBODY
 from marchland.world.world import World
 
-PIECE_LAYERS = ("cities", "bases", "units", "starts", "labels")
+PIECE_LAYERS = ("cities", "bases", "units", "starts", "notes", "labels")
 """In the order in which pieces on one tile are taken hold of."""
 
 
@@ -41,6 +42,12 @@ def _piece(world: World, tile: int, layer: str) -> Piece | None:
         return Piece(name, stack[0].owner, lambda to: [MoveUnit(at, to)], RemoveUnit(at))
     if layer == "starts" and tile in world.starts:
         return Piece("the start position", NOBODY, lambda to: [MoveStart(at, to)], RemoveStart(at))
+    if layer == "notes" and tile in world.markers:
+
+        def swap(to: Position) -> list[Edit]:
+            return [SetMarker(at, world.markers.get(world.grid.tile(to))), SetMarker(to, world.markers[tile])]
+
+        return Piece("the marker", NOBODY, swap, SetMarker(at, None))
     if layer == "labels" and (text := world.labels.get(tile)):
 
         def move(to: Position) -> list[Edit]:

@@ -1,7 +1,7 @@
 """What the canvas knows of a tool."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from PySide6.QtCore import QPoint, Qt
@@ -22,6 +22,8 @@ class Pointer:
     cell: Position
     """Column and row in the plane, which runs on past edges and wraps."""
     modifiers: Qt.KeyboardModifier
+    point: tuple[float, float] = field(default=(0, 0), compare=False)
+    """In the plane."""
 
     @property
     def shift(self) -> bool:
@@ -44,6 +46,8 @@ class Tool:
     """Switched on with the tool, so that its work can be seen."""
     paints: ClassVar[bool] = False
     """Whether it uses the palette."""
+    fine: ClassVar[bool] = False
+    """Whether it follows the pointer within a tile too."""
     cursor: ClassVar[Qt.CursorShape] = Qt.CursorShape.CrossCursor
 
     def __init__(self, kit: Kit) -> None:
@@ -52,6 +56,11 @@ class Tool:
     @property
     def world(self) -> World:
         return self.session.world
+
+    @property
+    def extra_options(self) -> tuple[str, ...]:
+        """Those that only some of the kit's choices call for."""
+        return ("player",) if self.paints and self.kit.material.kind == "knowledge" else ()
 
     @property
     def pans(self) -> bool:

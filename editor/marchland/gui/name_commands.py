@@ -1,0 +1,50 @@
+"""What the Names menu does."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from marchland.edits.autonaming import RefitLabels
+from marchland.errors import MarchlandError
+from marchland.formats.name_lists import read_names, save_names
+from marchland.gui.dialogs.asking import choose_destination, choose_file, tell
+from marchland.gui.dialogs.terrain_kinds import TerrainKindsDialog
+
+if TYPE_CHECKING:
+    from marchland.gui.window import Window
+
+_LISTS = {".csv": "Names as CSV", ".json": "Names as JSON"}
+_SHAPES = {".geojson": "Territories and names as GeoJSON"}
+
+
+def refit(window: "Window") -> None:
+    window.session.perform("Refit names to the terrain", RefitLabels(window.kit.geography.features))
+
+
+def sort_terrains(window: "Window") -> None:
+    dialog = TerrainKindsDialog(window, window.session.world)
+    if dialog.run():
+        window.session.perform("Sort the terrains", *dialog.edits)
+
+
+def choose_names(window: "Window") -> None:
+    if path := choose_file(window, "Import names", "Names (*.csv *.tsv *.txt *.json)"):
+        import_names(window, path)
+
+
+def import_names(window: "Window", path: Path) -> None:
+    remarks: list[str] = []
+    try:
+        edit = read_names(window.session.world, path, remarks.append)
+    except MarchlandError as error:
+        tell(window, f"{path.name} cannot be imported.", str(error))
+        return
+    if window.session.perform(f"Import {path.name}", edit):
+        window.panels.reveal(window.panels.names)
+        window.banner.show_remarks(remarks)
+
+
+def export_names(window: "Window", *, shapes: bool) -> None:
+    settled = window.session.settled
+    if path := choose_destination(window, "Export", window.saving.stem, _SHAPES if shapes else _LISTS):
+        window.saving.write(path, partial(save_names, settled.world, path, settled.claims))

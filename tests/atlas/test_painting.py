@@ -1,0 +1,182 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from marchland.atlas import chunks, palette
+from marchland.atlas.drawing import painting, rgb
+from marchland.atlas.frame import DEFAULT_LAYERS, LAYERS, PLAIN
+from marchland.atlas.ground import Ground
+from marchland.atlas.layout import Box
+from marchland.atlas.map_painter import MapPainter
+from marchland.borders.histories import compute_borders
+from marchland.edits.bases import AddBase
+from marchland.edits.cities import AddCity
+from marchland.edits.edit import apply_edits
+from marchland.edits.extras import AddExtra
+from marchland.edits.labelling import SetMarker
+from marchland.edits.marks import SetStart, SetTileLabel
+from marchland.edits.recolouring import UseSafeColours
+from marchland.edits.rules import SetValue
+from marchland.edits.terrain import Paint
+from marchland.edits.units import AddUnit
+from marchland.world.safe_colours import SAFE_COLOURS
+from marchland.world.topography import topography
+from tests.support.frames import at_centres, frame_of, moved, painted, pixels, settled_world
+from tests.support.worlds import TOPOLOGIES, plain_world
+
+shapes = pytest.mark.parametrize("shape", TOPOLOGIES.values(), ids=TOPOLOGIES)
+GROUND = {"borders", "sea_claims", "relief", "rivers"}
+
+
+@shapes
+@pytest.mark.parametrize(("zoom", "ratio"), [(9, 1), (12, 1.5), (28, 1)])
+def test_every_land_tile_shows_its_owner_at_its_centre(shape, zoom, ratio):
+    world = settled_world(wrap_x=True, **shape)
+    frame = frame_of(world, zoom, ratio=ratio, layers={"borders", PLAIN})
+    ground = rgb(palette.PLAIN_LAND)
+    tints = [palette.tint(world.players[number].colour) for number in range(4)]
+    looks = np.array([ground, *(ground + (tint - ground) * 0.62 for tint in tints)])
+    land = ~topography(world).water
+    seen = np.abs(at_centres(painted(frame), frame)[:, None] - looks).sum(2).argmin(1) - 1
+    assert len(set(frame.claims.owner[land])) >= 4
+    assert (seen[land] == frame.claims.owner[land]).all()
+
+
+@shapes
+@pytest.mark.parametrize("exact", [False, True])
+def test_no_tile_centre_changes_sides_at_the_coast(shape, exact):
+    frame = frame_of(settled_world(**shape), 10)
+    land = Ground(frame.world, frame.layout, frame.box, frame.layers, exact=exact).land
+    assert ((at_centres(land, frame) > 0.5) == ~topography(frame.world).water).all()
+
+
+def test_close_up_every_terrain_has_a_look_of_its_own():
+    world = plain_world(16, 4, players=0)
+    world = apply_edits(world, [Paint(((x, 1),), each.name) for x, each in enumerate(world.terrains)])
+    frame = frame_of(world, 30, layers=())
+    colours = at_centres(painted(frame), frame)[16 : 16 + len(world.terrains)]
+    gaps = np.abs(colours[:, None] - colours).sum(2) + 999 * np.eye(len(colours))
+    assert gaps.min() >= 12
+
+
+@shapes
+@pytest.mark.parametrize("zoom", [2, 10, 28])
+def test_a_view_is_the_same_one_turn_further_round_the_world(shape, zoom):
+    world = settled_world(wrap_x=True, wrap_y=True, **shape)
+    frame = frame_of(world, zoom, box=Box(-70, -50, 150, 110), layers=GROUND | {"cities"})
+    turned = moved(frame, *map(round, frame.layout.period))
+    different = np.abs(painted(frame) - painted(turned)).max(2) > 2
+    # Far out, tiles are not whole pixels, so a turn shifts them by a fraction.
+    assert different.mean() <= (0 if frame.layout.detailed else 0.3)
+
+
+@shapes
+def test_the_cuts_between_chunks_and_at_the_seam_do_not_show(shape):
+    frame = frame_of(settled_world(wrap_x=True, **shape), 12, layers=GROUND)
+    style, across = chunks.Style.of(frame), Box(-40, 20, 340, 90)
+    atlas = MapPainter()
+    pieced = painted(replace(frame, box=across, layers=frozenset(GROUND - {"borders"})), atlas)
+    base, ink = chunks.paint_chunk(frame.world, style, across)
+    with painting(base) as painter:
+        painter.drawImage(0, 0, ink)
+    assert (np.abs(pixels(base) - pieced).max(2) > 6).mean() < 0.002
+
+
+@shapes
+@pytest.mark.parametrize("zoom", [9, 28])
+def test_a_picture_kept_up_through_changes_equals_a_fresh_one(shape, zoom):
+    world = settled_world(wrap_x=True, **shape)
+    frame = frame_of(world, zoom, box=Box(-60, 10, 330, 220))
+    atlas, row = MapPainter(), tuple((x, 5) for x in range(9))
+    painted(frame, atlas)
+    for edit in (
+        SetValue("size_effect", 9),
+        Paint(row, "Ocean"),
+        SetValue("radius_sq_city", 0),
+        Paint(row, "Hills"),
+        AddExtra(row, "River"),
+        AddBase((3, 5), "Fortress", 1),
+        UseSafeColours(),
+    ):
+        world = apply_edits(world, [edit])
+        frame = moved(replace(frame, world=world, claims=compute_borders(world)), 13, 5)
+        assert np.array_equal(painted(frame, atlas), painted(frame)), edit
+
+
+def test_an_edit_repaints_only_the_chunks_near_it(monkeypatch):
+    frame, atlas, repainted = frame_of(plain_world(80, 30), 12), MapPainter(), []
+    painted(frame, atlas)
+    original = chunks.paint_chunk
+    monkeypatch.setattr(chunks, "paint_chunk", lambda *given: repainted.append(given[2]) or original(*given))
+    painted(replace(frame, world=apply_edits(frame.world, [Paint(((5, 5),), "Hills")])), atlas)
+    assert repainted == [Box(0, 0, 256, 256)]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [Paint(((5, 5),), "Ocean"), AddExtra(((5, 5), (6, 5)), "River"), AddExtra(((5, 5), (6, 5)), "Road")],
+)
+def test_an_edit_shows_before_its_chunk_is_painted_again(edit):
+    frame, atlas = frame_of(plain_world(), 20), MapPainter()
+    before = painted(frame, atlas)
+    after = painted(replace(frame, world=apply_edits(frame.world, [edit])), atlas, finish=False)
+    rows, columns = np.nonzero((before != after).any(2))
+    assert len(rows) > 10
+    assert 90 <= min(rows.min(), columns.min()) <= max(rows.max(), columns.max()) <= 145
+
+
+@pytest.mark.parametrize("layer", sorted({*LAYERS, PLAIN} - {"key"}))
+def test_every_layer_switch_changes_the_picture(layer):
+    world = settled_world()
+    land = [
+        world.grid.position(tile)
+        for tile in np.flatnonzero(~topography(world).water)
+        if tile not in world.cities
+    ]
+    things = (
+        AddBase(land[5], "Fortress", 0),
+        AddUnit(land[40], 0, "Warriors"),
+        SetStart(land[80]),
+        SetMarker(land[120], "Here"),
+    )
+    works = (
+        AddExtra(tuple(land), "Road"),
+        AddExtra(tuple(land), "Irrigation"),
+        SetTileLabel(land[200], "The Gap"),
+    )
+    world = apply_edits(world, [*things, *works, SetValue("radius_sq_city", 60)])
+    assert not np.array_equal(
+        painted(frame_of(world, 18)), painted(frame_of(world, 18, layers=DEFAULT_LAYERS ^ {layer}))
+    )
+
+
+# Machado, Oliveira and Fernandes (2009), at full severity, on linear light.
+_BLINDNESS = {
+    "protanopia": [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
+    "deuteranopia": [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
+    "tritanopia": [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
+}
+
+
+def least_gap(colours, matrix):
+    ground = rgb(palette.PLAIN_LAND)
+    tints = [
+        ground + (palette.tint(each) - ground) * palette.tint_strength(each, plain=False) for each in colours
+    ]
+    seen = ((np.array(tints) / 255) ** 2.2 @ np.array(matrix).T).clip(0, 1) ** (1 / 2.2) * 255
+    return (np.linalg.norm(seen[:, None] - seen, axis=2) + 999 * np.eye(len(seen))).min()
+
+
+@pytest.mark.parametrize("matrix", _BLINDNESS.values(), ids=_BLINDNESS)
+def test_safe_colours_stay_apart_as_tints_where_the_usual_ones_do_not(matrix):
+    assert least_gap(SAFE_COLOURS, matrix) > 22
+    assert least_gap(plain_world().ruleset.player_colours[:8], matrix) < 16
+
+
+def test_players_who_share_a_safe_colour_are_not_neighbours():
+    world = plain_world(72, 8, players=12)
+    world = apply_edits(world, [*(AddCity((3 + 6 * n, 4), n) for n in range(12)), UseSafeColours()])
+    colours = [world.players[n].colour for n in range(12)]
+    assert set(colours) == set(SAFE_COLOURS)
+    assert all(len(set(colours[n : n + 4])) == 4 for n in range(9))
