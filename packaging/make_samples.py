@@ -18,18 +18,22 @@ from scipy.sparse.csgraph import dijkstra
 from marchland.arrays import Floats, write_flag
 from marchland.assets import RESOURCES
 from marchland.borders.histories import compute_borders
+from marchland.edits.autonaming import NameEverything
 from marchland.edits.bases import AddBase
 from marchland.edits.cities import AddCity
 from marchland.edits.edit import apply_edits
+from marchland.edits.player_naming import Cede, NamePlace, Rename, Revert
 from marchland.edits.players import AddPlayer
-from marchland.edits.rules import AcceptBorders
-from marchland.formats.files import export_freeciv
+from marchland.edits.rules import AcceptBorders, SetValue
+from marchland.formats.files import export_freeciv, save_project
 from marchland.generate.plane import Plane
 from marchland.generate.recipe import Recipe
 from marchland.generate.sites import landmass_area, site_worth
 from marchland.generate.worlds import generate_world
 from marchland.grid.grid import NOWHERE, Grid
 from marchland.rules.presets import preset
+from marchland.toponymy.advice import advice
+from marchland.vision.sight import Sight
 from marchland.world.pieces import NOBODY
 from marchland.world.topography import topography
 from marchland.world.world import Scenario, World
@@ -170,10 +174,31 @@ def sample_world(sample: Table) -> World:
     return apply_edits(with_fortresses(world, plane, sample["fortresses"]), [AcceptBorders()])
 
 
+def with_best_name(world: World, player: int, rival: int) -> World:
+    """The player gives the name that takes most from the rival, or else gains most."""
+    sight = Sight(world)
+    offers = [each for each in advice(sight, player, count=200) if each.layer != "place"]
+    best = max(offers, key=lambda each: ((sight.claims.owner[each.gained] == rival).sum(), len(each.gained)))
+    return apply_edits(world, [NamePlace(player, best.layer, world.grid.position(best.tile))])
+
+
+def war_of_names(world: World, rounds: int) -> World:
+    """Players 0 and 1 name in turn and fight over the first two names. Then 1 cedes one to player 2."""
+    world = apply_edits(world, [SetValue("toponymy", "structural"), NameEverything(14)])
+    first = max(world.names) + 1
+    for player in (0, 1) * rounds:
+        world = with_best_name(world, player, 1 - player)
+    feud = [Rename(1, first), Revert(0, first), Rename(1, first), Rename(0, first + 1)]
+    return apply_edits(world, [*feud, Cede(1, max(world.names), 2)])
+
+
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, sample in tomllib.loads(Path(__file__).with_name("samples.toml").read_text("utf-8")).items():
-        export_freeciv(sample_world(sample), folder / f"{name}.sav.xz")
+        if "rounds" in sample:
+            save_project(war_of_names(sample_world(sample), sample["rounds"]), folder / f"{name}.marchland")
+        else:
+            export_freeciv(sample_world(sample), folder / f"{name}.sav.xz")
 
 
 if __name__ == "__main__":

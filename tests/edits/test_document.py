@@ -19,11 +19,12 @@ from marchland.edits.terrain import Paint
 from marchland.edits.units import AddUnit
 from marchland.world.pieces import Site
 from marchland.world.world import Origin
+from tests.support.naming import assert_sound_names, with_a_war_of_names
 from tests.support.random_edits import assert_same_world, differences, peopled, random_edit, random_edits
 from tests.support.worlds import TOPOLOGIES, plain_world
 
 
-def assert_consistent(world):
+def assert_consistent(world, stale_claims):
     """What the server needs, and what the replay of source edits relies on."""
     players, cities = world.players.values(), world.cities.values()
     homes = {city.id: city.owner for city in cities}
@@ -53,7 +54,9 @@ def assert_consistent(world):
     for tile, site in {edit.tile: edit.after for edit in world.source_edits}.items():
         assert outline(site) == outline(world.site(tile))
     earlier = before_edits(world)
-    assert all(earlier.site(tile) != Site() for tile in set(world.stored.claims.source) - {-1})
+    sources = set(world.stored.claims.source) - {-1}
+    assert stale_claims or all(earlier.site(tile) != Site() for tile in sources)
+    assert_sound_names(world)
     assert set(compute_borders(world).owner.tolist()) <= {-1, *world.players}
 
 
@@ -64,10 +67,14 @@ def test_random_edits_undo_to_the_start_and_redo_to_the_end(seed, shape, wraps):
     start = replace(plain_world(players=3, wrap_x=wraps, **shape), origin=Origin(b"", "classic", 40))
     document = Document(peopled(start, random))
     worlds, edits = [document.world], random_edits(document.world, random, 40)
+    stale_claims = False
     for edit in edits:
+        # Claims that are accepted as stored, or as names made them, may outlive their source.
+        as_it_lies = document.world.history == "stored" or document.world.toponymy == "structural"
+        stale_claims |= edit.op == "accept_borders" and as_it_lies
         if document.perform("", [edit]):
             worlds.append(document.world)
-            assert_consistent(document.world)
+            assert_consistent(document.world, stale_claims)
     assert_same_world(apply_edits(worlds[0], edits), worlds[-1])
     for position in (*random.choices(range(len(worlds)), k=4), 0, len(worlds) - 1):
         document.go_to(position)
@@ -80,6 +87,7 @@ def test_random_edits_undo_to_the_start_and_redo_to_the_end(seed, shape, wraps):
 @pytest.fixture(scope="module")
 def busy():
     world = peopled(plain_world(players=3), Random(0))
+    world = with_a_war_of_names(world)
     for op in ("hide", "set_server_setting", "set_start", "add_unit", "add_base"):
         world = apply_edits(world, random_edits(world, Random(0), 1, [op]))
     return world
@@ -88,7 +96,8 @@ def busy():
 @pytest.mark.parametrize("op", sorted(operations()))
 def test_every_operation_changes_something_and_undoes(busy, op):
     document, random = Document(busy), Random(0)
-    assert any(document.perform(op, [parse_edit(random_edit(busy, random, [op]))]) for _ in range(30))
+    drawn = filter(None, (random_edit(busy, random, [op]) for _ in range(30)))
+    assert any(document.perform(op, [parse_edit(edit)]) for edit in drawn)
     after = document.world
     assert differences(after, busy)
     document.go_to(0)

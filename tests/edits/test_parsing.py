@@ -67,7 +67,7 @@ def test_any_value_for_any_key_is_taken_or_refused_by_name(world, op):
 def test_the_manual_names_every_operation_with_its_keys(op):
     row = re.search(rf"^\| `{op}` \|([^|]*)\|", MANUAL, re.MULTILINE)
     assert row
-    assert re.findall(r"`(\w+)`", row[1]) == [member.name for member in fields(operations()[op])]
+    assert re.findall(r"`(\w+)`", row[1]) == [each.name for each in fields(operations()[op]) if each.compare]
 
 
 def test_the_manuals_example_applies():

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from marchland import open_map
-from marchland.assets import RESOURCES
+from marchland.assets import RESOURCES, sample_paths
 from marchland.formats.files import open_world
 from marchland.planning.checks import find_problems
 from marchland.world.topography import topography
@@ -13,6 +13,7 @@ from tests.support import server
 from tests.support.places import needs_server
 
 SAMPLES = sorted((RESOURCES / "samples").glob("*.sav.xz"))
+WAR = RESOURCES / "samples" / "war-of-names.marchland"
 every_sample = pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)
 
 
@@ -51,9 +52,24 @@ def test_the_sliders_move_its_borders(path):
 
 def test_the_script_still_makes_such_games(tmp_path):
     runpy.run_path(str(Path(__file__).parents[2] / "packaging" / "make_samples.py"))["main"](tmp_path)
-    assert sorted(path.name for path in tmp_path.iterdir()) == [path.name for path in SAMPLES]
-    for path in tmp_path.iterdir():
+    assert sorted(path.name for path in tmp_path.iterdir()) == [path.name for path in sample_paths()]
+    for path in tmp_path.glob("*.sav.xz"):
         assert_looks_played(path)
+    assert_shows_a_war_of_names(tmp_path / WAR.name)
+
+
+def assert_shows_a_war_of_names(path):
+    war = open_map(path)
+    assert war.problems() == []
+    assert {"name", "rename", "revert", "cede"} <= {line["action"] for line in war.ledger()}
+    with_names, without = war.borders().owner, war.with_settings({"toponymy": "open"}).borders().owner
+    assert ((with_names == 0) & (without == 1)).sum() >= 3
+    assert ((with_names == 1) & (without == 0)).sum() >= 3
+
+
+def test_the_third_shows_a_war_of_names():
+    assert sample_paths()[2] == WAR
+    assert_shows_a_war_of_names(WAR)
 
 
 @needs_server

@@ -18,6 +18,7 @@ from marchland.formats.save_players import player_sections
 from marchland.formats.save_reader import parse_save, world_from_save
 from marchland.grid.discs import disc
 from marchland.rules.presets import preset
+from marchland.toponymy.anchors import as_plain_labels
 from tests.support.worlds import drawn_world
 
 
@@ -44,7 +45,7 @@ def assert_same_ground(world, back):
     assert (terrain_names(back) == terrain_names(world)).all()
     for extra in {*world.extra_types, *back.extra_types}:
         assert (back.has_extra(extra.name) == world.has_extra(extra.name)).all(), extra.name
-    assert back.labels == world.labels
+    assert back.labels == as_plain_labels(world)[0]
     assert back.starts == world.starts
     assert back.scenario == world.scenario
 

@@ -270,6 +270,7 @@ def peopled(world, random):
         "set_tile_label",
         "add_extra",
         "paint",
+        "label",
     ]
     for ops, count in ((pieces, 24), (["accept_borders"], 1), (pieces, 8)):
         world = apply_edits(world, random_edits(world, random, count, ops))

@@ -5,7 +5,7 @@ benchmarks use it as a baseline.
 """
 
 from dataclasses import dataclass
-from math import inf
+from math import ceil, inf, sqrt
 
 from tests.support.plain_geometry import Geometry, Landscape
 
@@ -145,6 +145,40 @@ class Law:
         )
 
 
+class Benefits:
+    """Territory and denial, label by label."""
+
+    def __init__(self, world, geometry, water):
+        self.world, self.covering = world, {}
+        labels = [(name.layer, name.player, name.tiles.tolist()) for name in world.names.values()]
+        listed = {name.tiles[0] for name in world.names.values() if name.kind == "city"}
+        labels += [("place", city.owner, [tile]) for tile, city in world.cities.items() if tile not in listed]
+        for layer, player, tiles in labels if world.toponymy == "structural" else ():
+            shore = {
+                each for tile in tiles if water[tile] for each in geometry.neighbours(tile) if not water[each]
+            }
+            for tile in {*tiles, *shore} if player != NONE else ():
+                self.covering.setdefault(tile, []).append((layer, player))
+
+    def total(self, benefit, tile, counts):
+        value, cap = self.world.naming_value, self.world.naming_value("label.cap")
+        total = sum(
+            value(f"label.{layer}.{benefit}") for layer, owner in self.covering[tile] if counts(owner)
+        )
+        return total if cap == "none" else min(total, cap)
+
+    def steps(self, player, tile):
+        if tile not in self.covering:
+            return 0
+        players = self.world.players
+
+        def is_rival(other):
+            friends = players[player].relations.get(other) == "Alliance"
+            return not (friends or players[other].team == players[player].team)
+
+        return self.total("territory", tile, player.__eq__) - self.total("denial", tile, is_rival)
+
+
 class Game:
     def __init__(self, world):
         self.world = world
@@ -157,6 +191,7 @@ class Game:
         self.sees_all = world.known is None or world.setting("borders") == "EXPAND"
         self.explored = [] if world.known is None else world.known.tolist()
         self.learned = set()
+        self.benefits = Benefits(world, self.geometry, self.law.land.water)
 
     def load_stored(self):
         claims = self.world.stored.claims
@@ -167,10 +202,29 @@ class Game:
             return True
         return player // 8 < len(self.explored) and self.explored[player // 8][tile] >> player % 8 & 1
 
+    def counted(self, source, tile, distance_sq):
+        steps = self.benefits.steps(source.player, tile)
+        if steps < 0 and self.geometry.distance_sq(source.tile, tile) <= source.permanent_sq:
+            steps = 0
+        return ceil(max(sqrt(distance_sq) - steps, 0) ** 2 - 1e-9) if steps and distance_sq else distance_sq
+
+    def reach(self, source):
+        if not self.benefits.covering:
+            return self.geometry.disc(source.tile, source.radius_sq)
+        most = max(0, *(self.benefits.steps(source.player, tile) for tile in self.benefits.covering))
+        return {
+            tile
+            for offset in self.geometry.offsets(ceil(sqrt(source.radius_sq) + most) ** 2)
+            for tile in self.geometry.stepped(source.tile, [offset])
+            if self.counted(source, tile, self.geometry.length_sq(*offset)) <= source.radius_sq
+        }
+
     def strength(self, source_tile, tile):
         distance_sq = self.geometry.distance_sq(tile, source_tile)
-        full = self.sources[source_tile].full_strength if source_tile in self.sources else 0
-        return full * full // distance_sq if distance_sq else inf
+        if not distance_sq:
+            return inf
+        source = self.sources.get(source_tile)
+        return source.full_strength**2 // max(self.counted(source, tile, distance_sq), 1) if source else 0
 
     def takes(self, source, tile):
         holder = self.holder[tile]
@@ -193,7 +247,7 @@ class Game:
         self.owner[tile] = self.holder[tile] = NONE
 
     def claim(self, source):
-        for tile in self.geometry.disc(source.tile, source.radius_sq):
+        for tile in self.reach(source):
             if self.takes(source, tile):
                 self.take(source, tile)
 
@@ -254,7 +308,11 @@ class Game:
 
     def release(self):
         stored = self.world.stored
-        if stored.rules is self.world.rules and stored.terrain is self.world.terrain:
+        if (
+            stored.rules is self.world.rules
+            and stored.terrain is self.world.terrain
+            and not self.benefits.covering
+        ):
             return
         then = Law(self.world, self.geometry, stored.rules, stored.terrains, stored.terrain)
         earlier = then.sources(self.sites)
@@ -266,13 +324,14 @@ class Game:
                     self.free(tile)
 
     def lost_ring(self, old, new):
-        kept = self.geometry.disc(new.tile, new.radius_sq) if new else ()
+        kept = self.reach(new) if new else ()
         return set(self.geometry.disc(old.tile, old.radius_sq)).difference(kept)
 
     def replay(self, edit):
         old, new = self.sources.pop(edit.tile, None), self.law.source(edit.tile, edit.after)
         same = old and new and old.player == new.player and (new.city or not old.city)
-        for tile in self.lost_ring(old, new if same else None) if old else ():
+        had = {*self.reach(old), *self.geometry.disc(old.tile, old.radius_sq)} if old else set()
+        for tile in had.difference(self.reach(new) if same else ()):
             if self.holder[tile] == edit.tile:
                 self.free(tile)
         if new:

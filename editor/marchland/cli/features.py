@@ -10,12 +10,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    features = map_from(arguments).features()
+    opened = map_from(arguments)
+    named = list(zip(opened.feature_names(), opened.features(), strict=True))
     listed = [
-        {"kind": each.kind, "name": "", "tiles": each.tiles.tolist(), "prominence": each.prominence}
-        for each in features
+        {"kind": each.kind, "name": name, "tiles": each.tiles.tolist(), "prominence": each.prominence}
+        for name, each in named
     ]
-    rows = [(each.kind.replace("_", " "), len(each.tiles), f"{each.prominence:.1f}") for each in features]
-    lines = columns([("Kind", "Tiles", "Prominence"), *rows]) if rows else ["No features."]
+    rows = [
+        (name, each.kind.replace("_", " "), len(each.tiles), f"{each.prominence:.1f}") for name, each in named
+    ]
+    lines = columns([("Name", "Kind", "Tiles", "Prominence"), *rows], left=2) if rows else ["No features."]
     report(arguments, {"features": listed}, lines)
     return 0
