@@ -177,14 +177,16 @@ def sample_world(sample: Table) -> World:
 def with_best_name(world: World, player: int, rival: int) -> World:
     """The player gives the name that takes most from the rival, or else gains most."""
     sight = Sight(world)
-    offers = [each for each in advice(sight, player, count=200) if each.layer != "place"]
+    offers = [each for each in advice(sight, player, count=1000) if each.layer != "place"]
     best = max(offers, key=lambda each: ((sight.claims.owner[each.gained] == rival).sum(), len(each.gained)))
     return apply_edits(world, [NamePlace(player, best.layer, world.grid.position(best.tile))])
 
 
 def war_of_names(world: World, rounds: int) -> World:
     """Players 0 and 1 name in turn and fight over the first two names. Then 1 cedes one to player 2."""
-    world = apply_edits(world, [SetValue("toponymy", "structural"), NameEverything(14)])
+    # Smaller permanent rings leave more of the frontier to fight for.
+    rules = [SetValue("toponymy", "structural"), SetValue("radius_sq_city_permanent", -3)]
+    world = apply_edits(world, [*rules, NameEverything(12)])
     first = max(world.names) + 1
     for player in (0, 1) * rounds:
         world = with_best_name(world, player, 1 - player)

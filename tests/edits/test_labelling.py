@@ -124,6 +124,9 @@ def test_a_locked_label_refuses_changes_until_it_is_unlocked(do):
     world = do(
         do(plain_world(), "label", layer="custom", at=[1, 1], name="A"), "set_label", label="A", locked=True
     )
+    assert do(world, "erase", tiles=[[1, 1]], kinds=["label"]).names == world.names
+    with pytest.raises(MarchlandError, match="A is locked"):
+        do(world, "label", layer="custom", at=[1, 1])
     for op, keys in {
         "set_label": {"name": "B"},
         "remove_label": {},

@@ -1,8 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from marchland.borders.histories import compute_borders
 from marchland.errors import MarchlandError
-from marchland.rules.naming import NAMING_SETTINGS
+from marchland.rules.naming import GENERAL_SETTINGS, NAMING_SETTINGS
 from marchland.toponymy.overlays import bribe_percent, cultural_reach, strongest_culture, won_and_lost
 from marchland.toponymy.visibility import visible_names
 from marchland.vision.sight import Sight
@@ -154,3 +156,8 @@ def test_every_setting_takes_its_range_and_refuses_the_rest_by_name(world, key):
     for value in (each.high + 1, -1, "nan", "x"):
         with pytest.raises(MarchlandError, match=key):
             do(world, "set", key=key, value=str(value))
+
+
+def test_the_manual_lists_every_setting():
+    manual = (Path(__file__).parents[2] / "docs" / "naming-rules.md").read_text("utf-8")
+    assert [each.key for each in GENERAL_SETTINGS if f"| `{each.key}` |" not in manual] == []

@@ -120,8 +120,7 @@ def test_fogged_borders_stay_as_last_seen(world):
 
 @needs_cases
 def test_a_save_tells_what_its_players_last_saw():
-    worlds = [read_save(path) for path in sorted(CASES.glob("borders/*/played.sav.xz"))]
-    world = next(world for world in worlds if world.memories)
+    world = read_save(CASES / "files" / "3.2-multiplayer-game.sav.gz")
     player, (memory, *_) = next(iter(world.memories.items()))
     assert (world.stored.claims.owner[memory.area.tiles] != memory.owner).all()
     fogged = memory.area.tiles[~Sight(world).seen(player)[memory.area.tiles]]

@@ -130,20 +130,18 @@ class Board:
         """A tile's fate depends only on the ordered list of the sources that reach it."""
         tiles, offsets = table.rings(sources.tile, sizes)
         which = np.repeat(np.arange(len(sources)), sizes - 1)
-        distance_sq = table.inward_sq.take(offsets)
-        power = (sources.full_strength**2).take(which) // distance_sq
         if self._bias:
-            # Discs are as wide as the bias could make them, so reach is tested pair by pair.
-            reach_sq = table.length_sq.take(offsets)
-            named = np.flatnonzero(self._bias.touched.take(tiles) & (bars.take(tiles) != UNBEATABLE))
-            theirs = which.take(named)
-            safe = table.outward_sq.take(offsets.take(named)) <= sources.permanent_sq.take(theirs)
-            steps = steps_towards(self._bias, sources.owner.take(theirs), tiles.take(named), safe)
-            reach_sq[named] = shortened(reach_sq.take(named), steps)
-            power[named] = (sources.full_strength**2).take(theirs) // for_strength(
-                distance_sq.take(named), steps
+            # Few pairs could beat the bar even if brought as near as any tile comes.
+            least_sq = for_strength(table.inward_sq, self._bias.most.max())
+            hopeful = np.flatnonzero(
+                (sources.full_strength**2).take(which) > bars.take(tiles) * least_sq.take(offsets)
             )
-            power[reach_sq > sources.radius_sq.take(which)] = FREE
+            tiles, offsets, which = tiles.take(hopeful), offsets.take(hopeful), which.take(hopeful)
+        distance_sq = table.inward_sq.take(offsets)
+        if self._bias:
+            power = _biased_power(self._bias, sources, which, tiles, table, offsets)
+        else:
+            power = (sources.full_strength**2).take(which) // distance_sq
         pairs = np.flatnonzero(power > bars.take(tiles))
         pairs = pairs[self._allowed(tiles.take(pairs), sources, which.take(pairs), distance_sq.take(pairs))]
         if not len(pairs):
@@ -160,6 +158,19 @@ class Board:
         won, which = tiles.take(winners), which.take(winners)
         self._owner[won], self._source[won] = sources.owner.take(which), sources.tile.take(which)
         bars[won] = np.where(permanent.take(winners), UNBEATABLE, power.take(pairs.take(winners)))
+
+
+def _biased_power(
+    bias: Bias, sources: Sources, which: Ints, tiles: Ints, table: Discs, offsets: Ints
+) -> Ints:
+    """Discs are as wide as the bias could make them, so a pair out of reach gets no strength at all."""
+    safe = table.outward_sq.take(offsets) <= sources.permanent_sq.take(which)
+    steps = steps_towards(bias, sources.owner.take(which), tiles, safe)
+    counted_sq = shortened(table.length_sq.take(offsets), steps)
+    reaches = counted_sq <= sources.radius_sq.take(which)
+    if not np.array_equal(table.length_sq, table.inward_sq):
+        counted_sq = shortened(table.inward_sq.take(offsets), steps)
+    return np.where(reaches, (sources.full_strength**2).take(which) // np.maximum(counted_sq, 1), FREE)
 
 
 def _starts_run(values: Ints) -> Bools:

@@ -12,7 +12,7 @@ from marchland.grid.grid import Grid
 
 def steps_towards(bias: Bias, owners: Ints, tiles: Ints, safe: Bools) -> Ints:
     """No tile is pushed away from a city in whose permanent ring it lies."""
-    steps = bias.steps(owners, tiles)
+    steps = bias.steps(np.broadcast_to(owners, tiles.shape), tiles)
     return np.where(safe, np.maximum(steps, 0), steps)
 
 

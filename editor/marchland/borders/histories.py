@@ -148,7 +148,7 @@ def released(world: World, sources: Sources, bias: Bias | None = None) -> Ints:
     old_radius_sq, radius_sq = np.full((2, world.grid.size), -1, np.int32)
     old_radius_sq[old_sources.tile], radius_sq[sources.tile] = old_sources.radius_sq, sources.radius_sq
     held = stored.claims.source >= 0
-    tiles = np.flatnonzero(held & bias.touched[:-1] if unchanged and bias else held)
+    tiles = np.flatnonzero(held & bias.pushes if unchanged and bias else held)
     holders = stored.claims.source[tiles].astype(np.intp)
     reach_sq = world.grid.reach_sq(holders, tiles)
     counted_sq = reach_sq.copy()

@@ -1,11 +1,10 @@
 """What follows by itself when players learn, see or build more."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from marchland.edits.draft import Draft
 from marchland.edits.name_keeping import add_names, put_name
-from marchland.errors import MarchlandError
+from marchland.grid.areas import Areas
 from marchland.toponymy import permissions
 from marchland.toponymy.coining import Coiner
 from marchland.toponymy.costs import Cost
@@ -55,13 +54,17 @@ def _extend_all(draft: Draft) -> None:
 def _name_after_cities(draft: Draft) -> None:
     world = draft.snapshot()
     sight, coiner = Sight(world), Coiner(world)
+    layers = ("terrain", "region", "landmass")
+    named = {
+        each: Areas([n.area for n in world.names.values() if n.layer == each]).union() for each in layers
+    }
     for city in sorted(world.cities.values(), key=lambda city: (city.turn_founded, city.id)):
         for _, layer, tiles in city_rights(world, city) if city.buildings else ():
-            for tile in tiles.tolist():
-                with suppress(MarchlandError):
+            for tile in tiles[~named[layer].holds(tiles)].tolist():
+                if tile not in named[layer] and sight.known(city.owner)[tile]:
                     ground = permissions.naming(sight.over(draft.world), city.owner, layer, tile)
                     name = new_name(ground, tile, city.owner, coiner.after(city.name, ground, city.owner))
-                    put_name(draft, fogged(sight, None, name, city.owner))
+                    named[layer] |= put_name(draft, fogged(sight, None, name, city.owner)).area
 
 
 def notice(draft: Draft, name: Name, players: set[int]) -> None:

@@ -73,6 +73,9 @@ def chosen_ground(world: World, layer: Layer, at: Position | None, tiles: Tiles 
 
 def lay_name(draft: Draft, name: Name) -> Name:
     """A `place` or `custom` label takes its tiles from the others of its layer."""
+    for other in names_touching(draft.world, name.tiles) if name.layer in ("place", "custom") else ():
+        if other.layer == name.layer:
+            unlocked(draft.world, other.id)
     if name.layer == "place":
         clear_place(draft, name.area.first)
         if name.area.first in draft.world.labels:
@@ -107,7 +110,7 @@ class AddLabel(Edit, op="label"):
             ground = ground_for(draft.world, self.layer, ground, features, kind=self.kind)
         world, typed = draft.world, bool(self.name.strip())
         if self.layer == "place" and ground.area.first in world.cities:
-            old = city_name(world, world.cities[ground.area.first])
+            old = unlocked(world, city_name(world, world.cities[ground.area.first]).id)
             text = checked_text(self.name) if typed else old.text
             put_name(draft, replace(retold(old, "author", text, player), audience=self.audience))
             return

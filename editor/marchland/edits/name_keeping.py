@@ -73,7 +73,9 @@ def erase_names(draft: Draft, tiles: Ints) -> None:
     """Labels that were picked by hand lose these tiles; the others go if they lie wholly within them."""
     for name in names_touching(draft.world, tiles):
         by_hand = name.layer in ("place", "custom")
-        if not is_city_name(name) and (by_hand or name.area.holds(tiles).sum() == len(name.area)):
+        if not (is_city_name(name) or name.locked) and (
+            by_hand or name.area.holds(tiles).sum() == len(name.area)
+        ):
             take_tiles(draft, name, tiles)
 
 

@@ -159,6 +159,8 @@ def _shared_name(world: World, record: Mapping[str, Any]) -> SharedName:
     pinned = record.get("pin") or [_given(record, key) for key in ("pin_x", "pin_y")]
     if not isinstance(pinned, list) or len(pinned) != 2:
         raise MarchlandError("the pin must be [x, y]")
+    if pinned.count("") == 1:
+        raise MarchlandError("a pin needs both pin_x and pin_y")
     if pinned != ["", ""]:
         pin = checked_pin(grid, (_number("pin_x", pinned[0]), _number("pin_y", pinned[1])))
     layer: Any = pick_name("layer", _given(record, "layer") or "place", LAYERS)

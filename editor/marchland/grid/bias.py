@@ -1,7 +1,5 @@
 """How many tiles nearer or further each tile counts as, for each player."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,12 +7,13 @@ from marchland.arrays import Bools, Ints
 from marchland.limits import MAX_PLAYERS
 
 _ROUNDING = 1e-9
+_NO_ENTRY, _SEVERAL = -2, -3
 
 
 def shortened(distance_sq: ArrayLike, steps: ArrayLike) -> Ints:
     """What a squared distance counts as when the tile is brought so many tiles nearer."""
     nearer = np.ceil(np.square(np.maximum(np.sqrt(distance_sq) - steps, 0)) - _ROUNDING)
-    return np.where(np.greater(distance_sq, 0), nearer, 0).astype(np.intp)
+    return np.asarray(nearer.astype(np.intp) * np.greater(distance_sq, 0))
 
 
 def lengthened(radius_sq: ArrayLike, steps: ArrayLike) -> Ints:
@@ -22,34 +21,40 @@ def lengthened(radius_sq: ArrayLike, steps: ArrayLike) -> Ints:
     return np.asarray(np.square(np.sqrt(radius_sq) + steps) + 1e-6, np.intp)
 
 
-@dataclass(frozen=True, eq=False)
 class Bias:
-    """Sparse: only the tiles that are `touched` have any."""
+    """Sparse: only the tiles that are `touched` have any.
 
-    touched: Bools
-    """Per tile, and False for one more that stands for all that is off the map."""
-    common: Ints
-    """Per tile, the steps of every player who has no entry for it."""
-    keys: Ints
-    """Ascending: `tile * MAX_PLAYERS + player` for each entry."""
-    values: Ints
-    most: Ints
-    """By player number, the most steps that any tile comes nearer."""
+    `common` gives, per tile, the steps of every player who has no entry for it. The entries' `keys` are
+    `tile * MAX_PLAYERS + player`, ascending.
+    """
 
-    @classmethod
-    def of(cls, common: Ints, keys: Ints, values: Ints) -> "Bias":
-        touched = np.append(common != 0, False)
-        touched[keys // MAX_PLAYERS] = True
-        most = np.zeros(MAX_PLAYERS, np.intp)
-        np.maximum.at(most, keys % MAX_PLAYERS, values)
-        # A last entry that nothing matches keeps every search inside the list.
-        return cls(touched, common, np.append(keys, np.iinfo(np.int64).max), np.append(values, 0), most)
+    def __init__(self, common: Ints, keys: Ints, values: Ints) -> None:
+        self.tiles = keys // MAX_PLAYERS
+        self.players = keys - self.tiles * MAX_PLAYERS
+        self.values = values
+        self._common, self._keys = common, keys
+        self.touched: Bools = np.append(common != 0, False)
+        """Per tile, and False for one more that stands for all that is off the map."""
+        self.touched[self.tiles] = True
+        self.most: Ints = np.zeros(MAX_PLAYERS, np.intp)
+        """By player number, the most steps that any tile comes nearer."""
+        np.maximum.at(self.most, self.players, values)
+        # Most tiles have one entry at most, and need no search.
+        self._player, self._steps = np.full(len(common), _NO_ENTRY, np.int16), np.zeros_like(common)
+        self._player[self.tiles], self._steps[self.tiles] = self.players, values
+        self._player[self.tiles[1:][self.tiles[1:] == self.tiles[:-1]]] = _SEVERAL
 
-    def entries(self) -> tuple[Ints, Ints, Ints]:
-        """Tile, player and steps."""
-        return self.keys[:-1] // MAX_PLAYERS, self.keys[:-1] % MAX_PLAYERS, self.values[:-1]
+    @property
+    def pushes(self) -> Bools:
+        """Per tile, whether it lies further for anyone."""
+        return self._common < 0
 
-    def steps(self, players: Ints | int, tiles: Ints) -> Ints:
-        wanted = np.asarray(tiles, np.int64) * MAX_PLAYERS + players
-        places = self.keys.searchsorted(wanted)
-        return np.where(self.keys.take(places) == wanted, self.values.take(places), self.common.take(tiles))
+    def steps(self, players: Ints, tiles: Ints) -> Ints:
+        listed = self._player.take(tiles)
+        steps = np.where(listed == players, self._steps.take(tiles), self._common.take(tiles))
+        shared = np.flatnonzero(listed == _SEVERAL)
+        wanted = tiles.take(shared).astype(np.int64) * MAX_PLAYERS + players.take(shared)
+        places = self._keys.searchsorted(wanted)
+        found = self._keys.take(places, mode="clip") == wanted
+        steps[shared[found]] = self.values.take(places[found])
+        return steps

@@ -23,6 +23,7 @@ from marchland.world.world import Claims, World
 
 _GREAT_LANDS = ("continent", "pangaea", "subcontinent")
 _GREAT_WATERS = ("ocean", "river", "inland_sea")
+_CALLED_AFTER_TOWNS = ("gulf", "strait", "isthmus", "lake", "pass")
 _HOMELANDS = 7
 """How many cultures share a map without cities."""
 _SAMPLE = 400
@@ -106,7 +107,7 @@ class Coiner:
             yield from random.sample(culture.lands, len(culture.lands))
         elif ground.kind in _GREAT_WATERS or (ground.kind == "sea" and random.random() < 0.5):
             yield from random.sample(culture.waters, len(culture.waters))
-        elif nation and (player != NOBODY or random.random() < 0.4):
+        elif nation and (player != NOBODY or (ground.kind in _CALLED_AFTER_TOWNS and random.random() < 0.5)):
             towns = [town for town in nation.cities if town.isalpha() and len(town) <= 12]
             yield from random.sample(towns, min(len(towns), 12))
         yield from endless_stems(culture, random)

@@ -79,7 +79,8 @@ def _winnable(sight: Sight, player: int, territory: int, denial: int) -> Bools:
     )
     trial = Name(0, next(alike), "", Area.of(np.flatnonzero(lacking)), player)
     won: Bools = compute_borders(replace(world, names={**world.names, 0: trial})).owner == player
-    return frozen(lacking & won)
+    won &= lacking
+    return frozen(won)
 
 
 def offer_of(sight: Sight, player: int, tile: int, ground: Ground, cost: Cost) -> Offer:

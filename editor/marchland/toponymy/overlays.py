@@ -29,7 +29,7 @@ def strongest_culture(world: World) -> tuple[Ints, Ints]:
     """The player whom names bring each tile nearest, or NOBODY, and by how many tiles."""
     who, steps = np.full(world.grid.size, NOBODY, np.int16), np.zeros(world.grid.size, np.int16)
     if (given := benefits(world)) and given.borders:
-        tiles, players, values = given.borders.entries()
+        tiles, players, values = given.borders.tiles, given.borders.players, given.borders.values
         order = np.lexsort((players, -values, tiles))
         best = order[np.unique(tiles[order], return_index=True)[1]]
         best = best[values[best] > 0]

@@ -1,5 +1,7 @@
 """The general kind of each terrain, and the kind of each improvement."""
 
+from functools import lru_cache
+
 from marchland.rules.naming import GeneralKind
 from marchland.rules.ruleset import Extra, Terrain
 from marchland.world.world import World
@@ -13,6 +15,7 @@ _WORDS: dict[GeneralKind, tuple[str, ...]] = {
 WORKS = ("irrigation", "mine")
 
 
+@lru_cache(maxsize=1024)
 def natural_kind(terrain: Terrain) -> GeneralKind:
     """By its name where that tells, else by what it yields and what can be done to it."""
     if terrain.water:

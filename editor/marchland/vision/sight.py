@@ -8,6 +8,8 @@ from marchland.arrays import Bools, Bytes, Ints, frozen, read_flag
 from marchland.borders.histories import compute_borders
 from marchland.borders.knowledge import Knowledge
 from marchland.grid.areas import Area
+from marchland.grid.shapes import distinct
+from marchland.limits import MAX_PLAYERS
 from marchland.memo import remember
 from marchland.rules.effects import BORDER_VISION, bonus
 from marchland.vision.lookouts import lookouts, sightings
@@ -47,6 +49,11 @@ class Sight:
         return sightings(self.world, lookouts(self.world), given.vision if given else None)
 
     @cached_property
+    def _sightings_by_tile(self) -> Ints:
+        players, tiles = self._sightings
+        return distinct(tiles * MAX_PLAYERS + players)
+
+    @cached_property
     def _receivers(self) -> dict[int, set[int]]:
         teams: dict[int, set[int]] = {}
         for player in self.world.players.values():
@@ -70,16 +77,20 @@ class Sight:
             reached |= fresh
         return sorted(reached)
 
-    def _sees_inside(self, player: int) -> bool:
+    @cached_property
+    def _seeing_inside(self) -> set[int]:
+        """The players who see all that they own."""
         world = self.world
-        by_effect = bonus(world.ruleset.effects_of(BORDER_VISION), Facts(world, player))
-        return world.setting("borders") in ("SEE_INSIDE", "EXPAND") or bool(by_effect > 0)
+        if world.setting("borders") in ("SEE_INSIDE", "EXPAND"):
+            return set(world.players)
+        effects = world.ruleset.effects_of(BORDER_VISION)
+        return {number for number in world.players if bonus(effects, Facts(world, number)) > 0}
 
     def _in_view(self, player: int, pairs: tuple[Ints, Ints]) -> Bools:
         eyes = self.eyes(player)
         found = np.zeros(self.world.grid.size, np.bool_)
         found[pairs[1][np.isin(pairs[0], eyes)]] = True
-        if owners := [number for number in eyes if self._sees_inside(number)]:
+        if owners := sorted(self._seeing_inside.intersection(eyes)):
             found |= np.isin(self.claims.owner, owners)
         return found
 
@@ -109,10 +120,11 @@ class Sight:
         return self._in_view(player, self._sightings) & ~self._in_view(player, plain)
 
     def _viewers(self, area: Area) -> set[int]:
-        players, tiles = self._sightings
-        found = set(players[area.holds(tiles)].tolist())
-        if inside := [number for number in self.world.players if self._sees_inside(number)]:
-            found |= set(np.intersect1d(self.claims.owner[area.tiles], inside).tolist())
+        keys = self._sightings_by_tile
+        runs = Area.of_edges(keys.searchsorted(area.edges.astype(np.int64) * MAX_PLAYERS))
+        found = set(distinct(keys[runs.tiles] % MAX_PLAYERS).tolist())
+        if self._seeing_inside:
+            found |= set(self.claims.owner[area.tiles].tolist()) & self._seeing_inside
         return self.audience(found)
 
     def knowers(self, area: Area) -> set[int]:

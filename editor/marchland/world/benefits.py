@@ -1,7 +1,6 @@
 """What labels give their owners in `structural` mode, summed by player and tile."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +21,7 @@ from marchland.world.topography import Topography, topography
 from marchland.world.world import World
 
 _UNCAPPED = 10_000
+_LAYER_SLOTS = 16
 
 
 def _value(naming: Mapping[str, Scalar], key: str) -> int:
@@ -40,14 +40,19 @@ def _with_shores(land: Topography, tiles: Ints, labels: Ints) -> tuple[Ints, Int
         return tiles, labels
     around = land.grid.neighbours(tiles[wet])
     which, side = np.nonzero(~land.water[around] & (around >= 0))
-    tiles, labels = np.append(tiles, around[which, side]), np.append(labels, labels[wet[which]])
-    pairs = distinct(tiles.astype(np.int64) << 32 | labels)
-    return pairs >> 32, pairs & 0xFFFFFFFF
+    # Land that a label holds itself may also be the shore of its water.
+    has_water = np.zeros(labels.max() + 1, np.bool_)
+    has_water[labels[wet]] = True
+    own = has_water[labels] & ~land.water[tiles]
+    pairs = distinct(
+        np.append(around[which, side], tiles[own]) << 32 | np.append(labels[wet[which]], labels[own])
+    )
+    return np.append(tiles[~own], pairs >> 32), np.append(labels[~own], pairs & 0xFFFFFFFF)
 
 
 def covered_tiles(world: World, area: Area) -> Ints:
     """A label's tiles and the shore of its water, ascending."""
-    return _with_shores(topography(world), area.tiles, np.zeros(len(area), np.intp))[0]
+    return np.sort(_with_shores(topography(world), area.tiles, np.zeros(len(area), np.intp))[0])
 
 
 def covering(world: World, tile: int) -> list[Name]:
@@ -60,26 +65,45 @@ def covering(world: World, tile: int) -> list[Name]:
     return [name for name in names if name.player != NOBODY]
 
 
-@dataclass(frozen=True, eq=False)
-class Sums:
-    """One benefit before any cap, for each tile and player that have some."""
+class Cover:
+    """Which players' labels of which layers cover which tiles. It outlasts any change of their worth."""
 
-    keys: Ints
-    """As `Bias.keys`."""
-    values: Ints
+    def __init__(
+        self,
+        land: Topography,
+        names: Mapping[int, Name],
+        cities: Mapping[int, City],
+        layers: str,
+        inland: bool,
+    ) -> None:
+        """`layers` are those that count, joined by spaces. Without `inland`, only cities on water count."""
+        place_of = {layer: place for place, layer in enumerate(LAYERS) if layer in layers.split()}
+        owned = [name for name in names.values() if name.player != NOBODY and name.layer in place_of]
+        towns = np.fromiter(cities if "place" in place_of else (), np.intp)
+        towns = towns if inland else towns[land.water[towns]]
+        if len(towns):
+            towns = towns[~np.isin(towns, [name.area.first for name in names.values() if name.kind == CITY])]
+        marks = [name.player * _LAYER_SLOTS + place_of[name.layer] for name in owned]
+        marks += [cities[tile].owner * _LAYER_SLOTS + place_of["place"] for tile in towns.tolist()]
+        tiles, labels = Areas([name.area for name in owned]).pairs()
+        tiles, labels = _with_shores(
+            land, np.append(tiles, towns), np.append(labels, np.arange(len(owned), len(marks)))
+        )
+        codes = np.sort(tiles * (MAX_PLAYERS * _LAYER_SLOTS) + np.array(marks, np.intp)[labels])
+        keys = codes // _LAYER_SLOTS
+        self._layers, self._firsts = codes - keys * _LAYER_SLOTS, np.flatnonzero(np.diff(keys, prepend=-1))
+        self.keys = keys[self._firsts]
+        """As those of a `Bias`."""
 
-    @classmethod
-    def of(cls, keys: Ints, values: Ints) -> "Sums":
-        order = np.argsort(keys)
-        keys = keys[order]
-        firsts = np.flatnonzero(np.diff(keys, prepend=-1))
-        return cls(keys[firsts], np.add.reduceat(values[order], firsts))
+    def sums(self, worth: list[int]) -> Ints:
+        """For each key, from the worth of each of LAYERS."""
+        running = np.append(0, np.cumsum(np.take(worth, self._layers)))
+        return np.diff(np.append(running[self._firsts], running[-1]))
 
-    def at(self, keys: Ints) -> Ints:
-        """`keys` is ascending and holds all of its own."""
-        found = np.zeros(len(keys), np.intp)
-        found[keys.searchsorted(self.keys)] = self.values
-        return found
+
+@remember(8)
+def _cover(*parts: Any) -> Cover:
+    return Cover(*parts)
 
 
 class Benefits:
@@ -91,57 +115,51 @@ class Benefits:
         naming: Mapping[str, Scalar],
         players: Mapping[int, Player],
     ) -> None:
-        self._land, self._cities, self._naming, self._players = land, cities, naming, players
-        self._owned = [name for name in names.values() if name.player != NOBODY]
-        self._listed_cities = [name.area.first for name in names.values() if name.kind == CITY]
+        self._parts, self._size = (land, names, cities), land.grid.size
+        self._naming, self._players = naming, players
 
-    def _sums(self, benefit: Benefit, *, inland_cities: bool = True) -> Sums:
-        worth = {layer: _value(self._naming, f"label.{layer}.{benefit}") for layer in LAYERS}
-        names = [name for name in self._owned if worth[name.layer]]
-        tiles, labels = Areas([name.area for name in names]).pairs()
-        towns = np.fromiter(self._cities if worth["place"] else (), np.intp)
-        towns = towns if inland_cities else towns[self._land.water[towns]]
-        towns = towns[~np.isin(towns, self._listed_cities)] if len(towns) else towns
-        owners = [name.player for name in names] + [self._cities[tile].owner for tile in towns.tolist()]
-        values = [worth[name.layer] for name in names] + [worth["place"]] * len(towns)
-        tiles, labels = _with_shores(
-            self._land, np.append(tiles, towns), np.append(labels, np.arange(len(names), len(owners)))
-        )
-        return Sums.of(
-            tiles * MAX_PLAYERS + np.array(owners, np.intp)[labels], np.array(values, np.intp)[labels]
-        )
+    def _sums(self, *kinds: Benefit, inland: bool) -> tuple[Ints, ...]:
+        """The keys, then each benefit before any cap."""
+        worths = [[_value(self._naming, f"label.{layer}.{kind}") for layer in LAYERS] for kind in kinds]
+        layers = " ".join(layer for layer, *worth in zip(LAYERS, *worths, strict=True) if any(worth))
+        cover = _cover(*self._parts, layers, inland)
+        return cover.keys, *map(cover.sums, worths)
 
-    def capped(self, benefit: Benefit) -> Bias:
-        """Each player's own sum, within its cap."""
-        sums = self._sums(benefit)
-        cap = _value(self._naming, "label.bribe_cap" if benefit == "bribe" else "label.cap")
-        return Bias.of(np.zeros(self._land.grid.size, np.int8), sums.keys, np.minimum(sums.values, cap))
+    def _capped(self, benefit: Benefit, cap: str) -> Bias:
+        keys, sums = self._sums(benefit, inland=True)
+        return Bias(np.zeros(self._size, np.int16), keys, np.minimum(sums, _value(self._naming, cap)))
 
     @cached_property
     def vision(self) -> Bias:
-        return self.capped("vision")
+        return self._capped("vision", "label.cap")
 
     @cached_property
     def bribe(self) -> Bias:
-        return self.capped("bribe")
+        return self._capped("bribe", "label.bribe_cap")
 
     @cached_property
     def borders(self) -> Bias | None:
         """Territory less rivals' denial. A city on land covers only its own tile, which no rival can take."""
-        territory = self._sums("territory", inland_cities=False)
-        denial = self._sums("denial", inland_cities=False)
+        keys, territory, denial = self._sums("territory", "denial", inland=False)
         cap = _value(self._naming, "label.cap")
-        if not (cap and len(territory.keys) + len(denial.keys)):
+        if not (cap and len(keys)):
             return None
-        denied_tiles, deniers = np.divmod(denial.keys, MAX_PLAYERS)
-        denied = np.zeros(self._land.grid.size, np.int16)
-        np.add.at(denied, denied_tiles, denial.values.astype(np.int16))
+        denying = np.flatnonzero(denial)
+        (tiles, deniers), denial = np.divmod(keys[denying], MAX_PLAYERS), denial[denying]
+        denied = np.zeros(self._size, np.int16)
+        np.add.at(denied, tiles, denial.astype(np.int16))
+        # A denial spares its owner's friends, so each of them needs an entry too.
         entry, friend = np.nonzero(_friendships(self._players)[deniers])
-        spared = Sums.of(denied_tiles[entry] * MAX_PLAYERS + friend, denial.values[entry])
-        keys = distinct(np.append(territory.keys, spared.keys))
-        against = denied[keys // MAX_PLAYERS] - spared.at(keys)
-        steps = np.minimum(territory.at(keys), cap) - np.minimum(against, cap)
-        return Bias.of(-np.minimum(denied, cap), keys, steps)
+        spared = tiles[entry] * MAX_PLAYERS + friend
+        places = keys.searchsorted(added := distinct(spared))
+        lacking = keys.take(places, mode="clip") != added
+        keys, territory = (
+            np.insert(keys, places[lacking], added[lacking]),
+            np.insert(territory, places[lacking], 0),
+        )
+        against = denied[keys // MAX_PLAYERS].astype(np.intp)
+        np.subtract.at(against, keys.searchsorted(spared), denial[entry])
+        return Bias(-np.minimum(denied, cap), keys, np.minimum(territory, cap) - np.minimum(against, cap))
 
 
 @remember()
