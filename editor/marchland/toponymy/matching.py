@@ -1,6 +1,7 @@
 """Which name belongs to which recognised feature, although either may have changed."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from math import inf
 
 import numpy as np
 
@@ -63,7 +64,13 @@ def matched(names: Iterable[Name], features: Sequence[Feature]) -> dict[int, Nam
     areas, index = feature_areas(features)
     listed = [name for name in names if name.layer in ("landmass", "feature", "river")]
     fits = []
+    unchanged: dict[tuple[str, Area], int] = {
+        (feature.kind, areas[place]): place for place, feature in enumerate(features)
+    }
     for order, name in enumerate(listed):
+        if (same := unchanged.get((name.kind, name.area))) is not None:
+            fits.append((-inf, same, order))
+            continue
         edges = name.area.edges
         probes = name.tiles if len(name.area) < 1000 else np.stack([edges[::2], edges[1::2] - 1], 1).ravel()
         for place in index.touching(probes):
