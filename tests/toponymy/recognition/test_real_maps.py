@@ -36,6 +36,18 @@ def test_further_scenarios():
 
 
 @needs_cases
+def test_held_out_drawings_of_japan_and_germany():
+    """Held out only for as long as no rule is chosen to suit these labels."""
+    assert_scores([PLACES / "japan-plan.json", PLACES / "german-states.json"], share=0.63, wrong=1, hard=130)
+
+
+@needs_freeciv_data
+def test_held_out_europe_1900():
+    """Its coast is nearly that of `europe`, on which the rules were chosen."""
+    assert_scores([PLACES / "europe-1900.json"], share=0.92, wrong=1, hard=145)
+
+
+@needs_cases
 @needs_freeciv_data
 def test_an_atlas_of_europe_names_the_famous_places_early():
     case = json.loads((CASES / "geography" / "europe.json").read_text())
