@@ -5,15 +5,19 @@ The names in `__all__` are the API, described in docs/api.md. Every submodule is
 
 from marchland.api import Borders, Map, MarchlandWarning, describe_rules, new_map, open_map
 from marchland.borders.territory import Territory
+from marchland.borders.tipping import LabelWeight
 from marchland.borders.why import Claimant, Explanation
 from marchland.errors import MarchlandError
 from marchland.planning.problem import Problem
+from marchland.toponymy.features import Feature
 from marchland.version import __version__
 
 __all__ = [
     "Borders",
     "Claimant",
     "Explanation",
+    "Feature",
+    "LabelWeight",
     "Map",
     "MarchlandError",
     "MarchlandWarning",

@@ -18,8 +18,6 @@ from pathlib import Path
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QPoint, Qt
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from marchland.borders.histories import compute_borders
@@ -27,83 +25,28 @@ from marchland.edits.document import Document
 from marchland.edits.edit import apply_edits
 from marchland.edits.rules import SetValue
 from marchland.edits.terrain import Paint
-from marchland.formats.files import open_world
 from marchland.grid.grid import Grid
-from marchland.gui.application import prepare
-from marchland.gui.session import Outcome
 from marchland.gui.tools.kit import Material
-from marchland.gui.window import Window
 from marchland.rules.presets import preset
 from marchland.world.world import World
+from tests.benchmarks.names import measure_names
+from tests.benchmarks.timing import (
+    MIDDLE,
+    drag,
+    open_window,
+    report,
+    report_times,
+    settle,
+    slide,
+    sweep,
+    timed,
+    wait_for,
+)
 
 EUROPE = (
     Path(__file__).resolve().parents[3] / "shared/cases/borders/europe-1900/played.sav.xz",
     Path("/usr/share/games/freeciv/scenarios/europe_1900_WWI.sav.gz"),
 )
-LEFT = Qt.MouseButton.LeftButton
-
-
-def report(name, figure, target=""):
-    print(f"{name:58}{figure:>26}  {target}", flush=True)
-
-
-def report_times(name, seconds, target=""):
-    median, slow = np.percentile(seconds, [50, 95]) * 1000
-    report(name, f"{median:.1f} ms (95%: {slow:.1f})", target)
-
-
-def timed(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def wait_for(condition):
-    while not condition():
-        QApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents)
-        time.sleep(0.0002)
-    QApplication.processEvents()
-
-
-def open_window(path):
-    prepare(QApplication.instance() or QApplication([]))
-    window = Window(Outcome.of(open_world(path)), path)
-    window.resize(1600, 900)
-    window.show()
-    return window
-
-
-def settle(window):
-    wait_for(lambda: window.canvas.complete and window.session.background.idle)
-
-
-def drag(window, widget, points, button=LEFT):
-    """For each step: until its borders are painted, and the longest that the GUI thread was held."""
-    steps, held = [], []
-    QTest.mousePress(widget, button, pos=points[0])
-    for point in points[1:]:
-        start = time.perf_counter()
-        held.append(timed(lambda point=point: (QTest.mouseMove(widget, point), QApplication.processEvents())))
-        while window.session.latest.world is not window.session.on_show[0]:
-            time.sleep(0.0002)
-            held.append(timed(QApplication.processEvents))
-        QApplication.processEvents()
-        steps.append(time.perf_counter() - start)
-    QTest.mouseRelease(widget, button, pos=points[-1])
-    window.session.go_to(0)
-    settle(window)
-    return steps, max(held)
-
-
-def slide(window, key, values):
-    slider = window.panels.rules.sliders[key].slider
-    there_and_back = [slider.value(), *[*values, *values[-2:0:-1]] * 3]
-    return drag(window, slider, [QPoint(round(slider.x_of(value)), 10) for value in there_and_back])
-
-
-def sweep(canvas, step, count=60):
-    middle = canvas.rect().center()
-    return [middle + QPoint((n - count // 2) * step, round(60 * np.sin(n / 5))) for n in range(count)]
 
 
 def measure_engine(world):
@@ -131,7 +74,7 @@ def measure_frames(window):
         steps, held = slide(window, key, tops)
         report_times(f"Slider step to frame, top of {key}", steps)
         report("  longest that the window was held meanwhile", f"{held * 1000:.0f} ms")
-    report_times("Panning", drag(window, canvas, sweep(canvas, 6), Qt.MouseButton.MiddleButton)[0])
+    report_times("Panning", drag(window, canvas, sweep(canvas, 6), MIDDLE)[0])
     window.toolbox.use("brush")
     window.kit.choose(brush_size=3)
     for terrain, remark in (("Hills", "on land and sea"), ("Ocean", "splitting a continent")):
@@ -209,6 +152,7 @@ def main():
         measure_engine(window.session.world)
         measure_frames(window)
         measure_undo()
+        measure_names(window)
         window.close()
 
 

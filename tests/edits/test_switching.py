@@ -145,6 +145,12 @@ def test_real_rulesets_keep_the_coast(name):
 
 
 @needs_freeciv_data
+def test_a_ruleset_with_too_few_nations_is_refused():
+    with pytest.raises(MarchlandError, match="too few nations for 20 players"):
+        apply_edits(plain_world(players=20), [SwitchRuleset(open_ruleset(FREECIV_DATA / "alien"))])
+
+
+@needs_freeciv_data
 @pytest.mark.filterwarnings("ignore::marchland.MarchlandWarning")
 def test_the_api_finds_a_ruleset_by_its_folder():
     switched = Map(plain_world()).with_edits(

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from marchland.arrays import Ints
+from marchland.atlas.drawing import Paint
 from marchland.atlas.layout import SMALLEST_EXACT, Box, Layout
 from marchland.world.world import Claims, World
 
@@ -35,6 +37,17 @@ def usual_layers(world: World, chosen: frozenset[str] = DEFAULT_LAYERS) -> froze
 
 
 @dataclass(frozen=True, eq=False)
+class Wash:
+    """A flat colour over some tiles."""
+
+    tiles: Ints
+    paint: Paint
+    alpha: float
+    meaning: str = ""
+    """For a legend."""
+
+
+@dataclass(frozen=True, eq=False)
 class Frame:
     world: World
     claims: Claims
@@ -42,6 +55,11 @@ class Frame:
     box: Box
     """The part of the plane in view."""
     layers: frozenset[str] = DEFAULT_LAYERS
+    fog: tuple[Wash, ...] = ()
+    """Over what one player does not see, and then over what it does not know."""
+
+    def hides(self, tile: int) -> bool:
+        return bool(self.fog) and tile in self.fog[-1].tiles
 
     @property
     def plain(self) -> bool:

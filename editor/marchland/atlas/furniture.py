@@ -109,10 +109,10 @@ def _border_sample(painter: QPainter) -> None:
         painter.fillRect(QRectF(-9, top, 18, height), colour(paint))
 
 
-def patch(fill: Paint, edge: Paint) -> Sample:
+def patch(fill: Paint, edge: Paint, alpha: float = 1.0) -> Sample:
     def sample(painter: QPainter) -> None:
         painter.setPen(pen(edge, 0.8))
-        painter.setBrush(colour(fill))
+        painter.setBrush(colour(fill, alpha))
         painter.drawRoundedRect(QRectF(-8, -4.5, 16, 9), 2, 2)
 
     return sample

@@ -14,6 +14,7 @@ from marchland.atlas.names import Names
 from marchland.atlas.outlines import fill_tiles
 from marchland.atlas.overview import draw_spread, political_image, terrain_images
 from marchland.atlas.ownership import Ownership
+from marchland.atlas.washes import WashLayer
 
 _BASE, _INK = 0, 1
 _MOST_SKETCHED = 1500
@@ -26,6 +27,7 @@ class MapPainter:
         self.chunks = Chunks()
         self.names = Names()
         self._land, self._sea, self._tiles = Ownership("land"), Ownership("sea"), Ownership("tiles")
+        self._fog = WashLayer()
         self._last_whole: Style | None = None
 
     def terrain_jobs(self, frame: Frame, margin: int = 0) -> list[Job]:
@@ -33,6 +35,10 @@ class MapPainter:
 
     def paint_ground(self, painter: QPainter, frame: Frame) -> None:
         """All but the names and markers. The painter's coordinates are those of the plane."""
+        self._paint_land_and_borders(painter, frame)
+        self._fog.draw(painter, frame, frame.fog)
+
+    def _paint_land_and_borders(self, painter: QPainter, frame: Frame) -> None:
         view, layout, layers = frame.box, frame.layout, frame.layers
         bounds = layout.bounds
         inside_x = layout.wraps[0] or (view.left >= bounds.left and view.right <= bounds.right)

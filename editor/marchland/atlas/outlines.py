@@ -2,12 +2,13 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPolygonF
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPolygonF
 
 from marchland.arrays import Ints
 from marchland.atlas.drawing import blank_image, painting, saved, view_of
 from marchland.atlas.layout import Box, Layout
 from marchland.atlas.overview import draw_spread, texel_image
+from marchland.grid.grid import Grid
 
 _MOST_STAMPED = 3000
 
@@ -29,15 +30,20 @@ def edges(layout: Layout, tiles: Ints, box: Box, *, every: bool = False) -> list
     return [QLineF(*line) for line in ends.reshape(-1, 4).tolist()]
 
 
+def tiles_image(grid: Grid, tiles: Ints, paint: QColor) -> QImage:
+    """The whole map at a texel or two a tile, clear but for these."""
+    one = np.zeros((1, 1), np.uint32)
+    view_of(one).fill(paint)
+    pixels = np.zeros(grid.size, np.uint32)
+    pixels[tiles] = one[0, 0]
+    return texel_image(grid, pixels)
+
+
 def fill_tiles(painter: QPainter, layout: Layout, tiles: Ints, box: Box, paint: QColor) -> None:
     _, x, y = layout.centres_in(tiles, box.grown(round(2 * layout.tile_size)))
     if len(x) > _MOST_STAMPED or not layout.detailed:
         # So many tiles are small ones, whose bricks will do for their shapes.
-        one = np.zeros((1, 1), np.uint32)
-        view_of(one).fill(paint)
-        pixels = np.zeros(layout.grid.size, np.uint32)
-        pixels[tiles] = one[0, 0]
-        draw_spread(painter, texel_image(layout.grid, pixels), layout, box, smooth=False)
+        draw_spread(painter, tiles_image(layout.grid, tiles, paint), layout, box, smooth=False)
         return
     half_width, half_height = int(layout.brick_width), int(layout.brick_height) + 1
     stamp = blank_image(2 * half_width + 1, 2 * half_height + 1)

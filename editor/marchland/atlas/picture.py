@@ -12,7 +12,7 @@ from PySide6.QtSvg import QSvgGenerator
 from marchland.atlas import palette
 from marchland.atlas.drawing import OPAQUE, colour, painting, png_bytes, saved
 from marchland.atlas.fonts import load_fonts
-from marchland.atlas.frame import Frame, usual_layers
+from marchland.atlas.frame import Frame, Wash, usual_layers
 from marchland.atlas.layout import SMALLEST_DETAILED, Box, Layout
 from marchland.atlas.lettering import one_line
 from marchland.atlas.map_painter import MapPainter
@@ -48,6 +48,7 @@ class Options:
     layers: frozenset[str] | None = None
     title: str = ""
     legend: bool = False
+    fog: tuple[Wash, ...] = ()
 
 
 def ensure_application() -> None:
@@ -72,13 +73,8 @@ def whole_frame(world: World, claims: Claims, options: Options, *, vector: bool 
         raise MarchlandError(f"the scale must be from {SCALES[0]:g} to {SCALES[1]:g}, not {options.scale:g}")
     size, scale = options.tile_size or usual_tile_size(world.grid), 1.0 if vector else options.scale
     layout = Layout.at(world.grid, max(size, SMALLEST_DETAILED) if vector else size * scale, scale)
-    return Frame(
-        world,
-        claims,
-        layout,
-        layout.bounds,
-        usual_layers(world) if options.layers is None else options.layers,
-    )
+    layers = usual_layers(world) if options.layers is None else options.layers
+    return Frame(world, claims, layout, layout.bounds, layers, options.fog)
 
 
 def _draw_names(painter: QPainter, frame: Frame) -> None:

@@ -61,6 +61,9 @@ class VectorMap:
             )
         self._stroke(shapely.boundary(self._land), palette.COAST, 1.4 if frame.exact else 0.8)
         self._draw_marks()
+        for wash in frame.fog:
+            covered = np.isin(np.arange(frame.layout.grid.size), wash.tiles)
+            self._fill(self._tracer.shape(self._tracer.with_margin(covered)), wash.paint, wash.alpha)
 
     def _draw_sea(self) -> None:
         if self._frame.plain:

@@ -43,7 +43,7 @@ def add_map_options(parser: ArgumentParser) -> None:
 
 
 def add_map_arguments(parser: ArgumentParser, metavar: str = "FILE") -> None:
-    parser.add_argument("file", metavar=metavar, help="a Freeciv save or scenario")
+    parser.add_argument("file", metavar=metavar, help="a project, or a Freeciv save or scenario")
     add_map_options(parser)
     add_json_option(parser)
 

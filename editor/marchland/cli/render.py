@@ -19,5 +19,5 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     options = {key: getattr(arguments, key) for key in ("tile_size", "scale", "style", "title", "legend")}
     map_from(arguments).render(arguments.out, **options)
-    report(arguments, {"out": arguments.out}, [f"Wrote {arguments.out}"])
+    report(arguments, {"written": arguments.out}, [f"Wrote {arguments.out}"])
     return 0

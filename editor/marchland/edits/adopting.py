@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from marchland.edits.name_keeping import add_names
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
+from marchland.edits.name_keeping import add_names
 from marchland.world.names import Name
 
 

@@ -1,11 +1,18 @@
 """What each player has explored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from marchland.arrays import Ints, empty_planes, write_flag
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.tiles import Tiles, tiles_at
+from marchland.limits import MAX_PLAYERS
+from marchland.vision.lookouts import lookouts, sightings, unit_lookouts
+from marchland.vision.sight import Sight
+from marchland.world.pieces import Unit
+from marchland.world.world import World
 
 
 def put_known(draft: Draft, player: int, tiles: Ints | slice, known: bool) -> None:
@@ -15,6 +22,32 @@ def put_known(draft: Draft, player: int, tiles: Ints | slice, known: bool) -> No
             return
         draft.set(known=~empty_planes(max(world.players) + 1, world.grid.size))
     write_flag(draft.planes("known", player), player, tiles, known)
+
+
+def _learn(draft: Draft, players: Ints, tiles: Ints) -> None:
+    """Each player's tiles, for it and for all who get its vision."""
+    sight = Sight(draft.world)
+    for player in np.unique(players).tolist():
+        for viewer in sight.audience({player}):
+            put_known(draft, viewer, tiles[players == player], True)
+
+
+def look_from(draft: Draft, unit: Unit) -> None:
+    """The server reveals what a unit sees as it loads a game, and borders spread there."""
+    if draft.world.known is not None:
+        alone = replace(draft.world, units={unit.id: unit})
+        _learn(draft, *sightings(alone, next(unit_lookouts(alone)), None))
+
+
+def look_anew(draft: Draft, before: World, destination: Ints) -> None:
+    """The same for tiles that a change of the map's shape or rules has brought into sight."""
+    if before.known is not None:
+        world = draft.snapshot()
+        (watchers, watched), (players, tiles) = (
+            sightings(each, lookouts(each), None) for each in (before, world)
+        )
+        new = ~np.isin(tiles * MAX_PLAYERS + players, destination[watched] * MAX_PLAYERS + watchers)
+        _learn(draft, players[new], tiles[new])
 
 
 def _chosen(draft: Draft, tiles: Tiles | None) -> Ints | slice:

@@ -10,6 +10,7 @@ import numpy as np
 from marchland.arrays import Ints, frozen
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
+from marchland.edits.exploring import look_anew
 from marchland.edits.history import free_claims
 from marchland.edits.name_keeping import is_city_name, relocated_names
 from marchland.edits.terrain import blank_terrain, terrain_index
@@ -176,7 +177,9 @@ class Reshape(Edit):
             return
         if losses := _losses(world, move):
             draft.warn(f"off the edge of the map: {losses}")
+        before = draft.snapshot()
         _relocate(draft, move, fill)
+        look_anew(draft, before, move.destination)
 
 
 @dataclass(frozen=True)
@@ -227,4 +230,6 @@ class SetWrapping(Edit, op="set_wrapping"):
         if grid != old:
             move = relocation(old, grid, (0, 0), wrap=False)
             free_claims(draft, _parted_claims(draft.world, move))
+            before = draft.snapshot()
             draft.set(grid=grid, names=relocated_names(draft.world, move))
+            look_anew(draft, before, move.destination)

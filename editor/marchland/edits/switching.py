@@ -11,6 +11,7 @@ from marchland.borders.sources import sources_of
 from marchland.edits.diplomacy import pool_techs
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
+from marchland.edits.exploring import look_anew
 from marchland.edits.extras import flags_in, put_extras
 from marchland.edits.history import free_claims, rewrite_sites
 from marchland.edits.likeness import like_terrain, namesake, propose_counterparts
@@ -138,6 +139,10 @@ def _switch_players(draft: Draft) -> None:
     for number, player in sorted(world.players.items()):
         government = governments.get(player.government.casefold(), first_government(ruleset))
         nation = spare_nation(world).name if lacks_nation(ruleset, player.nation) else player.nation
+        if lacks_nation(ruleset, nation):
+            raise MarchlandError(
+                f"{ruleset.name} has too few nations for {len(world.players)} players; remove some first"
+            )
         _report(draft, f"{player.name}'s government", {player.government: government})
         _report(draft, f"{player.name}'s nation", {player.nation: nation})
         known = frozenset(filter(None, map(techs.get, player.techs)))
@@ -222,6 +227,7 @@ class SwitchRuleset(Edit, op="switch_ruleset"):
                 del draft.units[unit.id]
             elif kind != unit.kind:
                 draft.units[unit.id] = replace(unit, kind=kind)
+        look_anew(draft, before, np.arange(before.grid.size))
         _store_under_new_rules(draft)
         origin = before.origin
         draft.set(

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
+from marchland.edits.exploring import look_from
 from marchland.errors import MarchlandError, pick_name
 from marchland.grid.grid import Position
 from marchland.world.pieces import Unit
@@ -88,6 +89,7 @@ class AddUnit(Edit, op="add_unit", has_consequences=True):
             home_id = city.id
         unit = Unit(draft.new_id(), tile, self.player, kind, home_id)
         draft.units[unit.id] = unit
+        look_from(draft, unit)
         check_units(draft, tile)
 
 
@@ -101,7 +103,9 @@ class MoveUnit(Edit, op="move_unit", has_consequences=True):
     def apply(self, draft: Draft) -> None:
         tile = draft.world.grid.tile(self.to)
         for unit in _chosen(draft, self.at, self.id):
-            draft.units[unit.id] = replace(unit, tile=tile)
+            draft.units[unit.id] = moved = replace(unit, tile=tile)
+            if moved != unit:
+                look_from(draft, moved)
         if self.to != self.at:
             check_units(draft, tile)
             check_units(draft, draft.world.grid.tile(self.at))

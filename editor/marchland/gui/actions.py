@@ -240,7 +240,9 @@ MENUS: dict[str, list[list[Action]]] = {
     ],
     "&Names": [
         [
-            Action("names", "Show the &names", lambda w: w.panels.reveal(w.panels.names)),
+            Action("names", "&Show the names", lambda w: w.panels.reveal(w.panels.names)),
+            Action("play", "&Play a nation", lambda w: w.panels.reveal(w.panels.play)),
+            Action("name_rules", "Rules of &names", lambda w: w.panels.reveal(w.panels.name_rules)),
             Action("name_all", "Name &everything", lambda w: name_everything(w.kit)),
             Action(
                 "reroll",

@@ -48,6 +48,8 @@ class Canvas(QWidget):
         self.dressers: list[Callable[[Frame], Frame]] = []
         """Each changes what is shown of the session's world, such as by adding suggested names."""
         self.decorations: list[Callable[[QPainter, Frame], None]] = []
+        """Drawn under the names, as `legends` are over them."""
+        self.legends: list[Callable[[QPainter, Frame], None]] = []
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(lambda: self._start_jobs(self.frame()))
         session.opened.connect(self._opened)
@@ -172,6 +174,8 @@ class Canvas(QWidget):
             _map_key(world.scenario.name or "Key", frame.shown, frame.layout.ratio).stamp(
                 painter, view.left + gap, view.top + gap
             )
+        for paint_legend in self.legends:
+            paint_legend(painter, frame)
         if legend:
             legend.stamp(painter, view.right - gap / 2 - legend.width, view.top + gap)
 

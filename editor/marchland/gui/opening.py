@@ -94,7 +94,7 @@ class Opening(QObject):
         self._read(path.name, partial(_read_map, path, ruleset), show)
 
     def show(self, first: Outcome, path: Path) -> None:
-        sample = path in sample_paths()
+        sample = path.resolve() in sample_paths()
         if not sample:
             preferences.note_recent(path)
         self._session.open(

@@ -134,6 +134,7 @@ class Pointing(QObject):
                 self._cancel()
             return
         pointer = self._pointer = self._locate(self._position, event.modifiers())
+        self.hovered.emit(pointer.tile)
         if button == Qt.MouseButton.MiddleButton or self._space:
             self._panning = True
         elif button == Qt.MouseButton.RightButton and pointer.tile != NOWHERE:

@@ -47,6 +47,8 @@ class Session(QObject):
     """The document's own world has changed, by an edit, an undo or a redo."""
     shown = Signal()
     """What is on show has changed, perhaps only by a preview or by borders that have arrived."""
+    settled_anew = Signal()
+    """The borders of the document's own world have arrived."""
     interrupted = Signal()
     """Any gesture in progress must end without effect."""
     selected = Signal()
@@ -77,7 +79,7 @@ class Session(QObject):
         self.interrupted.emit()
         self._borders.cancel()
         self._start(first, path, title, unsaved)
-        for signal in (self.opened, self.edited, self.shown, self.selected):
+        for signal in (self.opened, self.edited, self.shown, self.settled_anew, self.selected):
             signal.emit()
 
     @property
@@ -171,6 +173,9 @@ class Session(QObject):
 
     def _arrived(self, outcome: Outcome) -> None:
         self.latest = outcome
-        if outcome.world is self.world:
+        settles = outcome.world is self.world and self.settled.world is not self.world
+        if settles:
             self.settled = outcome
         self.shown.emit()
+        if settles:
+            self.settled_anew.emit()

@@ -4,11 +4,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from marchland.gui.canvas import Canvas
+from marchland.gui.panels.advice import AdvicePanel
 from marchland.gui.panels.history import HistoryPanel
 from marchland.gui.panels.layers import LayersPanel
+from marchland.gui.panels.ledger import LedgerPanel
 from marchland.gui.panels.minimap import Minimap
+from marchland.gui.panels.name_rules import NameRulesPanel
 from marchland.gui.panels.names import NamesPanel
 from marchland.gui.panels.palette import PalettePanel
+from marchland.gui.panels.play import PlayPanel
 from marchland.gui.panels.players import PlayersPanel
 from marchland.gui.panels.problems import ProblemsPanel
 from marchland.gui.panels.rules import RulesPanel
@@ -35,22 +39,32 @@ class Sidebars:
         self.problems, self.history = ProblemsPanel(session), HistoryPanel(session)
         self.names = NamesPanel(kit)
         self.minimap = Minimap(session, canvas)
+        self.name_rules, self.ledger = NameRulesPanel(session), LedgerPanel(session)
+        self.play, self.advice = PlayPanel(kit), AdvicePanel(kit)
+        rules = _tabs({"Borders": self.rules, "Place names": self.name_rules})
+        rules.setObjectName("inner")
         self.left = _tabs(
             {
-                "Rules": self.rules,
+                "Rules": rules,
                 "Palette": self.palette,
                 "Players": self.players,
                 "Names": self.names,
                 "Layers": self.layers,
             }
         )
-        self._inspector = _tabs({"Tile": self.tile})
+        self._inspector = _tabs({"Tile": self.tile, "Play": self.play})
         self._lists = _tabs({"Territory": self.territory, "Problems": self.problems, "History": self.history})
+        self._play_lists = {"Advice": self.advice, "Ledger": self.ledger}
+        for title, page in self._play_lists.items():
+            self._lists.addTab(page, title)
+        self._inspector.currentChanged.connect(lambda _: self._rearrange())
+        self._show_lists()
         self.right = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         for part, share in ((self._inspector, 5), (self._lists, 4), (self.minimap, 0)):
             self.right.addWidget(part)
             self.right.setStretchFactor(self.right.count() - 1, share)
         self.right.setSizes([400, 270, 170])
+        self._put_aside = [640, 200, 0], False
         self.left.setMinimumWidth(LEFT_WIDTH - 10)
         self.right.setMinimumWidth(RIGHT_WIDTH - 10)
         self.problems.counted.connect(self._count_problems)
@@ -66,9 +80,28 @@ class Sidebars:
         self.bring_forward(panel)
 
     def bring_forward(self, panel: QWidget) -> None:
-        for tabs in (self.left, self._inspector, self._lists):
-            if tabs.indexOf(panel) >= 0:
-                tabs.setCurrentWidget(panel)
+        if panel in self._play_lists.values():
+            self.bring_forward(self.play)
+        elif panel is self.problems:
+            self.bring_forward(self.tile)
+        for tabs in (self.left, *self.left.findChildren(QTabWidget), self._inspector, self._lists):
+            for page in map(tabs.widget, range(tabs.count())):
+                if page and (page is panel or page.isAncestorOf(panel)):
+                    tabs.setCurrentWidget(page)
+
+    def _rearrange(self) -> None:
+        """Tile and Play each keep a column of their own. Play is long, so it starts without the minimap."""
+        sizes, with_minimap = self._put_aside
+        self._put_aside = self.right.sizes(), not self.minimap.isHidden()
+        self._show_lists()
+        self.minimap.setVisible(with_minimap)
+        self.right.setSizes(sizes)
+
+    def _show_lists(self) -> None:
+        """There is no room for all of them, so Play brings its own in place of the Problems."""
+        playing = self._inspector.currentWidget() is self.play
+        for page in (self.problems, *self._play_lists.values()):
+            self._lists.setTabVisible(self._lists.indexOf(page), playing == (page is not self.problems))
 
     def toggle(self) -> None:
         shown = self.left.isHidden()

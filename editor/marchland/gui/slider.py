@@ -151,7 +151,7 @@ class NumberSlider(QWidget):
         self.slider.show_value(value)
         if own is not None:
             self.slider.mark = own
-            tipped(self.reset, f"Back to the ruleset's own value, {own}")
+            tipped(self.reset, f"Back to its own value, {own}")
         self._show_change()
 
     def _show_change(self) -> None:

@@ -61,10 +61,13 @@ class Status(QStatusBar):
         self.refresh()
 
     def refresh(self) -> None:
-        world, claims = self._session.on_show
+        frame = self._canvas.frame()
+        world, claims = frame.world, frame.claims
         grid, tile = world.grid, self._tile
         place = ""
-        if 0 <= tile < grid.size:
+        if frame.hides(tile):
+            place = "{}, {}  ·  unexplored".format(*grid.position(tile))
+        elif 0 <= tile < grid.size:
             owner, source = int(claims.owner[tile]), int(claims.source[tile])
             holder = f", by {source_name(world, source)}" if source != NOWHERE else ""
             held = "unclaimed" if owner == NOBODY else world.nation_of(owner) + holder

@@ -85,9 +85,14 @@ class Window(QMainWindow):
         pointing.tool_changed.connect(self._show_tool)
         panels.rules.ruleset_wanted.connect(self.opening.use_ruleset)
         panels.palette.picked.connect(self._take_up_brush)
-        self.canvas.dressers.append(self.kit.geography.dressed)
-        self.canvas.decorations.append(panels.names.paint_chosen)
-        panels.names.highlighted.connect(self.canvas.redraw)
+        playing = self.kit.playing
+        self.canvas.dressers += [playing.dressed, self.kit.geography.dressed]
+        self.canvas.decorations += [playing.paint, panels.names.paint_chosen]
+        self.canvas.legends.append(playing.paint_legend)
+        for signal in (panels.names.highlighted, playing.changed, playing.pointed):
+            signal.connect(self.canvas.redraw)
+        playing.changed.connect(panels.minimap.update)
+        panels.advice.chosen.connect(self._take_advice)
         panels.names.tile_wanted.connect(self.go_to)
         panels.problems.tile_wanted.connect(self.go_to)
         panels.tile.why.tile_wanted.connect(self.go_to)
@@ -107,9 +112,15 @@ class Window(QMainWindow):
         self.canvas.show_tile(tile)
         self.session.select_tile(tile)
 
+    def _take_advice(self, tile: int, layer: str) -> None:
+        self.panels.play.offers.wanted_layer = layer
+        self.go_to(tile)
+
     def _opened(self) -> None:
         self.welcome.hide()
         self.canvas.show_layer("starts", "starts" in usual_layers(self.session.world))
+        if self.session.world.toponymy == "structural":
+            self.panels.bring_forward(self.panels.play)
 
     def _show_title(self) -> None:
         session, name = self.session, self.session.world.scenario.name

@@ -25,7 +25,7 @@ def _unit_facts(facts: Facts, kind: UnitType, requirement: Requirement) -> Truth
     return facts(requirement) if own is None else own.casefold() == requirement.name.casefold()
 
 
-def _units(world: World) -> Iterator[Lookouts]:
+def unit_lookouts(world: World) -> Iterator[Lookouts]:
     kinds = {kind.name: kind for kind in world.ruleset.unit_types}
     posts: dict[str, set[tuple[int, int]]] = {}
     for unit in world.units.values():
@@ -47,7 +47,9 @@ def _bases(world: World) -> Iterator[Lookouts]:
 def lookouts(world: World) -> Lookouts:
     tiles, owners, radius_sq = city_sight(world)
     cities = tiles, owners, np.maximum(radius_sq - world.naming_number("label.city_vision_loss"), 0)
-    tiles, owners, radius_sq = map(np.concatenate, zip(cities, *_units(world), *_bases(world), strict=True))
+    tiles, owners, radius_sq = map(
+        np.concatenate, zip(cities, *unit_lookouts(world), *_bases(world), strict=True)
+    )
     return tiles, owners, radius_sq
 
 

@@ -5,10 +5,9 @@ from collections import Counter
 import numpy as np
 
 from marchland.arrays import Bytes, read_flag
-from marchland.borders.sources import city_vision_sq
 from marchland.formats.export.job import FORMAT_3_0, Job, holdings
-from marchland.grid.discs import disc
 from marchland.rules.settings import Rules
+from marchland.vision.lookouts import lookouts, sightings
 from marchland.world.world import World
 
 MOST_PLAYERS_3_0 = 160
@@ -115,16 +114,15 @@ def note_sight(job: Job, known: Bytes | None) -> None:
         return
     if unchanged and before.known is not None and np.array_equal(known, before.known):
         return
-    lookouts = [(unit.owner, unit.tile, UNIT_VISION_SQ) for unit in world.units.values()]
-    lookouts += [(city.owner, city.tile, city_vision_sq(world, city)) for city in world.cities.values()]
-    blind = {
-        owner
-        for owner, tile, reach in set(lookouts)
-        if not read_flag(known, owner, disc(world.grid, tile, reach)).all()
-    }
+    players, tiles = sightings(world, lookouts(world), None)
+    blind = [
+        each
+        for each in np.unique(players).tolist()
+        if not read_flag(known, each, tiles[players == each]).all()
+    ]
     if blind:
         job.note(
             "Cities or units of {} are in sight of unexplored tiles. The server reveals those, "
             "and may claim some that are shown as free.",
-            *(world.players[number].name for number in sorted(blind)),
+            *(world.players[number].name for number in blind),
         )

@@ -56,9 +56,9 @@ class PictureDialog(Dialog):
 
     @property
     def options(self) -> Options:
-        title = self.title.text().strip()
+        title, frame = self.title.text().strip(), self._frame
         return Options(
-            self.tile_size.value(), self.scale.value, self._frame.layers, title, self.legend.isChecked()
+            self.tile_size.value(), self.scale.value, frame.layers, title, self.legend.isChecked(), frame.fog
         )
 
     def _measure(self) -> None:

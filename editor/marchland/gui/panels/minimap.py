@@ -5,6 +5,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from marchland.atlas.drawing import colour, pen
+from marchland.atlas.outlines import tiles_image
 from marchland.atlas.overview import political_image
 from marchland.gui import theme
 from marchland.gui.canvas import Canvas
@@ -54,7 +55,12 @@ class Minimap(QWidget):
             painter.setRenderHints(
                 QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing
             )
-            painter.drawImage(rect, political_image(latest.world, latest.claims))
+            frame = self._canvas.frame_of(latest.world, latest.claims)
+            painter.drawImage(rect, political_image(frame.world, frame.claims))
+            for wash in frame.fog:
+                painter.drawImage(
+                    rect, tiles_image(frame.world.grid, wash.tiles, colour(wash.paint, wash.alpha))
+                )
             painter.fillPath(whole.subtracted(seen), colour(theme.BAR, 0.42))
             painter.strokePath(seen.simplified(), pen("#fff3d6", 1.4))
 

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QColorDialog
 
-from marchland.edits.diplomacy import ChangeTechs, Relation, SetRelation
+from marchland.edits.diplomacy import ChangeTechs, Relation, SetRelation, ShareVision
 from marchland.edits.exploring import Hide, Reveal
 from marchland.edits.players import RemovePlayer, SetPlayer
 from marchland.edits.settings import SetColourMode
@@ -56,6 +56,7 @@ class PlayersPanel(Scrolling):
         self.ai = QCheckBox("Played by the computer")
         self.techs = button("", self._choose_techs, "Techs can widen work areas and let borders cross water.")
         self.other, self.relation = Choice(tip="The other player."), Choice(tip="It holds for both sides.")
+        self.vision = tipped(QCheckBox("Gives it shared vision"), "The other player sees what this one does.")
         self._allies = label(role="hint", wrap=True)
         self.reveal = button("All", partial(self._explore, Reveal), "Let this player know the whole map.")
         self.hide_all = button("None", partial(self._explore, Hide), "Let this player forget the whole map.")
@@ -72,6 +73,7 @@ class PlayersPanel(Scrolling):
                 divider(),
                 label("Diplomacy", "heading"),
                 row(self.other, self.relation),
+                self.vision,
                 self._allies,
                 divider(),
                 label("Explored tiles", "heading"),
@@ -98,6 +100,11 @@ class PlayersPanel(Scrolling):
         self.government.picked.connect(partial(self._set, "government"))
         self.team.valueChanged.connect(partial(self._set, "team"))
         self.ai.clicked.connect(lambda: self._set("ai", self.ai.isChecked()))
+        self.vision.clicked.connect(
+            lambda: perform(
+                "Share vision", ShareVision(self._shown, self.other.value, self.vision.isChecked())
+            )
+        )
         self.other.picked.connect(self.refresh)
         self.relation.picked.connect(
             lambda state: perform(state, SetRelation(self._shown, self.other.value, state))
@@ -175,7 +182,9 @@ class PlayersPanel(Scrolling):
         state = player.relations.get(self.other.value, "Never met")
         self.relation.offer(named(dict.fromkeys((*get_args(Relation), state))))
         self.relation.show_value(state)
+        self.vision.setChecked(self.other.value in player.gives_vision)
         self.other.setEnabled(bool(others))
+        self.vision.setEnabled(bool(others))
         self.relation.setEnabled(bool(others) and state != "Team")
         allies = ", ".join(other.nation for other in others if player.allied_with(other))
         self._allies.setText(f"Allied with {allies}." if allies else "No allies.")

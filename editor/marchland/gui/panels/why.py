@@ -88,6 +88,8 @@ class WhyPanel(QWidget):
             item.setIcon(0, theme.swatch_icon(world.players[claimant.player].colour))
         notes = [f"{claimant.name} ({world.nation_of(claimant.player)})", f"Strength here: {power}"]
         notes += [f"Cannot claim it: {claimant.obstacle}"] if claimant.obstacle else []
+        if steps := claimant.label_steps:
+            notes.append(f"Names bring the tile {abs(steps)} {'nearer' if steps > 0 else 'further off'}")
         notes += ["The tile is within its permanent ring"] * claimant.permanent
         for index in range(item.columnCount()):
             item.setForeground(

@@ -10,6 +10,7 @@ from marchland.edits.players import AddPlayer, next_player_number
 from marchland.edits.terrain import paintable_terrains
 from marchland.grid.symmetry import Symmetry, symmetries
 from marchland.gui.geography import Geography
+from marchland.gui.playing import Playing
 from marchland.gui.session import Session
 from marchland.rules.naming import Layer
 from marchland.world.extras import placeable_extras
@@ -59,6 +60,7 @@ class Kit(QObject):
         self.unit = "Warriors"
         self.layer: Layer = "place"
         self.label_player = NOBODY
+        self.playing = Playing(session)
         self.geography = Geography(session)
         self.geography.changed.connect(self.changed)
         session.edited.connect(self._keep_valid)

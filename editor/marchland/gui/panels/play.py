@@ -1,0 +1,177 @@
+"""Playing a nation by the rules of place names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox
+
+from marchland.arrays import Ints
+from marchland.edits.rules import SetValue
+from marchland.gui.background import Newest
+from marchland.gui.panels.deeds import CampaignSection, NameHere, NamesHereSection
+from marchland.gui.panels.offers import OffersSection
+from marchland.gui.panels.panel import Refresher
+from marchland.gui.playing import OVERLAYS
+from marchland.gui.tools.kit import Kit
+from marchland.gui.widgets import (
+    Choice,
+    Scrolling,
+    column,
+    divider,
+    form,
+    holder,
+    label,
+    named,
+    player_options,
+    row,
+    tipped,
+)
+from marchland.rules.naming import MODES
+from marchland.toponymy.features import Feature
+from marchland.toponymy.offers import Offer, city_offers, offer, offers, options
+from marchland.toponymy.visibility import as_seen
+from marchland.vision.sight import Sight
+from marchland.world.gazetteer import names_at
+from marchland.world.pieces import NOBODY
+
+
+@dataclass(frozen=True, eq=False)
+class _Question:
+    sight: Sight
+    player: int
+    tile: int
+    area: Ints | None
+    features: Sequence[Feature] | None
+    assume_unit: bool
+
+    def same_as(self, other: "_Question | None") -> bool:
+        return other is not None and all(
+            a is b or (isinstance(a, int) and a == b)
+            for a, b in zip(vars(self).values(), vars(other).values(), strict=True)
+        )
+
+
+@dataclass(frozen=True)
+class _Answer:
+    question: _Question
+    offers: list[Offer]
+    names: list[NameHere]
+    city_offers: list[Offer]
+
+
+def _answer(asked: _Question) -> _Answer:
+    sight, player, tile = asked.sight, asked.player, asked.tile
+    found = offers(sight, player, tile, asked.features or (), assume_unit=asked.assume_unit)
+    for index, each in enumerate(found):
+        if each.layer == "custom" and asked.area is not None:
+            found[index] = offer(
+                sight, player, "custom", tile, picked=asked.area, assume_unit=asked.assume_unit
+            )
+        elif each.layer == "feature" and asked.features is None:
+            found[index] = replace(each, refusal="the map's features are still being found")
+    seen = ((name, as_seen(sight, name, player)) for name in names_at(sight.world, tile))
+    names = [NameHere(shown, tuple(options(sight, player, name))) for name, shown in seen if shown]
+    city = sight.world.cities.get(tile)
+    return _Answer(asked, found, names, city_offers(sight, city) if city and city.owner == player else [])
+
+
+class PlayPanel(Scrolling):
+    def __init__(self, kit: Kit) -> None:
+        super().__init__()
+        self._kit, self._playing, self._session = kit, kit.playing, kit.session
+        self._asked: _Question | None = None
+        self._worker = Newest(kit.session.background, self._show_answer)
+        self.player = Choice(tip="The nation that acts here, and whose view of the map is shown.")
+        self.mode = Choice(named(MODES), "\n".join(f"{mode}: {text}" for mode, text in MODES.items()))
+        self.overlay = Choice(
+            [(title, key) for key, title in OVERLAYS.items()], "What names do, in structural mode."
+        )
+        self.veiled = tipped(
+            QCheckBox("Only what it knows"), "Show the map with this player's fog, borders and names."
+        )
+        self.assume_unit = tipped(
+            QCheckBox("Assume a unit"), "Otherwise a unit of the right kind must stand there."
+        )
+        self._advice = label(role="hint", wrap=True)
+        self.offers, self.names, self.campaign = (
+            OffersSection(kit),
+            NamesHereSection(kit),
+            CampaignSection(kit),
+        )
+        self._body = holder(column(divider(), self.offers, self.names, self.campaign))
+        choices = form({"Play as": row(self.player, self.mode), "Overlay": self.overlay})
+        self.fill(choices, row(self.veiled, self.assume_unit), self._advice, self._body, spacing=5)
+        playing, session = kit.playing, kit.session
+        self.player.picked.connect(lambda player: playing.choose(player=player))
+        self.mode.picked.connect(
+            lambda mode: session.perform(f"toponymy = {mode}", SetValue("toponymy", mode))
+        )
+        self.overlay.picked.connect(lambda overlay: playing.choose(overlay=overlay))
+        self.veiled.clicked.connect(lambda: playing.choose(veiled=self.veiled.isChecked()))
+        self.assume_unit.clicked.connect(lambda: playing.choose(assume_unit=self.assume_unit.isChecked()))
+        Refresher(
+            self,
+            self.refresh,
+            playing.changed,
+            session.selected,
+            session.edited,
+            session.settled_anew,
+            kit.geography.changed,
+        )
+
+    @property
+    def answered(self) -> bool:
+        return self._body.isVisible() and self._body.isEnabled()
+
+    def hideEvent(self, _event: object) -> None:
+        self._asked = None
+        self._playing.point_at(None)
+
+    def refresh(self) -> None:
+        playing, session, world = self._playing, self._session, self._session.world
+        self.player.offer([("The author", NOBODY), *player_options(world)])
+        self.player.show_value(playing.player)
+        self.mode.show_value(world.toponymy)
+        self.overlay.show_value(playing.overlay)
+        self.veiled.setChecked(playing.veiled)
+        self.assume_unit.setChecked(playing.assume_unit)
+        for switch in (self.veiled, self.assume_unit):
+            switch.setEnabled(playing.player != NOBODY)
+        acting = playing.player in world.players and session.tile is not None
+        advice = (
+            "Choose a nation to play."
+            if playing.player == NOBODY
+            else "Click a tile to name it or act on it."
+        )
+        self._advice.setText(f"{MODES[world.toponymy]} {advice}")
+        self._advice.setVisible(not acting)
+        self._body.setVisible(acting)
+        if not acting or session.tile is None or session.settled.world is not world:
+            self._body.setEnabled(False)
+            self._asked = None
+            self._worker.cancel()
+            return
+        self._kit.geography.want()
+        question = _Question(
+            playing.sight,
+            playing.player,
+            session.tile,
+            session.area,
+            self._kit.geography.features,
+            playing.assume_unit,
+        )
+        if not question.same_as(self._asked):
+            self._asked = question
+            self._body.setEnabled(False)
+            self._worker.request(partial(_answer, question))
+
+    def _show_answer(self, answer: _Answer) -> None:
+        asked = answer.question
+        if asked is self._asked:
+            self._body.setEnabled(True)
+            self.offers.show_offers(answer.offers)
+            self.names.show_names(answer.names)
+            self.campaign.show_tile(
+                asked.tile, bool(asked.sight.known(asked.player)[asked.tile]), answer.city_offers
+            )
