@@ -128,6 +128,49 @@ def test_a_straight_coast_and_a_round_island_have_no_forms():
     assert {each.kind for each in recognise(world)} == {"continent", "island", "ocean"}
 
 
+@pytest.mark.parametrize("topology", TOPOLOGIES)
+@pytest.mark.parametrize(("depth", "count"), [(4, 1), (1, 0)])
+def test_a_shallow_bay_between_sharp_headlands_is_a_gulf(topology, depth, count):
+    coast = (LAND, box(-9, 60, 999, 999))
+    bay = (SEA, box(60, 59, 76, 59.9 + depth))
+    gulfs = of_kind(sketched_world(200, 80, coast, bay, **TOPOLOGIES[topology]), "gulf")
+    assert len(gulfs) == count
+    assert all(50 <= len(each.tiles) <= 70 for each in gulfs)
+
+
+def test_a_leak_at_a_corner_makes_no_channel_of_a_small_gulf():
+    shore = [
+        ".....ggg.gg.....",
+        "......ggg.g.....",
+        "....g...........",
+    ]
+    world = drawn_world(["." * 16] * 6 + shore + ["g" * 16] * 5, players=0)
+    assert "gulf" in kinds_at(world, 8, 8)
+
+
+@pytest.mark.parametrize("topology", TOPOLOGIES)
+@pytest.mark.parametrize(("islands", "enclosed"), [(12, True), (3, False)])
+def test_water_ringed_by_islands_is_a_sea(topology, islands, enclosed):
+    ring = 60 + 50j + 14 * np.exp(2j * np.pi * np.arange(islands) / islands)
+    lands = [(LAND, disc(at.real, at.imag, 1.6)) for at in ring]
+    world = sketched_world(130, 110, *lands, **TOPOLOGIES[topology], wrap_x=True)
+    assert kinds_at(world, 60, 50) == ({"ocean", "sea"} if enclosed else {"ocean"})
+    assert kinds_at(world, 60, 72) == {"ocean"}
+
+
+@pytest.mark.parametrize(("length", "found"), [(15, True), (12, False)])
+def test_a_large_peninsula_is_about_as_long_as_it_is_broad(length, found):
+    world = sketched_world(120, 90, (LAND, box(-9, -9, 60, 999)), (LAND, box(60, 20, 60 + length, 33)))
+    assert ("peninsula" in kinds_at(world, 65, 26)) == found
+
+
+@pytest.mark.parametrize(("step", "count"), [((2, 0), 1), ((2, 1), 1), ((1, 2), 1), ((3, 1), 0)])
+def test_scattered_peaks_make_a_range_at_a_slant_too(step, count):
+    peaks = [("Mountains", disc(3 + step[0] * at, 3 + step[1] * at, 0)) for at in range(8)]
+    ranges = of_kind(sketched_world(30, 24, EVERYWHERE, *peaks), "mountain_range")
+    assert [len(each.tiles) for each in ranges] == [8] * count
+
+
 def test_a_range_has_its_foothills_and_a_pass_crosses_it():
     world = drawn_world(
         [

@@ -72,12 +72,12 @@ class Watershed:
             if first != second:
                 yield chord, first, second
 
-    def basins(self, least: float) -> list[Basin]:
-        """The mesh, parted wherever a basin of `least` tiles lies on both sides."""
+    def basins(self, least: float, ratio: float = BASIN) -> list[Basin]:
+        """The mesh, parted at each chord with `least` tiles, `ratio` times as wide, on both sides."""
         mesh, pools = self._mesh, _Pools(self._width, self._area)
         for chord, first, second in self._crossings(pools):
             small = min(pools.area[first], pools.area[second]) < least
-            if small or min(pools.width[first], pools.width[second]) < BASIN * mesh.chords.length[chord]:
+            if small or min(pools.width[first], pools.width[second]) < ratio * mesh.chords.length[chord]:
                 pools.merge(first, second)
         basin = np.array([pools.find(pool) for pool in range(len(self._area))], np.intp)[self._pool]
         openness = np.bincount(basin, mesh.edge) / np.bincount(basin, mesh.shore).clip(1)

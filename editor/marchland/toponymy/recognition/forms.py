@@ -11,8 +11,9 @@ from marchland.toponymy.recognition.basins import Basin, Watershed
 from marchland.toponymy.recognition.cuts import Cuts
 from marchland.toponymy.recognition.lobes import Lobe, distinct, lobes_of, provinces_of
 from marchland.toponymy.recognition.mesh import Mesh, mesh_of
-from marchland.toponymy.recognition.necks import Neck, apart, necks_of
+from marchland.toponymy.recognition.necks import NECK, Neck, apart, necks_of
 from marchland.toponymy.recognition.survey import Relief, Survey
+from marchland.toponymy.recognition.wholes import LEAST_SEA
 
 _LEAST_LOBE = 5
 _SMALL_MAP = 8000
@@ -20,6 +21,7 @@ _SMALL_MAP = 8000
 _SPECK = 6
 """A lobe is so many times larger than the specks overlooked in finding it."""
 _COARSER = 16
+_CHAMBER_SHARE = 0.002
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,8 @@ class Forms:
     lobes: list[Lobe]
     necks: list[tuple[Neck, Ints]]
     basins: list[Basin]
+    chambers: list[Basin]
+    """Of water only: its stretches between straits, with no island overlooked."""
 
 
 def forms_of(survey: Survey, least_basin: float, *, water: bool) -> Forms:
@@ -38,6 +42,7 @@ def forms_of(survey: Survey, least_basin: float, *, water: bool) -> Forms:
     lobes: list[Lobe] = []
     necks: list[Neck] = []
     basins: list[Basin] = []
+    chambers: list[Basin] = []
     for speck, mesh in _views(survey, medium, obstacle_size, least_basin / _SPECK):
         least = max(_LEAST_LOBE - (grid.size < _SMALL_MAP), _SPECK * speck)
         watershed = Watershed(mesh)
@@ -48,11 +53,14 @@ def forms_of(survey: Survey, least_basin: float, *, water: bool) -> Forms:
             provinces, cuts = provinces_of(cuts, watershed)
             lobes += [province for province in provinces if len(province.tiles) >= least]
         lobes += lobes_of(cuts, watershed, least, bights=water)
+        if water and not speck:
+            chambers = watershed.basins(max(LEAST_SEA, _CHAMBER_SHARE * grid.size), NECK)
         basins = watershed.basins(least_basin)
     return Forms(
         distinct(lobes, grid.size),
         apart(grid, medium, necks),
         _whole_basins(survey, medium, basins, least_basin),
+        chambers,
     )
 
 

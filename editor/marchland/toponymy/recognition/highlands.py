@@ -13,7 +13,8 @@ from marchland.toponymy.recognition.survey import Relief, Survey
 from marchland.toponymy.recognition.tile_sets import beside, components, grouped, grouped_where, search_tree
 
 _LEAST_PEAKS, _LEAST_RANGE = 3, 6
-_TOUCHING, _ONE_TILE_APART = 1.5, 2.01
+_TOUCHING, _ONE_TILE_APART = 1.5, 2.3
+"""The second takes in a knight's move, so that a chain holds together at a slant too."""
 _SOLID = 0.75
 _LEAST_UPLAND = 20
 _MOST_UPLAND_PEAKS = 0.25

@@ -17,7 +17,7 @@ from marchland.toponymy.recognition.wholes import (
 )
 
 _BROAD_SHARE = 0.01
-_BROAD_BOLDNESS = 1.5
+_BROAD_SHAPE, _BROAD_BOLDNESS = 0.9, 1.5
 _TWIN_SHAPE = 10
 """Behind a neck this narrow, the rest of the continent is a subcontinent too."""
 _MOST_OF_LANDMASS = 0.75
@@ -44,7 +44,7 @@ def _is_peninsula(survey: Survey, lobe: Lobe) -> bool:
     if share >= REGION_SHARE or len(lobe.tiles) > MOST_OF_BODY * survey.body_size[lobe.tiles[0]]:
         return False
     # A broad corner of a continent is none.
-    return share < _BROAD_SHARE or (lobe.shape >= 1 and lobe.shape * lobe.flare >= _BROAD_BOLDNESS)
+    return share < _BROAD_SHARE or (lobe.shape >= _BROAD_SHAPE and lobe.shape * lobe.flare >= _BROAD_BOLDNESS)
 
 
 def _regions(survey: Survey, forms: Forms) -> Iterator[Ints]:

@@ -1,6 +1,7 @@
 """The cuts that stand out: the makings of peninsulas, gulfs and seas."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
@@ -16,9 +17,11 @@ _HALF_DISC = 0.39
 _LEAST_BOLDNESS = 0.65
 """Shape times flare."""
 _BIGHT_SHAPE, _BIGHT_FLARE, _LEAST_BIGHT = 0.23, 1.35, 10
+_BAY_SHAPE, _LEAST_BAY = 0.14, 6
 _PROVINCE_SHAPE = 20
 _MOST_EDGE = 0.5
-_MOST_EXITS = 0.7
+_MOST_EXITS, _EXIT_SLACK = 0.7, 0.5
+"""The slack is for the grid's coarseness: a leak at a corner makes no channel of a small lobe."""
 _MOST_SPAN = 6
 """Of chord for each tile of the body that it ends on: a rock closes no sea."""
 _SIZE_BIAS = 0.3
@@ -31,6 +34,16 @@ _FLARES, _OVERLAPS = (1.1, 1.3, 1.9), (0.2, 0.45, 0.6)
 _WITNESSES = 16
 
 
+class Depth(IntEnum):
+    """A lobe yields to any of an earlier sort."""
+
+    DEEP = 0
+    BAY = 1
+    """Shallow, but between sharp headlands."""
+    BIGHT = 2
+    """A mere bend of the coast, worth a name only where there is nothing better."""
+
+
 @dataclass(frozen=True, eq=False)
 class Lobe:
     tiles: Ints
@@ -41,8 +54,7 @@ class Lobe:
     """The longest chord in it."""
     flare: float
     """How much wider its mouth would be a little further out."""
-    bight: bool = False
-    """Whether it is a mere bend of the coast, worth a name only where there is nothing better."""
+    depth: Depth = Depth.DEEP
 
     @property
     def swells(self) -> bool:
@@ -62,7 +74,7 @@ class Lobe:
     @property
     def most_overlap(self) -> float:
         """The better its mouth is marked, the more it may share with another and still be a place."""
-        if self.bight:
+        if self.depth == Depth.BIGHT:
             return _BIGHT_OVERLAP
         return max(_BASIN_OVERLAP * self.swells, float(np.interp(self.flare, _FLARES, _OVERLAPS)))
 
@@ -70,7 +82,7 @@ class Lobe:
 def lobes_of(cuts: Cuts, watershed: Watershed, least: float, *, bights: bool) -> list[Lobe]:
     fit = np.flatnonzero(
         (cuts.area >= least)
-        & (cuts.shape >= (_BIGHT_SHAPE if bights else _HALF_DISC))
+        & (cuts.shape >= (_BAY_SHAPE if bights else _HALF_DISC))
         & (cuts.length <= _MOST_SPAN * cuts.mesh.chords.bank[cuts.chord])
         & (cuts.edge <= _MOST_EDGE * cuts.shore)
     )
@@ -79,15 +91,18 @@ def lobes_of(cuts: Cuts, watershed: Watershed, least: float, *, bights: bool) ->
     saddle = deep & (watershed.flanks[cuts.chord[fit]] >= BASIN * chord)
     # Any deep lobe beats any shallow one.
     merit = np.log(shape * area**_SIZE_BIAS) + 100 * deep
-    bold = deep & (shape * flare >= _LEAST_BOLDNESS)
-    channel = (cuts.exits[fit] > _MOST_EXITS * chord) & (width < BASIN * chord)
-    kept = (
-        (saddle | _unrivalled(cuts.chains()[fit], area, merit))
-        & (bold | (bights & (flare >= _BIGHT_FLARE) & (area >= _LEAST_BIGHT)))
-        & ~channel
-    )
+    chain, bold = cuts.chains()[fit], shape * flare >= _LEAST_BOLDNESS
+    channel = (cuts.exits[fit] > _MOST_EXITS * chord + _EXIT_SLACK) & (width < BASIN * chord)
+    best = saddle | _unrivalled(chain, area, merit)
+    bight = bights & (shape >= _BIGHT_SHAPE) & (flare >= _BIGHT_FLARE) & (area >= _LEAST_BIGHT)
+    # An endless flare tells of no headlands, only that the water runs out.
+    bay = bold & ~deep & np.isfinite(flare) & (area >= _LEAST_BAY) & ~channel
+    # Bays vie only with each other, or a vaguer chord further out would hide the one between the headlands.
+    bay &= _unrivalled(chain, area, np.where(bay, merit, -np.inf))
+    kept = bay | (best & ((bold & deep) | bight) & ~channel)
+    depth = np.select((bold & deep, bay), (Depth.DEEP, Depth.BAY), Depth.BIGHT)
     return [
-        Lobe(cuts.tiles(fit[at]), shape[at], chord[at], width[at], flare[at], not bold[at])
+        Lobe(cuts.tiles(fit[at]), shape[at], chord[at], width[at], flare[at], Depth(depth[at]))
         for at in np.flatnonzero(kept)
     ]
 
@@ -123,7 +138,7 @@ def distinct(lobes: list[Lobe], map_size: int) -> list[Lobe]:
     kept: list[Lobe] = []
     # Only lobes of like size can share much, so each doubling of size has a sheet of who lies where.
     sheets: dict[int, Ints] = {}
-    for lobe in sorted(lobes, key=lambda lobe: (lobe.bight, -lobe.merit)):
+    for lobe in sorted(lobes, key=lambda lobe: (lobe.depth, -lobe.merit)):
         tiles, most, size = lobe.tiles, lobe.most_overlap, len(lobe.tiles).bit_length()
         witnesses = tiles[:: max(1, len(tiles) // _WITNESSES)]
         near = [sheet[witnesses] for other_size, sheet in sheets.items() if abs(other_size - size) <= 3]

@@ -1,13 +1,13 @@
 """Oceans, seas, gulfs and straits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from marchland.arrays import Ints
 from marchland.toponymy.features import Feature, FeatureKind
 from marchland.toponymy.recognition.forms import Forms, forms_of
-from marchland.toponymy.recognition.lobes import Lobe
+from marchland.toponymy.recognition.lobes import Depth, Lobe
 from marchland.toponymy.recognition.survey import Survey
 from marchland.toponymy.recognition.tile_sets import largest_piece, overlap, shared
 from marchland.toponymy.recognition.wholes import (
@@ -30,6 +30,9 @@ _ARM = (0.25, 0.6)
 _ARM_FLARE, _ARM_WITHIN = 1.2, 0.9
 _ALIKE, _OUTER_ALIKE = 0.6, 0.4
 _OUTER_WEIGHT = 0.7
+_ENCLOSED = 0.1
+"""The most map edge, against shore, of water that islands enclose."""
+_SAME_BASIN = 0.8
 
 
 def water_forms(survey: Survey) -> Iterator[Feature]:
@@ -44,10 +47,39 @@ def water_forms(survey: Survey) -> Iterator[Feature]:
             open_water = grid.wrap_x or grid.wrap_y or basin.openness > (_VAST_OPEN if vast else _OPEN)
             yield Feature("ocean" if open_water else "sea", basin.tiles)
     inlets = [(_inlet_kind(survey, lobe), lobe) for lobe in forms.lobes if _is_inlet(survey, forms, lobe)]
-    yield from (Feature(kind, lobe.tiles, lobe.prominence) for kind, lobe in inlets)
+    found = [Feature(kind, lobe.tiles, lobe.prominence) for kind, lobe in inlets]
     for kind, lobe in inlets:
         if kind == "sea":
-            yield from _outer_water(survey, lobe, forms.lobes)
+            found += _outer_water(survey, lobe, forms.lobes)
+    yield from found
+    yield from _enclosed_waters(survey, forms, found)
+
+
+def _enclosed_waters(survey: Survey, forms: Forms, inlets: list[Feature]) -> Iterator[Feature]:
+    """Water ringed by islands has so many ways out that no one chord cuts it off."""
+    grid = survey.grid
+    for chamber in forms.chambers:
+        tiles, body = chamber.tiles, survey.body_size[chamber.tiles[0]]
+        oceanic = (grid.wrap_x or grid.wrap_y) and len(tiles) >= GREAT_SHARE * grid.size
+        if oceanic or chamber.openness >= _ENCLOSED or is_closed(survey, body):
+            continue
+        if not (
+            _any_alike(tiles, (each.tiles for each in inlets), _OUTER_ALIKE)
+            or _any_alike(tiles, (each.tiles for each in forms.basins), _SAME_BASIN)
+        ):
+            kind: FeatureKind = "sea" if _is_sea_sized(survey, tiles) else "gulf"
+            yield Feature(kind, tiles, _OUTER_WEIGHT * len(tiles) ** 0.5)
+
+
+def _any_alike(tiles: Ints, others: Iterable[Ints], least: float) -> bool:
+    # Sets of unlike size, or in other rows, cannot overlap so much, and most are such.
+    return any(
+        least * len(tiles) <= len(other) <= len(tiles) / least
+        and other[0] <= tiles[-1]
+        and tiles[0] <= other[-1]
+        and overlap(tiles, other) >= least
+        for other in others
+    )
 
 
 def _outer_water(survey: Survey, sea: Lobe, lobes: list[Lobe]) -> Iterator[Feature]:
@@ -75,7 +107,7 @@ def _is_inlet(survey: Survey, forms: Forms, lobe: Lobe) -> bool:
     great = GREAT_SHARE * grid.size
     if body < LEAST_SEA or (body < great and size > MOST_OF_BODY * body):
         return False
-    if lobe.bight:
+    if lobe.depth != Depth.DEEP:
         return size <= _BIGHT_SHARE * grid.size
     if size < great:
         return True
