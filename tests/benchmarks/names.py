@@ -9,7 +9,7 @@ import numpy as np
 from marchland.borders.histories import compute_borders
 from marchland.edits.autonaming import NameEverything
 from marchland.edits.edit import apply_edits
-from marchland.edits.labelling import AddLabel
+from marchland.edits.labelling import AddLabel, RemoveLabel
 from marchland.edits.rules import SetValue
 from marchland.errors import MarchlandError
 from marchland.gui.session import Outcome
@@ -30,24 +30,34 @@ def with_labels(world, count):
     return world
 
 
-def recompute_times(world, key, values):
-    """Each on a new snapshot, as in a drag."""
-    worlds = [apply_edits(world, [SetValue(key, value)]) for value in values * 15]
-    return [timed(lambda each=each: compute_borders(each)) for each in worlds]
+def recompute_time(world, edit):
+    edited = apply_edits(world, [edit])
+    return timed(lambda: compute_borders(edited))
 
 
 def measure_bias(world):
     named = apply_edits(with_labels(world, 500), [SetValue("toponymy", "structural")])
-    plain = np.median(recompute_times(world, "size_effect", [1, 2]))
-    for key, values in (("size_effect", [1, 2]), ("label.region.territory", [1, 2])):
-        biased = np.median(recompute_times(named, key, values))
-        title = f"Recompute, {len(named.names)} owned labels, new {key}"
+    for what, edits in {
+        "a border setting": [SetValue("size_effect", value) for value in (1, 2) * 15],
+        "a benefit": [SetValue("label.region.territory", value) for value in (1, 2) * 15],
+        "a label": [RemoveLabel(number) for number in list(named.names)[:30]],
+    }.items():
+        # In turns, so that a change in the machine's pace touches both alike.
+        pairs = [
+            (recompute_time(world, SetValue("size_effect", 2)), recompute_time(named, each)) for each in edits
+        ]
+        plain, biased = np.median(pairs, 0)
+        title = f"Recompute, {len(named.names)} owned labels, after changing {what}"
         report(title, f"{biased * 1000:.1f} ms, {biased / plain:.1f} times", "3 times")
 
 
 def measure_names(window):
     world = window.session.world
-    seconds = [timed(lambda: recognise(replace(world, terrain=world.terrain.copy()))) for _ in range(5)]
+    # Shifted, since features are remembered for as long as the coasts stay the same.
+    shifted = [
+        replace(world, terrain=np.roll(world.terrain, 2 * rows * world.grid.width)) for rows in range(5)
+    ]
+    seconds = [timed(lambda each=each: recognise(each)) for each in shifted]
     report("Recognition", f"{np.median(seconds):.2f} s", "1 s")
     measure_bias(world)
     named = with_labels(apply_edits(world, [NameEverything()]), 1000)

@@ -40,7 +40,6 @@ from tests.benchmarks.timing import (
     slide,
     sweep,
     timed,
-    wait_for,
 )
 
 EUROPE = (
@@ -113,23 +112,13 @@ def measure_undo():
             report(f"Undo memory, {tiles:,} tiles of {grid.size:,}", f"{held / 1000:.1f} kB", "by the stroke")
 
 
-def first_picture(path):
-    """Runs in a process of its own. Prints the time of the first frame, and of the first in full detail."""
-    window = open_window(path)
-    QApplication.processEvents()
-    print(time.time())
-    wait_for(lambda: not window.canvas.atlas.terrain_jobs(window.canvas.frame()))
-    print(time.time(), flush=True)
-    window.close()
-
-
 def measure_opening(path):
     seconds = []
     # An installed package has its bytecode.
     installed = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
     for _ in range(5):
         start = time.time()
-        command = [sys.executable, "-m", "tests.benchmarks.speed", str(path), "--first-picture"]
+        command = [sys.executable, "-m", "tests.benchmarks.opening", str(path)]
         printed = subprocess.run(command, capture_output=True, check=True, env=installed).stdout
         seconds.append([float(moment) - start for moment in printed.split()])
     plain, detailed = np.median(seconds, 0)
@@ -143,9 +132,6 @@ def main():
         sys.exit("Europe 1900 was not found. Install freeciv-data, or name a saved game.")
     with tempfile.TemporaryDirectory() as home:
         os.environ["MARCHLAND_HOME"] = home
-        if "--first-picture" in sys.argv:
-            first_picture(path)
-            return
         measure_opening(path)
         window = open_window(path)
         settle(window)

@@ -8,15 +8,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from marchland.formats.files import open_world
-from marchland.gui.application import prepare
-from marchland.gui.session import Outcome
-from marchland.gui.window import Window
+from marchland.gui.application import first_window
 
 LEFT, MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
 
 
 def report(name, figure, target=""):
-    print(f"{name:58}{figure:>26}  {target}", flush=True)
+    print(f"{name:62}{figure:>26}  {target}", flush=True)
 
 
 def report_times(name, seconds, target=""):
@@ -38,8 +36,7 @@ def wait_for(condition):
 
 
 def open_window(path):
-    prepare(QApplication.instance() or QApplication([]))
-    window = Window(Outcome.of(open_world(path)), path)
+    window = first_window(open_world(path), path)
     window.resize(1600, 900)
     window.show()
     return window

@@ -3,7 +3,7 @@ from PySide6.QtCore import QEvent, Qt
 
 from marchland.assets import sample_paths
 from marchland.gui.session import Outcome
-from marchland.gui.theme import apply_theme
+from marchland.gui.theme import apply_style_sheet, apply_theme
 from marchland.gui.window import Window
 from tests.support.no_freeciv import data_folder  # noqa: F401
 from tests.support.window import User
@@ -13,6 +13,7 @@ from tests.support.worlds import plain_world
 @pytest.fixture(scope="session")
 def themed(qapp):
     apply_theme(qapp)
+    apply_style_sheet(qapp)
     return qapp
 
 

@@ -1,6 +1,12 @@
+import threading
+
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QProgressDialog
 
+from marchland.edits import rules
 from marchland.edits.cities import AddCity, ChangeBuildings
 from marchland.edits.diplomacy import SetRelation
 from marchland.edits.edit import apply_edits
@@ -235,3 +241,28 @@ def test_the_best_advice_is_taken_in_two_clicks(user):
     user.click_row(panel.table, 0)
     user.push(answered(user).offers.give)
     assert (user.owners() == 0).sum() - before == len(best.gained) > 0
+
+
+@pytest.mark.parametrize("gives_up", [False, True])
+def test_the_window_goes_on_during_a_slow_change_of_rules(user, monkeypatch, gives_up):
+    user.open(frontier_with(ChangeBuildings(WEST, ("Library",))))
+    released, follow_up = threading.Event(), rules.follow_up
+    monkeypatch.setattr(rules, "follow_up", lambda draft: released.wait(30) and follow_up(draft))
+
+    def react():
+        dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, QProgressDialog):
+            QTest.keyClick(dialog, Qt.Key.Key_Escape) if gives_up else released.set()
+
+    watch = QTimer(interval=5)
+    watch.timeout.connect(react)
+    watch.start()
+    choice = user.panels.name_rules.choices["label.city_names"]
+    user.choose(choice, "automatic")
+    watch.stop()
+    released.set()
+    user.wait(lambda: user.session.background.idle)
+    assert (
+        choice.value == user.world.naming_value("label.city_names") == ("built" if gives_up else "automatic")
+    )
+    assert any(name.layer == "terrain" for name in user.world.names.values()) != gives_up

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from marchland.arrays import Floats, Ints
 from marchland.atlas.crowding import Crowding
@@ -75,15 +75,15 @@ class _Room:
         under = layout.tile_at((self.x + self.left) * layout.ratio, (self.y + self.top) * layout.ratio)
         inside = member[under]
         self.span = math.sqrt(max(inside.sum(), 1)) * self.cell
-        self.depth = ndimage.distance_transform_edt(np.pad(inside, 1))[1:-1, 1:-1] * self.cell
+        self.depth = scipy.ndimage.distance_transform_edt(np.pad(inside, 1))[1:-1, 1:-1] * self.cell
         if manner.overhang and inside.any():
-            self.depth += manner.overhang - ndimage.distance_transform_edt(~inside) * self.cell
+            self.depth += manner.overhang - scipy.ndimage.distance_transform_edt(~inside) * self.cell
         free = under >= 0
         for rect in crowding.within((self.left, self.top, self.left + extent[0], self.top + extent[1])):
             left, right = (max(int((edge - self.left) / self.cell), 0) for edge in rect[::2])
             top, bottom = (max(int((edge - self.top) / self.cell), 0) for edge in rect[1::2])
             free[top : bottom + 1, left : right + 1] = False
-        self.clearance = ndimage.distance_transform_cdt(np.pad(free, 1))[1:-1, 1:-1] * self.cell
+        self.clearance = scipy.ndimage.distance_transform_cdt(np.pad(free, 1))[1:-1, 1:-1] * self.cell
         weights = self.depth.clip(0) ** 2 + 1e-9
         self.middle = np.average(self.x, weights=weights), np.average(self.y, weights=weights)
 

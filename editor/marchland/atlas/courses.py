@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from marchland.arrays import Floats, Ints
 from marchland.atlas.arcs import Curve, tile_points
@@ -55,7 +55,7 @@ def curves_along(glyphs: Glyphs, face: Face, layout: Layout, tiles: Ints) -> Ite
     # Running on past both ends lets a name overhang a short river, and keeps the smoothing from curling them.
     extra = round(0.35 * along[-1] / _STEP) + 4
     course = np.pad(course, ((extra, extra), (0, 0)), "reflect", reflect_type="odd")
-    smooth = ndimage.gaussian_filter1d(
+    smooth = scipy.ndimage.gaussian_filter1d(
         course, max(1.3 * face.size, 0.9 * layout.zoom) / _STEP, axis=0, mode="nearest"
     )
     heading = np.unwrap(np.arctan2(*np.gradient(smooth, axis=0).T[::-1]))

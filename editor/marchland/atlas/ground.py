@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from marchland.arrays import Array, Floats
 from marchland.atlas import palette
@@ -105,7 +105,9 @@ class Ground:
         """Logical pixels into a mask."""
         if mask.all() or not mask.any():
             return np.where(mask, np.float32(99), np.float32(0))[self._inner]
-        return np.asarray(ndimage.distance_transform_edt(mask)[self._inner] / self._layout.ratio, np.float32)
+        return np.asarray(
+            scipy.ndimage.distance_transform_edt(mask)[self._inner] / self._layout.ratio, np.float32
+        )
 
     @cached_property
     def land(self) -> Floats:
@@ -158,7 +160,7 @@ class Ground:
         table = self._terrain_table(columns, rows)
 
         def spread(values: Array, tiles: float) -> Floats:
-            blurred = ndimage.gaussian_filter(
+            blurred = scipy.ndimage.gaussian_filter(
                 values[table], (tiles / down, tiles / across), radius=(rows, columns)
             )
             return self._blended(blurred[rows:-rows, columns:-columns].take(self._places))[self._inner]

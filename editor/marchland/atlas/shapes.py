@@ -3,9 +3,9 @@
 from typing import TypeAlias
 
 import numpy as np
+import scipy
 import shapely
 from PySide6.QtGui import QPainterPath
-from scipy import ndimage
 
 from marchland.arrays import Array, Bools, Floats
 from marchland.atlas.drawing import polyline
@@ -56,7 +56,7 @@ class Tracer:
         table, holes = self.with_margin(values), self.with_margin(holes)
         if holes.all():
             return table
-        nearest = ndimage.distance_transform_edt(
+        nearest = scipy.ndimage.distance_transform_edt(
             holes, self._layout.unit[::-1], return_distances=False, return_indices=True
         )
         return np.asarray(table[tuple(nearest)])

@@ -1,3 +1,4 @@
+import gc
 import signal
 import warnings
 from argparse import ArgumentParser, Namespace
@@ -17,6 +18,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    # At its usual pace the collector takes a twentieth of the start, and interrupts frames.
+    gc.set_threshold(50_000)
     welcome = arguments.file is None
     if welcome:
         arguments.file = sample_paths()[0]

@@ -37,7 +37,10 @@ class Document:
 
     def perform(self, title: str, edits: Iterable[Edit], warn: Warn = ignore) -> bool:
         """Apply edits as one step. Edits that change nothing leave no step, and give False."""
-        after = apply_edits(self.world, edits, warn)
+        return self.record(title, apply_edits(self.world, edits, warn))
+
+    def record(self, title: str, after: World) -> bool:
+        """The same, for edits that were applied to its world elsewhere."""
         change = Change(self.world, after)
         if change:
             self.steps[self.position :] = [Step(title, change)]

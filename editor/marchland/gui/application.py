@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from marchland.errors import MarchlandError
 from marchland.gui.dialogs.asking import tell
 from marchland.gui.session import Outcome
-from marchland.gui.theme import apply_theme
+from marchland.gui.theme import apply_style_sheet, apply_theme
 from marchland.gui.window import Window
 from marchland.world.world import World
 
@@ -53,13 +53,19 @@ class ErrorGuard:
             self._telling = False
 
 
-def prepare(application: QApplication) -> None:
+def first_window(world: World, path: Path) -> Window:
+    """Sets up the application too."""
+    application = QApplication(["marchland"])
     application.setApplicationName("Marchland")
     apply_theme(application)
     # Each numpy call in a frame may hand the interpreter to a worker, by default for 5 ms.
     sys.setswitchinterval(_SWITCH_SECONDS)
     # The small matrix products here gain nothing from threads that spin on the other cores.
     threadpool_limits(1)
+    window = Window(Outcome.of(world), path)
+    # Last, since Qt styles a widget again each time that it gets a new parent.
+    apply_style_sheet(application)
+    return window
 
 
 def run_window(world: World, path: Path, remarks: list[str], *, welcome: bool) -> int:
@@ -67,12 +73,10 @@ def run_window(world: World, path: Path, remarks: list[str], *, welcome: bool) -
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     ):
         raise MarchlandError("there is no display to open a window on; `marchland --help` lists the commands")
-    application = QApplication(["marchland"])
-    prepare(application)
-    window = Window(Outcome.of(world), path)
+    window = first_window(world, path)
     sys.excepthook = ErrorGuard(window)
     window.banner.show_remarks(remarks)
     window.welcome.setVisible(welcome)
     window.show()
     QTimer.singleShot(0, window, window.opening.offer_recovery)
-    return application.exec()
+    return QApplication.exec()

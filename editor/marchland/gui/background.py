@@ -23,11 +23,16 @@ class Background(QObject):
     def idle(self) -> bool:
         return not self._running
 
-    def submit(self, work: Callable[[], Result], then: Callable[[Future[Result]], None]) -> None:
+    def submit(self, work: Callable[[], Result], then: Callable[[Future[Result]], None]) -> Future[Result]:
         """`then` gets the finished future, so that asking for its result raises what the work raised."""
-        if not self._closed:
-            self._running += 1
-            self._pool.submit(work).add_done_callback(lambda future: self._finished.emit(then, future))
+        if self._closed:
+            never: Future[Result] = Future()
+            never.cancel()
+            return never
+        self._running += 1
+        future = self._pool.submit(work)
+        future.add_done_callback(lambda done: self._finished.emit(then, done))
+        return future
 
     def _deliver(self, then: Callable[[Future[Any]], None], future: Future[Any]) -> None:
         self._running -= 1

@@ -18,7 +18,9 @@ _SHAPES = {".geojson": "Territories and names as GeoJSON"}
 
 
 def refit(window: "Window") -> None:
-    window.session.perform("Refit names to the terrain", RefitLabels(window.kit.geography.features))
+    window.session.perform(
+        "Refit names to the terrain", RefitLabels(window.kit.geography.features), slow=True
+    )
 
 
 def sort_terrains(window: "Window") -> None:

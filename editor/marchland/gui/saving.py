@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable
-from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QMessageBox, QProgressDialog, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from marchland.errors import MarchlandError
 from marchland.formats.files import PROJECT_SUFFIX, export_freeciv, save_project
@@ -16,6 +15,7 @@ from marchland.gui.dialogs.asking import ask, choose_destination, tell
 from marchland.gui.dialogs.export import ExportDialog
 from marchland.gui.recovery import Autosave
 from marchland.gui.session import Session
+from marchland.gui.waiting import awaited
 
 _FREECIV_KINDS = {
     ".sav.gz": "Freeciv, gzip",
@@ -24,18 +24,6 @@ _FREECIV_KINDS = {
     ".sav.bz2": "Freeciv, bzip2",
     ".sav.zst": "Freeciv 3.1 and later, zstd",
 }
-
-
-class _Waiting(QProgressDialog):
-    """Keeps the window painted while a file is written. A write cannot be taken back halfway."""
-
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__("Writing…", "", 0, 0, parent)
-        self.setCancelButton(None)
-        self.setWindowTitle("Marchland")
-        self.setWindowModality(Qt.WindowModality.WindowModal)
-
-    def reject(self) -> None: ...
 
 
 class Saving(QObject):
@@ -61,19 +49,9 @@ class Saving(QObject):
 
     def write(self, path: Path, work: Callable[[], object]) -> bool:
         """Runs `work` in the background and waits. A failure is told, and gives False."""
-        waiting = _Waiting(self._window)
-        results: list[Future[object]] = []
-
-        def finished(done: Future[object]) -> None:
-            results.append(done)
-            waiting.accept()
-
-        self._session.background.submit(work, finished)
-        while not results:
-            waiting.exec()
-        waiting.deleteLater()
         try:
-            results[0].result()
+            # A write cannot be taken back halfway.
+            awaited(self._session.background, "Writing…", work, cancellable=False).result()
         except MarchlandError as error:
             tell(
                 self._window,

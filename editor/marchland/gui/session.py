@@ -1,8 +1,9 @@
 """The open document as the window sees it: its world, any preview laid over it, and its borders."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -14,6 +15,7 @@ from marchland.edits.document import Document
 from marchland.edits.edit import Edit, apply_edits
 from marchland.errors import MarchlandError
 from marchland.gui.background import Background, Newest
+from marchland.gui.waiting import awaited
 from marchland.world.world import Claims, World
 
 _QUICK_SECONDS = 0.008
@@ -111,18 +113,29 @@ class Session(QObject):
         if self.previewing:
             self._show(self.world)
 
-    def perform(self, title: str, *edits: Edit) -> bool:
-        """One undo step. A refusal changes nothing, is remarked on, and gives False."""
+    def perform(self, title: str, *edits: Edit, slow: bool = False) -> bool:
+        """One undo step. A refusal changes nothing, is remarked on, and gives False.
+
+        `slow` edits are applied off the GUI thread, and the user may give up on them.
+        """
         remarks: list[str] = []
         before, done = self.world, True
         try:
-            self.document.perform(title, edits, remarks.append)
+            work = partial(apply_edits, before, edits, remarks.append)
+            self.document.record(title, self._awaited(work) if slow else work())
         except MarchlandError as error:
             remarks, done = [str(error)], False
         self._changed(before)
         if remarks:
             self.remarked.emit(remarks[0] + (f" (and {len(remarks) - 1} more)" if remarks[1:] else ""))
         return done
+
+    def _awaited(self, work: Callable[[], World]) -> World:
+        before, future = self.world, awaited(self.background, "Working…", work, cancellable=True)
+        # Another map may have finished opening meanwhile.
+        if not future.done() or self.world is not before:
+            raise MarchlandError("cancelled")
+        return future.result()
 
     def go_to(self, position: int) -> None:
         """Undo or redo to a place in the history."""

@@ -42,12 +42,15 @@ def apply_theme(application: QApplication) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         colours.setColor(QPalette.ColorGroup.Disabled, each, QColor(FAINT))
     application.setPalette(colours)
+    application.setWindowIcon(icon("marchland", (32, 128)))
+
+
+def apply_style_sheet(application: QApplication) -> None:
     names = {name: value for name, value in globals().items() if name.isupper() and isinstance(value, str)}
     sheet = Template((RESOURCES / "theme.qss").read_text("utf-8"))
     application.setStyleSheet(
         sheet.substitute(names, SERIF=SERIF, ICONS=_ICONS.as_posix().replace('"', '\\"'))
     )
-    application.setWindowIcon(icon("marchland"))
 
 
 def _rendered(svg: bytes, side: int) -> QPixmap:
@@ -58,11 +61,11 @@ def _rendered(svg: bytes, side: int) -> QPixmap:
 
 
 @cache
-def icon(name: str) -> QIcon:
+def icon(name: str, sides: tuple[int, ...] = (16, 20, 32, 40)) -> QIcon:
     """Lit when its button is checked."""
     svg = (_ICONS / f"{name}.svg").read_bytes()
     made = QIcon()
-    for side in (16, 20, 32, 40, 128):
+    for side in sides:
         made.addPixmap(_rendered(svg, side))
         made.addPixmap(_rendered(svg.replace(_ICON_INK, ACCENT.encode()), side), state=QIcon.State.On)
         made.addPixmap(_rendered(svg.replace(_ICON_INK, b"#4f5763"), side), QIcon.Mode.Disabled)

@@ -14,10 +14,6 @@ MOST_PLAYERS_3_0 = 160
 SHORTEST_SIDE = 16
 
 
-UNIT_VISION_SQ = 2
-"""The least that a unit of the stock rulesets sees."""
-
-
 def note_rules(job: Job) -> None:
     world, target = job.world, job.target
     if world.rules.overrides:

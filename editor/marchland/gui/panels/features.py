@@ -15,7 +15,7 @@ def name_everything(kit: Kit) -> None:
     features = geography.features
     proposals = geography.survey.names if geography.survey and features is not None else ()
     kit.session.perform(
-        "Name everything", NameEverything(geography.count, features=features, proposals=proposals)
+        "Name everything", NameEverything(geography.count, features=features, proposals=proposals), slow=True
     )
 
 

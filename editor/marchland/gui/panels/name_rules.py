@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSpinBox, QWidget
 
+from marchland.edits.consequences import SETTINGS_WITH_CONSEQUENCES
 from marchland.edits.rules import SetValue
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.session import Session
@@ -74,7 +75,9 @@ class NameRulesPanel(Scrolling):
         Refresher(self, self.refresh, session.edited)
 
     def _set(self, key: str, value: Scalar) -> None:
-        self._session.perform(f"{key} = {value}", SetValue(key, value))
+        self._session.perform(
+            f"{key} = {value}", SetValue(key, value), slow=key in SETTINGS_WITH_CONSEQUENCES
+        )
 
     def _controls(self, setting: NamingSetting) -> list[QWidget]:
         key, scale = setting.key, _scale(setting)

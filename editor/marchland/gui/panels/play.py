@@ -105,7 +105,7 @@ class PlayPanel(Scrolling):
         playing, session = kit.playing, kit.session
         self.player.picked.connect(lambda player: playing.choose(player=player))
         self.mode.picked.connect(
-            lambda mode: session.perform(f"toponymy = {mode}", SetValue("toponymy", mode))
+            lambda mode: session.perform(f"toponymy = {mode}", SetValue("toponymy", mode), slow=True)
         )
         self.overlay.picked.connect(lambda overlay: playing.choose(overlay=overlay))
         self.veiled.clicked.connect(lambda: playing.choose(veiled=self.veiled.isChecked()))
