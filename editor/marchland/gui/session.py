@@ -18,8 +18,8 @@ from marchland.gui.background import Background, Newest
 from marchland.gui.waiting import awaited
 from marchland.world.world import Claims, World
 
-_QUICK_SECONDS = 0.008
-"""Borders that took longer than this last time are computed off the GUI thread."""
+_QUICK_SECONDS = 0.014
+"""Borders that last took longer than this are computed off the GUI thread, at the cost of a second frame."""
 _NO_SAY_IN_BORDERS = {"labels", "markers", "ledger", "terrain_kinds", "starts", "scenario", "tracing"}
 
 
