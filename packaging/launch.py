@@ -45,7 +45,18 @@ WINDOW_LIBRARIES = {
     "libxcb-xkb.so.1": ("libxcb-xkb1", "libxcb", "libxcb"),
     "libxkbcommon-x11.so.0": ("libxkbcommon-x11-0", "libxkbcommon-x11", "libxkbcommon-x11"),
 }
-COMMANDS_WITHOUT_QT = {"info", "rules", "borders", "convert", "check", "features", "labels", "--version", "--help", "-h"}
+COMMANDS_WITHOUT_QT = {
+    "info",
+    "rules",
+    "borders",
+    "convert",
+    "check",
+    "features",
+    "labels",
+    "--version",
+    "--help",
+    "-h",
+}
 
 
 def say(text: str) -> None:

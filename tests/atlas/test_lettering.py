@@ -158,3 +158,11 @@ def test_markup_in_a_name_is_lettered_as_it_is_written():
     face = Face(20, palette.INK)
     assert text_width("<b>x</b>", face) > 5 * text_width("x", face)
     assert outline("<b>x</b>", face).boundingRect().width() > 4 * outline("x", face).boundingRect().width()
+
+
+@pytest.mark.parametrize("zoom", [10, 12])
+def test_a_great_city_among_towns_is_lettered_smaller_rather_than_left_out(zoom):
+    towns = [(x, y) for x in range(6, 15, 2) for y in (8, 12)] + [(5, 10), (15, 10)]
+    cities = [AddCity(at, 0) for at in [*towns, *((x, y) for x in (7, 13) for y in (9, 11))]]
+    world = apply_edits(plain_world(), [AddCity((10, 10), 0, "Metropolis", 20), *cities])
+    assert "Metropolis" in {name.subject.text for name in place_names(frame_of(world, zoom))}

@@ -9,6 +9,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
+import marchland
 from marchland.cli.main import main
 from marchland.edits.edit import apply_edits
 from marchland.errors import MarchlandError
@@ -204,3 +205,15 @@ def test_the_commands(bare, world, tmp_path, capsys, monkeypatch):
         2,
         {"label.cap": "none"},
     )
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".json"])
+def test_automatic_names_stay_automatic_and_typed_ones_typed(tmp_path, suffix):
+    bare = marchland.new_map(40, 30, generate="continents")
+    named = bare.with_everything_named().with_edits(
+        [{"op": "label", "layer": "region", "at": [0, 9], "name": "Ours"}]
+    )
+    named.save_labels(tmp_path / f"names{suffix}")
+    back = bare.with_labels_from(tmp_path / f"names{suffix}")
+    assert {each["name"] for each in back.labels() if not each["automatic"]} == {"Ours"}
+    assert len(back.labels()) == len(named.labels()) > 1

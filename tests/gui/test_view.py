@@ -73,3 +73,15 @@ def test_markup_in_a_name_stays_text(user):
     assert any("&lt;b&gt;A&amp;B" in tip for tip in tips)
     assert not any(name in tip for tip in tips)
     assert "A&&B" in user.window.menus.actions["undo"].text()
+
+
+@pytest.mark.parametrize("corner", [(0, 0), (59, 0), (0, 59), (59, 59)])
+def test_going_to_a_corner_keeps_the_view_full_of_map(user, corner):
+    user.open(plain_world(60, 60))
+    user.keys("Ctrl+1")
+    user.window.go_to(user.tile(corner))
+    canvas = user.window.canvas
+    away = user.point(corner) - QPointF(canvas.map_rect.center())
+    assert canvas.map_rect.contains(user.point(corner).toPoint())
+    assert abs(away.x()) > canvas.map_rect.width() / 6
+    assert abs(away.y()) > canvas.map_rect.height() / 6

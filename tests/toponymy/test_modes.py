@@ -161,3 +161,25 @@ def test_every_setting_takes_its_range_and_refuses_the_rest_by_name(world, key):
 def test_the_manual_lists_every_setting():
     manual = (Path(__file__).parents[2] / "docs" / "naming-rules.md").read_text("utf-8")
     assert [each.key for each in GENERAL_SETTINGS if f"| `{each.key}` |" not in manual] == []
+
+
+@pytest.mark.parametrize("layer", ["landmass", "custom", "region", "terrain", "place"])
+@pytest.mark.parametrize("mode", ["open", "structural"])
+def test_a_refusal_never_gives_away_an_unseen_name(world, layer, mode):
+    where = {"tiles": [[5, 5]]} if layer == "custom" else {"at": [5, 5]}
+    world = do(
+        setting(world, toponymy=mode), "name", player=0, layer=layer, name="Secret", audience="owner", **where
+    )
+    for player, told in ((0, True), (3, False)):
+        with pytest.raises(MarchlandError, match="already named") as refusal:
+            do(world, "name", player=player, layer=layer, **where)
+        assert ("Secret" in str(refusal.value)) == told
+
+
+def test_features_that_were_named_before_discovery_mode_get_a_finder():
+    world = do(drawn_world(["." * 16] * 5 + ["....gggggg......"] * 6 + ["." * 16] * 5), "name_everything")
+    found = setting(do(world, "add_city", at=[6, 7], player=1), toponymy="discovery")
+    assert world.names
+    assert [(found.names[key].text, found.names[key].player) for key in world.names] == [
+        (name.text, 1) for name in world.names.values()
+    ]

@@ -133,14 +133,14 @@ class _Placer:
                 # Small places keep their distance, so that a crowded coast thins out instead of filling up.
                 margin = (2 if rank >= 8 else 3.5 if rank >= _MIDDLING_RANK else 5) * sparseness
                 subject = Subject("city_names", shortened(city.name), city.id)
-                self._setter.beside(
-                    subject,
-                    subject.text,
-                    faces.city_face(rank),
-                    city.tile,
-                    self._mark_radius(city.tile),
-                    margin=margin,
-                )
+                tries = [(faces.city_face(rank), margin)]
+                if rank >= _LEADING_RANK:
+                    # Better small than missing beside its named suburbs.
+                    tries += [(faces.city_face(0), 0.5), (replace(faces.city_face(0), size=9.5), 0)]
+                radius = self._mark_radius(city.tile)
+                for face, room in tries:
+                    if self._setter.beside(subject, subject.text, face, city.tile, radius, margin=room):
+                        break
 
     def _at_point(self, subject: Subject, text: str, face: Face, tile: int, span: float = 0) -> None:
         radius = max(self._mark_radius(tile), min(span / 2, 14))

@@ -8,7 +8,7 @@ from marchland.grid.areas import Areas
 from marchland.toponymy import permissions
 from marchland.toponymy.coining import Coiner
 from marchland.toponymy.costs import Cost
-from marchland.toponymy.discovery import discovered, named_by_wonders
+from marchland.toponymy.discovery import credited, discovered, named_by_wonders
 from marchland.toponymy.layers import Ground
 from marchland.toponymy.namers import city_rights
 from marchland.toponymy.recognition import recognise
@@ -38,7 +38,10 @@ def new_name(ground: Ground, start: int, player: int, text: str, audience: Audie
 
 def _discover(draft: Draft) -> None:
     world = draft.snapshot()
-    add_names(draft, discovered(Sight(world), recognise(world)))
+    sight = Sight(world)
+    for name in credited(sight):
+        put_name(draft, name)
+    add_names(draft, discovered(sight, recognise(world)))
     for name in named_by_wonders(draft.snapshot()):
         put_name(draft, name)
 

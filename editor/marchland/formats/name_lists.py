@@ -21,6 +21,8 @@ from marchland.grid.areas import Area, Areas
 from marchland.grid.grid import Grid
 from marchland.rules.naming import LAYERS
 from marchland.toponymy.anchors import best_tiles
+from marchland.toponymy.feature_names import is_automatic
+from marchland.toponymy.features import FEATURE_KINDS
 from marchland.world.gazetteer import all_names
 from marchland.world.names import AUDIENCES, Name
 from marchland.world.pieces import NOBODY
@@ -36,6 +38,7 @@ _COLUMNS = (
     "y",
     "hidden",
     "locked",
+    "automatic",
     "audience",
     "pin_x",
     "pin_y",
@@ -54,6 +57,7 @@ def described(name: Name) -> dict[str, Any]:
         "name": name.text,
         "player": name.player,
         **{key: getattr(name, key) for key in ("kind", "hidden", "locked", "audience", "pin")},
+        "automatic": is_automatic(name),
         "history": [
             {"action": each.action, "name": each.text, "player": each.player} for each in name.history
         ],
@@ -79,7 +83,7 @@ def _row(grid: Grid, name: Name) -> tuple[object, ...]:
     return (
         *(name.text, name.layer, name.kind, "" if name.player == NOBODY else name.player),
         *grid.position(int(best_tiles(grid, name)[0])),
-        *("yes" if flag else "no" for flag in (name.hidden, name.locked)),
+        *("yes" if flag else "no" for flag in (name.hidden, name.locked, is_automatic(name))),
         *(name.audience, *(name.pin or ("", "")), _runs(grid, name.area)),
     )
 
@@ -167,11 +171,13 @@ def _shared_name(world: World, record: Mapping[str, Any]) -> SharedName:
     audience: Any = pick_name("audience", _given(record, "audience") or "everyone", AUDIENCES)
     if layer == "place" and len(area) > 1:
         raise MarchlandError("a place has one tile")
+    automatic = _flag(record, "automatic")
     name = Name(
         *(0, layer, checked_text(text.encode(errors="replace").decode()), area),
         player=_player(world, _given(record, "player")),
         kind=_given(record, "kind"),
-        typed=True,
+        typed=not automatic,
+        recognised=automatic and _given(record, "kind") in FEATURE_KINDS,
         hidden=_flag(record, "hidden"),
         locked=_flag(record, "locked"),
         pin=pin,

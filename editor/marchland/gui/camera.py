@@ -47,7 +47,14 @@ class Camera:
         self.look_at(self.centre[0] + dx, self.centre[1] + dy)
 
     def show_tile(self, tile: int) -> None:
-        self.look_at(*map(float, self.layout.centres_near(tile, *self.centre)))
+        """As near the middle as leaves no needless blank beyond the map's edge."""
+        layout, bounds = self.layout, self.layout.bounds
+        point = [float(each) for each in layout.centres_near(tile, *self.centre)]
+        for axis, (low, high) in enumerate(((bounds.left, bounds.right), (bounds.top, bounds.bottom))):
+            if not layout.wraps[axis]:
+                half = min(self.size[axis] / 2 - 2 * layout.tile_size, (high - low) / 2)
+                point[axis] = min(max(point[axis], low + half), high - half)
+        self.look_at(*point)
 
     def _fitting(self) -> Layout:
         return Layout.fitting(self.layout.grid, *self.size, self.layout.ratio)

@@ -15,7 +15,7 @@ from marchland.toponymy.namers import is_wonder
 from marchland.vision.sight import Sight
 from marchland.world.gazetteer import names_at
 from marchland.world.names import Name, Naming
-from marchland.world.pieces import City
+from marchland.world.pieces import NOBODY, City
 from marchland.world.world import World
 
 _MOST_PAIRS = 4_000_000
@@ -38,11 +38,25 @@ def _seniority(city: City) -> tuple[int, int]:
     return city.turn_founded, city.id
 
 
+def _playing(world: World) -> set[int]:
+    return {number for number, player in world.players.items() if player.alive and not player.barbarian}
+
+
+def credited(sight: Sight) -> Iterator[Name]:
+    """The automatic names that features had before this mode, each given to its finder."""
+    world, playing = sight.world, _playing(sight.world)
+    for name in world.names.values():
+        unfound = name.recognised and name.player == NOBODY and is_automatic(name)
+        if unfound and (knowers := sight.knowers(name.area) & playing):
+            player = _finder(world, name.area, knowers)
+            yield replace(name, player=player, history=(*name.history, Naming("discover", name.text, player)))
+
+
 def discovered(sight: Sight, features: Sequence[Feature]) -> Iterator[Name]:
     """A name for each feature that has none, and that a player knows a tile of."""
     world = sight.world
     named, coiner = named_features(world.names, features), Coiner(world)
-    playing = {number for number, player in world.players.items() if player.alive and not player.barbarian}
+    playing = _playing(world)
     for place, (feature, area) in enumerate(zip(features, feature_areas(features)[0], strict=True)):
         if place not in named and (knowers := sight.knowers(area) & playing):
             player = _finder(world, area, knowers)

@@ -17,6 +17,7 @@ from marchland.toponymy.features import Feature
 from marchland.toponymy.matching import WATER_KINDS, body_kind, layer_of, named_features
 from marchland.toponymy.terrain_kinds import WORKS, general_kind, works_kind
 from marchland.world.gazetteer import names_touching
+from marchland.world.names import Name
 from marchland.world.topography import Topography, topography
 from marchland.world.world import World
 
@@ -152,6 +153,17 @@ def features_at(features: Sequence[Feature], tile: int) -> list[int]:
     return sorted(found, key=lambda place: len(features[place].tiles))
 
 
+class Taken(MarchlandError):
+    """The place already has a name in this layer."""
+
+    def __init__(self, name: Name, called: str | None = None) -> None:
+        rule = (
+            "a feature bears one name" if name.layer == "feature" else f"a tile bears one {name.layer} label"
+        )
+        super().__init__(f"already named {called or name.text}, and {rule}")
+        self.name = name
+
+
 def _feature_ground(world: World, tile: int, features: Sequence[Feature], kind: str) -> Ground:
     here = [place for place in features_at(features, tile) if kind in ("", features[place].kind)]
     if not here:
@@ -160,7 +172,7 @@ def _feature_ground(world: World, tile: int, features: Sequence[Feature], kind: 
     for place in here:
         if place not in named:
             return Ground("feature", features[place].kind, Area.of(features[place].tiles))
-    raise MarchlandError(f"a feature bears one name, and this is already called {named[here[0]].text}")
+    raise Taken(named[here[0]])
 
 
 def ground_for(
@@ -184,7 +196,7 @@ def ground_for(
         return _feature_ground(world, tile, features, kind)
     for name in names_touching(world, start):
         if name.layer == layer:
-            raise MarchlandError(f"a tile bears one {layer} label, and this one is in {name.text}")
+            raise Taken(name)
     kind = kind_at(world, layer, tile)
     if layer == "landmass":
         area = body_at(world, tile)

@@ -15,6 +15,7 @@ from marchland.toponymy.features import Feature
 from marchland.toponymy.layers import (
     GROWN,
     Ground,
+    Taken,
     body_at,
     ground_for,
     growth,
@@ -23,6 +24,7 @@ from marchland.toponymy.layers import (
     open_tiles,
     suits,
 )
+from marchland.toponymy.visibility import as_seen
 from marchland.vision.sight import Sight
 from marchland.world.gazetteer import names_at, names_touching
 from marchland.world.names import CITY, Name
@@ -63,6 +65,17 @@ def naming(
     kind: str = "",
 ) -> Ground:
     """From a tile, or for `custom` the ground picked by hand. The unit that does it is not considered."""
+    try:
+        return _free_ground(sight, player, layer, start, features, kind)
+    except Taken as taken:
+        # The refusal must not give away a name that the player has not seen.
+        seen = as_seen(sight, taken.name, player)
+        raise Taken(taken.name, seen.text if seen else "unseen by you") from None
+
+
+def _free_ground(
+    sight: Sight, player: int, layer: Layer, start: int | Ground, features: Sequence[Feature], kind: str
+) -> Ground:
     world, known = sight.world, sight.known(player)
     _not_in_discovery(world)
     structural = world.toponymy == "structural"
@@ -79,7 +92,7 @@ def naming(
             else names_touching(world, ground.area.tiles)
         )
         for other in (other for other in there if other.layer == layer):
-            raise MarchlandError(f"a tile bears one {layer} label, and {other.text} is there already")
+            raise Taken(other)
     if not structural or layer in GROWN:
         return ground
     area = Area.of(ground.area.tiles[known[ground.area.tiles]])

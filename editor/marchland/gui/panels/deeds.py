@@ -37,6 +37,7 @@ _VERBS = {
     "revert": "Revert",
     "merge": "Merge",
 }
+_EVENTS = {"author": "given by the author", "conquer": "city conquered", "destroy": "city destroyed"}
 _EXPLORED_SQ = 8
 
 
@@ -79,6 +80,7 @@ class NamesHereSection(QWidget):
         super().__init__()
         self._playing, self._session = kit.playing, kit.session
         self._names: list[NameHere] = []
+        self._tile: int | None = None
         self.which, self.partner = (
             Choice(tip="The names on this tile that the player sees."),
             Choice(tip="The other player."),
@@ -107,7 +109,7 @@ class NamesHereSection(QWidget):
     def _chosen(self) -> NameHere:
         return self._names[self.which.currentIndex()]
 
-    def show_names(self, names: list[NameHere]) -> None:
+    def show_names(self, tile: int, names: list[NameHere]) -> None:
         """Narrow to broad, since the narrow ones are those that are fought over."""
         self._names = names[::-1]
         self.setVisible(bool(names))
@@ -116,19 +118,22 @@ class NamesHereSection(QWidget):
                 (f"{each.seen.text} ({kind_of(each.seen)})", (each.seen.layer, each.seen.area))
                 for each in self._names
             )
+            if tile != self._tile:
+                self.which.setCurrentIndex(0)
             self._show_chosen()
+        self._tile = tile
 
     def _show_chosen(self) -> None:
         world, name, player = self._session.world, self._chosen.seen, self._playing.player
 
         def whose(number: int) -> str:
-            return world.nation_of(number) if number in world.players else "nobody"
+            return f"{world.nation_of(number)} name" if number in world.players else "nobody's name"
 
         # Under fog the history ends where the player last saw it.
         last = max((index for index, each in enumerate(name.namings) if each.text == name.text), default=-1)
         self.history.setText(
             "\n".join(
-                f"{each.action.capitalize()}: {each.text}, {whose(each.player)}"
+                f"{_EVENTS.get(each.action, each.action).capitalize()}: {each.text} ({whose(each.player)})"
                 for each in name.namings[: last + 1]
             )
         )

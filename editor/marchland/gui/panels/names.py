@@ -122,8 +122,8 @@ class NamesPanel(QWidget):
             signal.connect(self._go)
         self.text.entered.connect(lambda text: self._set("Rename", name=text))
         self.owner.picked.connect(lambda player: self._set("Reassign", player=player))
-        self.hidden.clicked.connect(lambda: self._set("Hide or show", hidden=self.hidden.isChecked()))
-        self.locked.clicked.connect(lambda: self._set("Lock or unlock", locked=self.locked.isChecked()))
+        self.hidden.clicked.connect(lambda: self._switch("hidden", "Show", "Hide", self.hidden.isChecked()))
+        self.locked.clicked.connect(lambda: self._switch("locked", "Unlock", "Lock", self.locked.isChecked()))
 
     def _go(self, item: QTreeWidgetItem) -> None:
         name = self.listed[self.list.indexOfTopLevelItem(item)]
@@ -131,6 +131,9 @@ class NamesPanel(QWidget):
 
     def _set(self, verb: str, **parts: Any) -> None:
         self._change(verb, lambda name: SetLabel(name.id, **parts))
+
+    def _switch(self, part: str, verb_off: str, verb_on: str, on: bool) -> None:
+        self._set(verb_on if on else verb_off, **{part: on})
 
     def _change(self, verb: str, edit: Callable[[Name], Edit]) -> None:
         if names := self._editing:
@@ -173,7 +176,7 @@ class NamesPanel(QWidget):
 
     def _item(self, name: Name) -> QTreeWidgetItem:
         world = self._session.world
-        item = QTreeWidgetItem([" ".join(name.text.split()), kind_of(name) + " •" * name.locked])
+        item = QTreeWidgetItem([" ".join(name.text.split()), "locked " * name.locked + kind_of(name)])
         item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         item.setForeground(0, QColor(theme.FAINT if name.hidden else theme.TEXT))
         item.setForeground(1, QColor(theme.HINT))

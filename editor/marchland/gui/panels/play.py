@@ -171,7 +171,7 @@ class PlayPanel(Scrolling):
         if asked is self._asked:
             self._body.setEnabled(True)
             self.offers.show_offers(answer.offers)
-            self.names.show_names(answer.names)
+            self.names.show_names(asked.tile, answer.names)
             self.campaign.show_tile(
                 asked.tile, bool(asked.sight.known(asked.player)[asked.tile]), answer.city_offers
             )

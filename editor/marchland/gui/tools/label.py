@@ -46,7 +46,7 @@ class _Grip:
 
 class LabelTool(Tool):
     key, title, shortcut = "label", "Label", "L"
-    hint = "Click to name the tiles that light up. Click lettering to change it, or drag it to pin it."
+    hint = "Click to name the lit tiles, or paint a custom label. Click lettering to edit it, drag to pin."
     options = ("layer", "label_player")
     layers = ("labels",)
     fine = True
