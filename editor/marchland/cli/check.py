@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from marchland.cli.options import add_map_arguments, columns, map_from, report
-from marchland.planning.problem import counted
+from marchland.edits.tiles import counted
 
 SUMMARY = "find a scenario's problems; the status is 1 if any is an error"
 

@@ -65,12 +65,8 @@ def _spare_name(world: World, player: int, taken: Container[Hashable]) -> str:
     return next(own, None) or city_stem(world, nation, taken)
 
 
-def fresh_city_name(world: World, player: int) -> str:
-    """The next of the nation's own names that no city bears."""
-    return _spare_name(world, player, {city.name.casefold() for city in world.cities.values()})
-
-
 def unused_name(draft: Draft, player: int, wish: str = "") -> str:
+    """The wish if it is free, or else the next of the nation's own names that no city bears."""
     taken = draft.cities.listed(name_of)
     return wish if wish and wish.casefold() not in taken else _spare_name(draft.world, player, taken)
 

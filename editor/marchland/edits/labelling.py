@@ -23,6 +23,7 @@ from marchland.rules.naming import GeneralKind, Layer
 from marchland.toponymy.coining import proposed_name
 from marchland.toponymy.features import Feature
 from marchland.toponymy.layers import GROWN, Ground, custom_ground, ground_for
+from marchland.toponymy.permissions import require_unlocked
 from marchland.toponymy.recognition import recognise
 from marchland.toponymy.terrain_kinds import natural_kind
 from marchland.world.gazetteer import city_name, find_name, names_touching
@@ -55,8 +56,7 @@ def checked_pin(grid: Grid, at: tuple[float, float]) -> tuple[float, float]:
 
 def unlocked(world: World, label: Label) -> Name:
     name = find_name(world, label)
-    if name.locked:
-        raise MarchlandError(f"{name.text} is locked")
+    require_unlocked(name)
     return name
 
 

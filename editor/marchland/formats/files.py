@@ -30,7 +30,6 @@ _PACKERS: dict[str, Callable[[bytes], bytes]] = {
     ".zst": lambda text: zstandard.ZstdCompressor(level=9).compress(text),
 }
 _ENDINGS = ".sav, .sav.gz, .sav.xz, .sav.bz2 or .sav.zst"
-FREECIV_SUFFIXES = tuple(_PACKERS)
 PROJECT_SUFFIX = ".marchland"
 
 

@@ -28,7 +28,6 @@ from marchland.world.names import AUDIENCES, Name
 from marchland.world.pieces import NOBODY
 from marchland.world.world import Claims, World
 
-NAME_SUFFIXES = (".csv", ".json", ".geojson")
 _COLUMNS = (
     "name",
     "layer",

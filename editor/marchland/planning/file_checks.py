@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from marchland.edits.tiles import counted
 from marchland.formats.export.cities import city_name_bytes
 from marchland.formats.export.ground import LABEL_BYTES
 from marchland.formats.export.ids import highest_id
@@ -12,7 +13,7 @@ from marchland.formats.export.settings import TEXT_BYTES
 from marchland.grid.grid import NOWHERE, Position
 from marchland.grid.server_sizes import size_faults
 from marchland.planning.destination import Destination
-from marchland.planning.problem import Problem, Severity, counted, grouped
+from marchland.planning.problem import Problem, Severity, grouped
 from marchland.world.world import World
 
 Use = tuple[str, int]

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from marchland.arrays import Ints, read_flag
+from marchland.edits.tiles import counted
 from marchland.formats.export.job import listing
 from marchland.planning.destination import Destination
-from marchland.planning.problem import Problem, counted, grouped
+from marchland.planning.problem import Problem, grouped
 from marchland.rules.ruleset import Extra
 from marchland.world.extras import can_bear
 from marchland.world.world import World

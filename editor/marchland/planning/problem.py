@@ -20,10 +20,6 @@ class Problem:
     at: Position | None = None
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
     groups: dict[Hashable, list[Item]] = {}
     for item in items:

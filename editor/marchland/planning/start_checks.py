@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from marchland.arrays import Ints
+from marchland.edits.tiles import counted
 from marchland.generate.sites import SEA_REACH, landmass_area, near_sea, site_worth
 from marchland.planning.crowding import crowded_pairs
 from marchland.planning.destination import Destination
-from marchland.planning.problem import Problem, Severity, counted
+from marchland.planning.problem import Problem, Severity
 from marchland.world.world import World
 
 LEAST_START_STEPS = 4

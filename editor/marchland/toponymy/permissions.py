@@ -38,7 +38,7 @@ def _not_in_discovery(world: World) -> None:
         )
 
 
-def _unlocked(name: Name) -> None:
+def require_unlocked(name: Name) -> None:
     if name.locked:
         raise MarchlandError(f"{name.text} is locked")
 
@@ -51,7 +51,7 @@ def _knows_all(sight: Sight, player: int, name: Name, action: str) -> None:
 
 
 def require_own(world: World, player: int, name: Name) -> None:
-    _unlocked(name)
+    require_unlocked(name)
     if name.player != player:
         raise MarchlandError(f"{name.text} is not the {world.nation_of(player)} player's own label")
 
@@ -134,7 +134,7 @@ def _holds_city(world: World, player: int, name: Name) -> None:
 
 
 def renaming(sight: Sight, player: int, name: Name) -> None:
-    _unlocked(name)
+    require_unlocked(name)
     _holds_city(sight.world, player, name)
     if name.kind == CITY:
         return
@@ -145,7 +145,7 @@ def renaming(sight: Sight, player: int, name: Name) -> None:
 
 
 def reverting(sight: Sight, player: int, name: Name) -> None:
-    _unlocked(name)
+    require_unlocked(name)
     first = name.namings[0]
     if first.player != player:
         raise MarchlandError(f"only the player who first named {name.text} can revert it")
@@ -158,7 +158,7 @@ def merging(sight: Sight, player: int, own: Name, other: Name) -> None:
     world = sight.world
     _not_in_discovery(world)
     require_own(world, player, own)
-    _unlocked(other)
+    require_unlocked(other)
     if other.player == player:
         raise MarchlandError(f"only another's label can be merged, and {other.text} is the player's own")
     if own.layer != other.layer or (own.kind != other.kind and own.layer != "landmass"):
