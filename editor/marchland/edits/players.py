@@ -13,6 +13,7 @@ from marchland.edits.edit import Edit
 from marchland.edits.exploring import put_known
 from marchland.edits.history import free_claims, rewrite_sites
 from marchland.edits.name_keeping import forget_player
+from marchland.edits.plans import rewrite_plans
 from marchland.errors import MarchlandError, pick_name
 from marchland.limits import MAX_NAME_LENGTH, MAX_PLAYERS, checked_name
 from marchland.rules.presets import preset
@@ -183,6 +184,7 @@ class RemovePlayer(Edit, op="remove_player"):
             del draft.cities[city.tile]
             orphan_units(draft, city)
         forget_player(draft, number)
+        rewrite_plans(draft, lambda piece: None if piece.player == number else piece)
         if len(owned := np.flatnonzero(world.extra_owner == number)):
             draft.array("extra_owner")[owned] = NOBODY
         if world.known is not None and number >> 3 < len(world.known):

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, TypeVar, get_args
 
 import numpy as np
@@ -13,6 +14,7 @@ from marchland.edits.edit import Edit
 from marchland.edits.exploring import look_anew
 from marchland.edits.history import free_claims
 from marchland.edits.name_keeping import is_city_name, relocated_names
+from marchland.edits.plans import rewrite_plans
 from marchland.edits.terrain import blank_terrain, terrain_index
 from marchland.edits.tiles import counted
 from marchland.errors import MarchlandError
@@ -21,6 +23,7 @@ from marchland.grid.relocation import Relocation, relocation
 from marchland.grid.server_sizes import size_faults
 from marchland.world.names import Name
 from marchland.world.pieces import NOBODY, City, Site, SourceEdit, Unit
+from marchland.world.plans import Pencilled
 from marchland.world.world import Claims, Stored, World
 
 Anchor = Literal[
@@ -44,6 +47,7 @@ class Losses:
     land_tiles: int
     names: tuple[Name, ...] = ()
     markers: tuple[int, ...] = ()
+    pencilled: tuple[int, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(str(self))
@@ -57,6 +61,7 @@ class Losses:
             "start": len(self.starts),
             "label": len(self.labels) + len(self.names),
             "marker": len(self.markers),
+            "pencilled piece": len(self.pencilled),
             "land tile": self.land_tiles,
         }
         return ", ".join(parts + [counted(number, noun) for noun, number in numbers.items() if number])
@@ -75,7 +80,8 @@ def _losses(world: World, move: Relocation) -> Losses:
             name for name in world.names.values() if lost[name.tiles].all() and not is_city_name(name)
         ),
         markers=tuple(tile for tile in sorted(world.markers) if lost[tile]),
-        land_tiles=int(land[world.terrain[lost]].sum()),
+        pencilled=tuple(piece.tile for plan in world.plans for piece in plan.pieces if lost[piece.tile]),
+        land_tiles=int((land[world.terrain] & lost & ~world.unknown).sum()),
     )
 
 
@@ -109,6 +115,11 @@ def _carried_pieces(world: World, destination: Ints) -> dict[str, object]:
     }
 
 
+def _carried_pencilled(destination: Ints, piece: Pencilled) -> Pencilled | None:
+    tile = int(destination[piece.tile])
+    return None if tile == NOWHERE else replace(piece, tile=tile)
+
+
 def _parted_claims(world: World, move: Relocation) -> Ints:
     """The server never clears a claim whose source fell off, or lies beyond a seam that has opened."""
     tiles = np.flatnonzero((world.stored.claims.source >= 0) & (move.destination != NOWHERE))
@@ -139,6 +150,7 @@ def _relocate(draft: Draft, move: Relocation, fill: int) -> None:
         x, y, width, height = world.tracing.place
         x, y = x + move.by[0], y + move.by[1]
         draft.set(tracing=replace(world.tracing, place=(x, y, width, height)))
+    rewrite_plans(draft, partial(_carried_pencilled, move.destination))
     if world.known is not None:
         # Whoever knew the whole map still does.
         draft.set(known=move.carried(world.known, np.bitwise_and.reduce(world.known, axis=1, keepdims=True)))

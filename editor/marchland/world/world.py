@@ -11,10 +11,11 @@ from marchland.arrays import Bools, Bytes, Ints, empty_planes, frozen, read_flag
 from marchland.errors import MarchlandError
 from marchland.grid.grid import NOWHERE, Grid
 from marchland.rules.naming import NAMING_SETTINGS, GeneralKind
-from marchland.rules.ruleset import Extra, ExtraKind, Ruleset, Scalar, Terrain
+from marchland.rules.ruleset import UNKNOWN_TERRAIN, Extra, ExtraKind, Ruleset, Scalar, Terrain
 from marchland.rules.settings import SERVER_DEFAULTS, Rules
 from marchland.world.names import Expense, Name
 from marchland.world.pieces import NOBODY, City, Memory, Player, Site, SourceEdit, Start, Tracing, Unit
+from marchland.world.plans import Plan
 
 History = Literal["stored", "continue", "rebuild"]
 HISTORIES: dict[History, str] = {
@@ -122,6 +123,7 @@ class World:
     """The highest id that a city or unit has had."""
     origin: Origin | None = None
     tracing: Tracing | None = None
+    plans: Sequence[Plan] = ()
     ruleset_name: str = ""
     """The `rulesetdir` for an export to name. Empty: the origin's, or for a new map its ruleset's."""
 
@@ -188,6 +190,11 @@ class World:
 
     def terrain_at(self, tile: int) -> Terrain:
         return self.terrains[int(self.terrain[tile])]
+
+    @property
+    def unknown(self) -> Bools:
+        """Per tile, whether its terrain has not been entered. The borders take such a tile for land."""
+        return np.array([kind.name == UNKNOWN_TERRAIN.name for kind in self.terrains]).take(self.terrain)
 
     def extras_at(self, tile: int) -> list[Extra]:
         flags = np.flatnonzero(np.unpackbits(self.extras[:, tile], bitorder="little"))

@@ -1,0 +1,205 @@
+"""Plans, and the cities and bases that are pencilled into them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import count
+
+from marchland.edits.bases import AddBase
+from marchland.edits.cities import MAX_TURN, AddCity, placement_faults
+from marchland.edits.draft import Draft
+from marchland.edits.edit import Edit
+from marchland.errors import MarchlandError, pick_name
+from marchland.grid.grid import Position
+from marchland.limits import MAX_CITY_SIZE, checked_name
+from marchland.world.plans import Pencilled, Plan
+from marchland.world.world import World
+
+
+def plan_named(world: World, name: str) -> Plan:
+    plans = {plan.name: plan for plan in world.plans}
+    return plans[pick_name("plan", name, plans)]
+
+
+def spare_plan_name(world: World) -> str:
+    taken = {plan.name.casefold() for plan in world.plans}
+    return next(name for number in count(1) if (name := f"Plan {number}").casefold() not in taken)
+
+
+def building(world: World, piece: Pencilled) -> Edit:
+    """The edit that builds it."""
+    at = world.grid.position(piece.tile)
+    if piece.base:
+        return AddBase(at, piece.base, piece.player)
+    return AddCity(at, piece.player, piece.name, piece.size)
+
+
+def rewrite_plans(draft: Draft, rewritten: Callable[[Pencilled], Pencilled | None]) -> None:
+    """Retell every pencilled piece, and drop those that come to None."""
+    plans = draft.world.plans
+    draft.set(plans=tuple(replace(p, pieces=tuple(filter(None, map(rewritten, p.pieces)))) for p in plans))
+
+
+def checked_turn(turn: int) -> int:
+    if not 0 <= turn <= MAX_TURN:
+        raise MarchlandError(f"a turn must be from 0 to {MAX_TURN}, not {turn}")
+    return turn
+
+
+def _put(draft: Draft, old: Plan | None, new: Plan | None) -> None:
+    plans = [new if plan is old else plan for plan in draft.world.plans] if old else [*draft.world.plans, new]
+    draft.set(plans=tuple(filter(None, plans)))
+
+
+def _unshared(world: World, name: str, own: Plan | None = None) -> str:
+    name = checked_name(name.strip(), "the plan's name")
+    if not name:
+        raise MarchlandError("a plan needs a name")
+    if any(plan is not own and plan.name.casefold() == name.casefold() for plan in world.plans):
+        raise MarchlandError(f"there is already a plan called {name}")
+    return name
+
+
+def _found(world: World, at: Position, name: str) -> tuple[Plan, Pencilled]:
+    """Without a name, the plans that are switched on come first."""
+    tile = world.grid.tile(at)
+    for plan in [plan_named(world, name)] if name else sorted(world.plans, key=lambda plan: not plan.shown):
+        if piece := plan.piece_at(tile):
+            return plan, piece
+    raise MarchlandError(f"nothing is pencilled in at {at[0]}, {at[1]}")
+
+
+def _faults(world: World, plan: Plan, piece: Pencilled) -> list[str]:
+    if piece.base:
+        return []
+    cities = (other for other in plan.pieces if not other.base and other.tile != piece.tile)
+    return placement_faults(world, piece.tile) + [
+        f"is closer to the pencilled {other.title} than citymindist ({world.city_distance}) allows"
+        for other in cities
+        if world.grid.steps(piece.tile, other.tile) < world.city_distance
+    ]
+
+
+def _draw(draft: Draft, plan: Plan, old: Pencilled | None, new: Pencilled) -> None:
+    world = draft.world
+    checked_turn(new.turn)
+    checked_name(new.name, "the name")
+    if not 1 <= new.size <= MAX_CITY_SIZE:
+        raise MarchlandError(f"a city's size must be from 1 to {MAX_CITY_SIZE}, not {new.size}")
+    x, y = world.grid.position(new.tile)
+    arrives = old is None or old.tile != new.tile
+    if arrives and (other := plan.piece_at(new.tile)):
+        raise MarchlandError(f"{plan.name} already has {other.title} at {x}, {y}")
+    if arrives and not new.base and new.tile in world.cities:
+        raise MarchlandError(f"{world.cities[new.tile].name} already stands at {x}, {y}")
+    pieces = tuple(new if each is old else each for each in plan.pieces) if old else (*plan.pieces, new)
+    _put(draft, plan, drawn := replace(plan, pieces=pieces))
+    for fault in _faults(world, drawn, new) if arrives else ():
+        draft.warn(f"{new.title} at {x}, {y} {fault}")
+
+
+def _rub_out(draft: Draft, plan: Plan, piece: Pencilled) -> None:
+    _put(draft, plan, replace(plan, pieces=tuple(each for each in plan.pieces if each is not piece)))
+
+
+@dataclass(frozen=True)
+class AddPlan(Edit, op="add_plan"):
+    name: str = ""
+
+    def apply(self, draft: Draft) -> None:
+        _put(draft, None, Plan(_unshared(draft.world, self.name or spare_plan_name(draft.world))))
+
+
+@dataclass(frozen=True)
+class SetPlan(Edit, op="set_plan"):
+    """Whatever is None stays as it is."""
+
+    plan: str
+    name: str | None = None
+    shown: bool | None = None
+
+    def apply(self, draft: Draft) -> None:
+        plan = plan_named(draft.world, self.plan)
+        name = plan.name if self.name is None else _unshared(draft.world, self.name, plan)
+        _put(draft, plan, replace(plan, name=name, shown=plan.shown if self.shown is None else self.shown))
+
+
+@dataclass(frozen=True)
+class RemovePlan(Edit, op="remove_plan"):
+    plan: str
+
+    def apply(self, draft: Draft) -> None:
+        _put(draft, plan_named(draft.world, self.plan), None)
+
+
+@dataclass(frozen=True)
+class Pencil(Edit, op="pencil"):
+    at: Position
+    player: int
+    turn: int | None = None
+    """By default the next."""
+    plan: str = ""
+    """Made if there is none of that name. By default the first that is switched on."""
+    name: str = ""
+    size: int = 1
+    base: str = ""
+    """A kind of base, in place of a city."""
+
+    def apply(self, draft: Draft) -> None:
+        world = draft.world
+        base = self.base and pick_name("base", self.base, (each.name for each in world.base_types))
+        turn = min(max(world.turn + 1, 0), MAX_TURN) if self.turn is None else self.turn
+        player = world.player(self.player).number
+        piece = Pencilled(world.grid.tile(self.at), player, turn, self.name.strip(), self.size, base)
+        name = self.plan.strip() or next((plan.name for plan in world.plans if plan.shown), "")
+        name = name or spare_plan_name(world)
+        if not any(plan.name.casefold() == name.casefold() for plan in world.plans):
+            AddPlan(name).apply(draft)
+        _draw(draft, plan_named(draft.world, name), None, piece)
+
+
+@dataclass(frozen=True)
+class SetPencilled(Edit, op="set_pencilled"):
+    """Whatever is None stays as it is."""
+
+    at: Position
+    plan: str = ""
+    to: Position | None = None
+    turn: int | None = None
+    name: str | None = None
+    size: int | None = None
+    player: int | None = None
+
+    def apply(self, draft: Draft) -> None:
+        world = draft.world
+        plan, old = _found(world, self.at, self.plan)
+        new = Pencilled(
+            old.tile if self.to is None else world.grid.tile(self.to),
+            old.player if self.player is None else world.player(self.player).number,
+            old.turn if self.turn is None else self.turn,
+            old.name if self.name is None else self.name.strip(),
+            old.size if self.size is None else self.size,
+            old.base,
+        )
+        _draw(draft, plan, old, new)
+
+
+@dataclass(frozen=True)
+class RemovePencilled(Edit, op="remove_pencilled"):
+    at: Position
+    plan: str = ""
+
+    def apply(self, draft: Draft) -> None:
+        _rub_out(draft, *_found(draft.world, self.at, self.plan))
+
+
+@dataclass(frozen=True)
+class MakeReal(Edit, op="make_real", has_consequences=True):
+    """Builds it now, whatever its turn, and takes it out of its plan."""
+
+    at: Position
+    plan: str = ""
+
+    def apply(self, draft: Draft) -> None:
+        plan, piece = _found(draft.world, self.at, self.plan)
+        building(draft.world, piece).apply(draft)
+        _rub_out(draft, plan, piece)

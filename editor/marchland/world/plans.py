@@ -1,0 +1,38 @@
+"""What a player means to build. Nothing here bears on the real map or its borders."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Pencilled:
+    """A city or a base that is planned for a turn."""
+
+    tile: int
+    player: int
+    turn: int
+    name: str = ""
+    size: int = 1
+    base: str = ""
+    """The kind of base. Empty for a city."""
+
+    @property
+    def title(self) -> str:
+        return self.name or self.base or "New city"
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    shown: bool = True
+    pieces: tuple[Pencilled, ...] = ()
+    """At most one to a tile."""
+
+    def piece_at(self, tile: int) -> Pencilled | None:
+        return next((piece for piece in self.pieces if piece.tile == tile), None)
+
+
+def shown_pieces(plans: Iterable[Plan]) -> list[Pencilled]:
+    """Those of the plans that are switched on, in the order in which they are to be built."""
+    pieces = (piece for plan in plans if plan.shown for piece in plan.pieces)
+    return sorted(pieces, key=lambda piece: piece.turn)
