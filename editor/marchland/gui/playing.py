@@ -19,7 +19,7 @@ from marchland.gui import overlays
 from marchland.gui.session import Session
 from marchland.memo import remember
 from marchland.toponymy.overlays import bribe_percent, cultural_reach, strongest_culture, won_and_lost
-from marchland.toponymy.visibility import visible_names
+from marchland.vision.names import visible_names
 from marchland.vision.sight import Sight, sight_of
 from marchland.world.pieces import NOBODY
 from marchland.world.world import Claims, World
