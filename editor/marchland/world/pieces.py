@@ -77,6 +77,8 @@ class Tracing:
     """Native x and y of its top left corner, then its width and height in tiles."""
     opacity: int = 50
     """Percent."""
+    corners: tuple[float, ...] = (0.0, 0.0, 1.0, 0.0, 0.0, 1.0)
+    """Where its top left, top right and bottom left corners lie: x and y, as shares of `place`."""
 
 
 @dataclass(frozen=True)
