@@ -1,10 +1,11 @@
 """The settings that move borders: key, range and help stand here once, for sliders, checks and messages."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from marchland.errors import MarchlandError, pick_name
+from marchland.rules.effects import CITY_RADIUS, Effect
 from marchland.rules.ruleset import Ruleset, Scalar
 
 MAX_WORK_RADIUS_SQ = 26
@@ -131,7 +132,33 @@ class Rules:
     """A ruleset with the user's changes laid over it."""
 
     ruleset: Ruleset
+    """With the user's City_Radius_Sq effects in place of its own, so that every reader of effects follows."""
     overrides: Mapping[str, int | str] = field(default_factory=dict)
+    displaced_effects: tuple[Effect, ...] | None = None
+    """The ruleset's own City_Radius_Sq effects, while the user's differ from them."""
+
+    @property
+    def tuned(self) -> bool:
+        return bool(self.overrides) or self.displaced_effects is not None
+
+    @property
+    def radius_effects(self) -> tuple[Effect, ...]:
+        return self.ruleset.effects_of(CITY_RADIUS)
+
+    @property
+    def own_radius_effects(self) -> tuple[Effect, ...]:
+        return self.radius_effects if self.displaced_effects is None else self.displaced_effects
+
+    def with_radius_effects(self, effects: Iterable[Effect]) -> "Rules":
+        """The ruleset's own keep their order, and the user's follow."""
+        own = self.own_radius_effects
+        places = {effect.label: place for place, effect in enumerate(own)}
+        wanted = tuple(sorted(effects, key=lambda effect: places.get(effect.label, len(own))))
+        if wanted == self.radius_effects:
+            return self
+        others = tuple(effect for effect in self.ruleset.effects if effect.kind != CITY_RADIUS)
+        ruleset = replace(self.ruleset, effects=others + wanted)
+        return Rules(ruleset, self.overrides, None if wanted == own else own)
 
     def own_value(self, key: str) -> int | str:
         """What the ruleset itself says. For an ocean flag: its techs, joined by commas."""
