@@ -1,7 +1,12 @@
 """Telling whether a file has changed since it was read."""
 
 import os
+from collections.abc import Sequence
 from os import PathLike
+from pathlib import Path
+
+from marchland.errors import Warn
+from marchland.formats.ruleset_files import RulesetFiles
 
 Stamp = tuple[int, ...]
 
@@ -13,3 +18,17 @@ def stamp(path: str | PathLike[str]) -> Stamp:
     except (OSError, ValueError):
         return ()
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+class StampedFiles(RulesetFiles):
+    """Notes each file just before it is read, and each place where one was missed."""
+
+    def __init__(self, folder: Path, data_folders: Sequence[Path], warn: Warn) -> None:
+        super().__init__(folder, data_folders, warn)
+        self.stamps: dict[str, Stamp] = {}
+
+    def _find(self, name: str) -> Path | None:
+        found = super()._find(name)
+        place = str((found or self.folder.parent / name).absolute())
+        self.stamps.setdefault(place, stamp(place))
+        return found

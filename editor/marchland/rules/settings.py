@@ -135,7 +135,7 @@ class Rules:
     """With the user's City_Radius_Sq effects in place of its own, so that every reader of effects follows."""
     overrides: Mapping[str, int | str] = field(default_factory=dict)
     displaced_effects: tuple[Effect, ...] | None = None
-    """The ruleset's own City_Radius_Sq effects, while the user's differ from them."""
+    """All of the ruleset's own effects, while the user's City_Radius_Sq effects differ from them."""
 
     @property
     def tuned(self) -> bool:
@@ -145,9 +145,16 @@ class Rules:
     def radius_effects(self) -> tuple[Effect, ...]:
         return self.ruleset.effects_of(CITY_RADIUS)
 
+    @cached_property
+    def own_ruleset(self) -> Ruleset:
+        """As its files have it."""
+        own = self.displaced_effects
+        return self.ruleset if own is None else replace(self.ruleset, effects=own)
+
     @property
     def own_radius_effects(self) -> tuple[Effect, ...]:
-        return self.radius_effects if self.displaced_effects is None else self.displaced_effects
+        own = self.ruleset.effects if self.displaced_effects is None else self.displaced_effects
+        return tuple(effect for effect in own if effect.kind == CITY_RADIUS)
 
     def with_radius_effects(self, effects: Iterable[Effect]) -> "Rules":
         """The ruleset's own keep their order, and the user's follow."""
@@ -156,9 +163,10 @@ class Rules:
         wanted = tuple(sorted(effects, key=lambda effect: places.get(effect.label, len(own))))
         if wanted == self.radius_effects:
             return self
+        if wanted == own:
+            return Rules(self.own_ruleset, self.overrides)
         others = tuple(effect for effect in self.ruleset.effects if effect.kind != CITY_RADIUS)
-        ruleset = replace(self.ruleset, effects=others + wanted)
-        return Rules(ruleset, self.overrides, None if wanted == own else own)
+        return Rules(replace(self.ruleset, effects=others + wanted), self.overrides, self.own_ruleset.effects)
 
     def own_value(self, key: str) -> int | str:
         """What the ruleset itself says. For an ocean flag: its techs, joined by commas."""
