@@ -3,7 +3,7 @@
 The names in `__all__` are the API, described in docs/api.md. Every submodule is internal and may change.
 """
 
-from marchland.api import Borders, Map, MarchlandWarning, describe_rules, new_map, open_map
+from marchland.api.maps import Borders, Map, MarchlandWarning, describe_rules, new_map, open_map
 from marchland.borders.territory import Territory
 from marchland.borders.tipping import LabelWeight
 from marchland.borders.why import Claimant, Explanation

@@ -4,7 +4,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from marchland.api import Map
+from marchland.api.maps import Map
 from marchland.borders.histories import compute_borders
 from marchland.edits.edit import apply_edits
 from marchland.edits.likeness import propose_counterparts

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from marchland.edits.changes import Change
 from marchland.gui.session import Outcome
+from marchland.gui.workspaces import WORKSPACES
 
 LEFT, RIGHT, MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
@@ -154,6 +155,11 @@ class User:
     def reach(self, widget):
         """Turns to the tab that holds a widget, and scrolls to it."""
         self._top()
+        page = self.panels.key_of(widget)
+        if page and page not in self.panels.workspace.pages:
+            self.enter(next(each.title for each in WORKSPACES.values() if page in each.pages))
+        if self.panels.below.isAncestorOf(widget) and self.panels.below.isHidden():
+            self.menu("below")
         ancestors = [widget]
         while ancestors[-1].parentWidget():
             ancestors.append(ancestors[-1].parentWidget())
@@ -170,8 +176,18 @@ class User:
         assert widget.isEnabled()
         return widget
 
+    def enter(self, workspace):
+        self.turn_to(self.window.view_bar.workspaces, workspace)
+
+    def overlay(self, title):
+        """Picks an overlay of this workspace, and gives its washes."""
+        self.choose(self.window.view_bar.lens, title)
+        self.wait(lambda: self.window.kit.lenses.ready)
+        return self.window.kit.lenses.washes
+
     def turn_to(self, bar: QTabBar, title):
-        index = [bar.tabText(each) for each in range(bar.count())].index(title)
+        QApplication.processEvents()
+        index = [bar.isTabVisible(each) and bar.tabText(each) for each in range(bar.count())].index(title)
         if index != bar.currentIndex():
             self.click_in(bar, bar.tabRect(index).center())
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import NoReturn
 
-from marchland.api import MarchlandWarning
+from marchland.api.maps import MarchlandWarning
 from marchland.cli import borders, check, convert, features, info, labels, new, render, rules, window
 from marchland.cli.options import plain
 from marchland.errors import MarchlandError

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from marchland.api import Map, open_map
+from marchland.api.maps import Map, open_map
 from marchland.errors import MarchlandError
 from marchland.formats.edit_lists import read_edit_list
 from marchland.world.world import HISTORIES

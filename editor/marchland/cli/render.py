@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from marchland.api import STYLES
+from marchland.api.maps import STYLES
 from marchland.cli.options import add_map_arguments, map_from, report
 
 SUMMARY = "draw a map as PNG, SVG or PDF"

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from marchland.api import describe_rules
+from marchland.api.maps import describe_rules
 from marchland.cli.options import add_json_option, columns, report
 from marchland.rules.settings import BORDER_SQ, NUMBERS
 

@@ -4,7 +4,7 @@ import warnings
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from marchland.api import MarchlandWarning, world_of
+from marchland.api.maps import MarchlandWarning, world_of
 from marchland.assets import sample_paths
 from marchland.cli.options import add_map_options, map_from
 from marchland.errors import MarchlandError

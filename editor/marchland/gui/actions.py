@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from marchland.atlas.layout import SMALLEST_EXACT
 from marchland.edits.autonaming import RerollLabels
 from marchland.edits.rules import AcceptBorders
-from marchland.gui import commands, name_commands
+from marchland.gui import commands, name_commands, theme
 from marchland.gui.panels.features import name_everything
 from marchland.gui.toolbox import TOOL_GROUPS
 from marchland.gui.tools.kit import LARGEST_BRUSH
 from marchland.gui.tools.tool import Tool
+from marchland.gui.workspaces import WORKSPACES
 
 if TYPE_CHECKING:
     from marchland.gui.window import Window
@@ -73,6 +74,27 @@ def _layer(layer: str, text: str, key: str) -> Action:
         (key,),
         checked=shown,
         in_passing=True,
+    )
+
+
+def _workspace(key: str) -> Action:
+    workspace = WORKSPACES[key]
+    return Action(
+        f"workspace.{key}",
+        workspace.title,
+        lambda w: w.panels.enter(key),
+        (workspace.shortcut,),
+        checked=lambda w: w.panels.workspace_key == key,
+        tip=workspace.tip,
+    )
+
+
+def _appearance(key: str) -> Action:
+    return Action(
+        f"appearance.{key}",
+        theme.APPEARANCES[key],
+        lambda _: theme.choose_appearance(key),
+        checked=lambda _: theme.appearance() == key,
     )
 
 
@@ -222,7 +244,19 @@ MENUS: dict[str, list[list[Action]]] = {
                 ("F9",),
                 checked=lambda w: not w.panels.left.isHidden(),
             ),
+            Action(
+                "below",
+                "P&lots",
+                lambda w: w.panels.show_below(w.panels.below.isHidden()),
+                ("F4",),
+                lambda w: w.panels.has_below,
+                lambda w: not w.panels.below.isHidden(),
+                tip="The panels below the map",
+            ),
+            Action("reset_layout", "Reset the la&yout", lambda w: w.panels.reset()),
         ],
+        [*map(_workspace, WORKSPACES)],
+        [*map(_appearance, theme.APPEARANCES)],
     ],
     "&Map": [
         [
@@ -235,14 +269,14 @@ MENUS: dict[str, list[list[Action]]] = {
             Action(
                 "accept", "&Accept borders", lambda w: w.session.perform("Accept borders", AcceptBorders())
             ),
-            Action("problems", "Show pro&blems", lambda w: w.panels.reveal(w.panels.problems)),
+            Action("problems", "Show pro&blems", lambda w: w.panels.reveal("problems")),
         ],
     ],
     "&Names": [
         [
-            Action("names", "&Show the names", lambda w: w.panels.reveal(w.panels.names)),
-            Action("play", "&Play a nation", lambda w: w.panels.reveal(w.panels.play)),
-            Action("name_rules", "Rules of &names", lambda w: w.panels.reveal(w.panels.name_rules)),
+            Action("names", "&Show the names", lambda w: w.panels.reveal("names")),
+            Action("play", "&Play a nation", lambda w: w.panels.reveal("play")),
+            Action("name_rules", "Rules of &names", lambda w: w.panels.reveal("name_rules")),
             Action("name_all", "Name &everything", lambda w: name_everything(w.kit)),
             Action(
                 "reroll",

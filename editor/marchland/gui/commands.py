@@ -90,7 +90,7 @@ def step_size(window: "Window", step: int) -> None:
 
 def rename(window: "Window") -> None:
     panel = window.panels.tile
-    window.panels.reveal(panel)
+    window.panels.reveal("tile")
     box = panel.city.name if window.session.tile in window.session.world.cities else panel.label
     panel.ensureWidgetVisible(box)
     box.setFocus()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QToolBar
 
 from marchland.gui import preferences
 from marchland.gui.actions import ACTIONS, MENUS, RECENT_AFTER, TOOL_ACTIONS, Action
-from marchland.gui.theme import icon
+from marchland.gui.theme import set_icon
 from marchland.gui.widgets import finish_typing, menu_text, tooltip
 
 if TYPE_CHECKING:
@@ -34,15 +34,13 @@ class Menus(QObject):
         self.tool_bar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
         self.tool_bar.setObjectName("tools")
         self.tool_bar.toggleViewAction().setVisible(False)
-        for group in TOOL_ACTIONS:
-            self.tool_bar.addActions([self.actions[action.id] for action in group])
-            self.tool_bar.addSeparator()
-        self.tool_bar.addActions([self.actions["undo"], self.actions["redo"]])
+        self._tools_shown: set[str] = set()
         window.addToolBar(Qt.ToolBarArea.LeftToolBarArea, self.tool_bar)
         session = window.session
         for signal in (session.edited, session.selected, window.kit.changed, window.canvas.layers_changed):
             signal.connect(self.refresh)
         window.toolbox.pointing.tool_changed.connect(self.refresh)
+        window.panels.rearranged.connect(self.refresh)
         self.refresh()
 
     def _make(self, action: Action) -> QAction:
@@ -51,7 +49,7 @@ class Menus(QObject):
         made.setCheckable(action.checked is not None)
         made.setToolTip(tooltip(action.tip))
         if action.icon:
-            made.setIcon(icon(action.icon))
+            set_icon(made, action.icon)
             made.setIconVisibleInMenu(False)
         made.triggered.connect(partial(self._run, action))
         self._window.addAction(made)
@@ -67,6 +65,7 @@ class Menus(QObject):
 
     def refresh(self) -> None:
         window, document = self._window, self._window.session.document
+        self._show_tools()
         for action in ACTIONS:
             if action.enabled:
                 self.actions[action.id].setEnabled(action.enabled(window))
@@ -76,6 +75,23 @@ class Menus(QObject):
             step = f": {document.steps[place].title}" if 0 <= place < len(document.steps) else ""
             self.actions[name].setText(f"&{name.capitalize()}{menu_text(step)[:50]}")
             self.actions[name].setToolTip(tooltip(name.capitalize() + step))
+
+    def _show_tools(self) -> None:
+        """The workspace's own, and the one in hand."""
+        window = self._window
+        wanted = {f"tool.{key}" for key in (*window.panels.workspace.tools, window.toolbox.tool.key)}
+        if wanted == self._tools_shown:
+            return
+        self._tools_shown = wanted
+        for old in self.tool_bar.actions():
+            self.tool_bar.removeAction(old)
+            if old.isSeparator():
+                old.deleteLater()
+        for group in TOOL_ACTIONS:
+            if shown := [self.actions[action.id] for action in group if action.id in wanted]:
+                self.tool_bar.addActions(shown)
+                self.tool_bar.addSeparator()
+        self.tool_bar.addActions([self.actions["undo"], self.actions["redo"]])
 
     def _list_recent(self) -> None:
         self.recent.clear()

@@ -42,7 +42,7 @@ def import_names(window: "Window", path: Path) -> None:
         tell(window, f"{path.name} cannot be imported.", str(error))
         return
     if window.session.perform(f"Import {path.name}", edit):
-        window.panels.reveal(window.panels.names)
+        window.panels.reveal("names")
         window.banner.show_remarks(remarks)
 
 

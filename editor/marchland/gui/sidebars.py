@@ -1,107 +1,122 @@
-"""The panels on either side of the map."""
+"""The panels round the map: shows those of one workspace, and remembers how each was laid out."""
 
-from PySide6.QtCore import Qt
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, get_args
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from marchland.gui.canvas import Canvas
-from marchland.gui.panels.advice import AdvicePanel
-from marchland.gui.panels.history import HistoryPanel
-from marchland.gui.panels.layers import LayersPanel
-from marchland.gui.panels.ledger import LedgerPanel
+from marchland.gui import preferences
+from marchland.gui.pages import PAGES, Pages, Place
 from marchland.gui.panels.minimap import Minimap
-from marchland.gui.panels.name_rules import NameRulesPanel
-from marchland.gui.panels.names import NamesPanel
-from marchland.gui.panels.palette import PalettePanel
-from marchland.gui.panels.play import PlayPanel
-from marchland.gui.panels.players import PlayersPanel
-from marchland.gui.panels.problems import ProblemsPanel
-from marchland.gui.panels.rules import RulesPanel
-from marchland.gui.panels.territory import TerritoryPanel
-from marchland.gui.panels.tile import TilePanel
-from marchland.gui.tools.kit import Kit
+from marchland.gui.widgets import column, tooltip
+from marchland.gui.workspaces import FIRST_WORKSPACE, WORKSPACES, Workspace
 
-LEFT_WIDTH, RIGHT_WIDTH = 280, 300
+if TYPE_CHECKING:
+    from marchland.gui.window import Window
+
+LEFT_WIDTH, RIGHT_WIDTH = 290, 300
+_BELOW_HEIGHT = 290
+Arrangement = dict[str, Any]
 
 
-def _tabs(pages: dict[str, QWidget]) -> QTabWidget:
-    tabs = QTabWidget(usesScrollButtons=False)
-    for title, page in pages.items():
-        tabs.addTab(page, title)
-    return tabs
+class _Slot(QWidget):
+    """Stands in its tab for a panel that may not have been made yet."""
+
+    def __init__(self, make: Callable[[], object]) -> None:
+        super().__init__()
+        self._make = make
+        self.content = column()
+        self.setLayout(self.content)
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self._make()
 
 
-class Sidebars:
-    def __init__(self, kit: Kit, canvas: Canvas) -> None:
-        session = kit.session
-        self.rules, self.palette = RulesPanel(session), PalettePanel(kit)
-        self.players, self.layers = PlayersPanel(kit), LayersPanel(session, canvas)
-        self.tile, self.territory = TilePanel(session), TerritoryPanel(session, kit)
-        self.problems, self.history = ProblemsPanel(session), HistoryPanel(session)
-        self.names = NamesPanel(kit)
-        self.minimap = Minimap(session, canvas)
-        self.name_rules, self.ledger = NameRulesPanel(session), LedgerPanel(session)
-        self.play, self.advice = PlayPanel(kit), AdvicePanel(kit)
-        rules = _tabs({"Borders": self.rules, "Place names": self.name_rules})
-        rules.setObjectName("inner")
-        self.left = _tabs(
-            {
-                "Rules": rules,
-                "Palette": self.palette,
-                "Players": self.players,
-                "Names": self.names,
-                "Layers": self.layers,
-            }
+class _Signals(QObject):
+    rearranged = Signal()
+
+
+def _splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
+    made = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
+    for index, (part, stretch) in enumerate(parts):
+        made.addWidget(part)
+        made.setStretchFactor(index, stretch)
+    return made
+
+
+def _remembered() -> Arrangement:
+    try:
+        found = json.loads(str(preferences.store().value("layout", "{}")))
+    except ValueError:
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+class Sidebars(Pages):
+    def __init__(self, window: "Window", middle: QWidget) -> None:
+        super().__init__(window)
+        self.rearranged = _Signals(window).rearranged
+        self.minimap = Minimap(window.session, window.canvas)
+        self._tabs: dict[Place, QTabWidget] = {
+            place: QTabWidget(usesScrollButtons=False) for place in get_args(Place)
+        }
+        self._slots = {key: _Slot(partial(getattr, self, key)) for key in PAGES}
+        for key, page in PAGES.items():
+            tabs = self._tabs[page.place]
+            tabs.setTabToolTip(tabs.addTab(self._slots[key], page.title), tooltip(page.tip))
+        self.left, self.below = self._tabs["left"], self._tabs["below"]
+        vertical = Qt.Orientation.Vertical
+        self.right = _splitter(
+            vertical, (self._tabs["inspector"], 5), (self._tabs["lists"], 4), (self.minimap, 0)
         )
-        self._inspector = _tabs({"Tile": self.tile, "Play": self.play})
-        self._lists = _tabs({"Territory": self.territory, "Problems": self.problems, "History": self.history})
-        self._play_lists = {"Advice": self.advice, "Ledger": self.ledger}
-        for title, page in self._play_lists.items():
-            self._lists.addTab(page, title)
-        self._inspector.currentChanged.connect(lambda _: self._rearrange())
-        self._show_lists()
-        self.right = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
-        for part, share in ((self._inspector, 5), (self._lists, 4), (self.minimap, 0)):
-            self.right.addWidget(part)
-            self.right.setStretchFactor(self.right.count() - 1, share)
-        self.right.setSizes([400, 270, 170])
-        self._put_aside = [640, 200, 0], False
+        self._middle = _splitter(vertical, (middle, 1), (self.below, 0))
+        self.whole = _splitter(Qt.Orientation.Horizontal, (self.left, 0), (self._middle, 1), (self.right, 0))
         self.left.setMinimumWidth(LEFT_WIDTH - 10)
         self.right.setMinimumWidth(RIGHT_WIDTH - 10)
-        self.problems.counted.connect(self._count_problems)
+        self._arrangements = _remembered()
+        wanted = self._arrangements.get("workspace")
+        self.workspace_key = wanted if isinstance(wanted, str) and wanted in WORKSPACES else FIRST_WORKSPACE
+        self._arrange()
 
-    def _count_problems(self, count: int) -> None:
-        self._lists.setTabText(
-            self._lists.indexOf(self.problems), f"Problems ({count})" if count else "Problems"
-        )
+    @property
+    def workspace(self) -> Workspace:
+        return WORKSPACES[self.workspace_key]
 
-    def reveal(self, panel: QWidget) -> None:
-        for side in (self.left, self.right):
-            side.show()
-        self.bring_forward(panel)
+    def adopt(self, key: str, panel: QWidget) -> None:
+        self._slots[key].content.addWidget(panel)
+        panel.show()
 
-    def bring_forward(self, panel: QWidget) -> None:
-        if panel in self._play_lists.values():
-            self.bring_forward(self.play)
-        elif panel is self.problems:
-            self.bring_forward(self.tile)
-        for tabs in (self.left, *self.left.findChildren(QTabWidget), self._inspector, self._lists):
-            for page in map(tabs.widget, range(tabs.count())):
-                if page and (page is panel or page.isAncestorOf(panel)):
-                    tabs.setCurrentWidget(page)
+    def retitle(self, key: str, title: str) -> None:
+        tabs = self._tabs[PAGES[key].place]
+        tabs.setTabText(tabs.indexOf(self._slots[key]), title)
 
-    def _rearrange(self) -> None:
-        """Tile and Play each keep a column of their own. Play is long, so it starts without the minimap."""
-        sizes, with_minimap = self._put_aside
-        self._put_aside = self.right.sizes(), not self.minimap.isHidden()
-        self._show_lists()
-        self.minimap.setVisible(with_minimap)
-        self.right.setSizes(sizes)
+    def key_of(self, widget: QWidget) -> str | None:
+        """The page that holds a widget."""
+        return next((key for key, slot in self._slots.items() if slot.isAncestorOf(widget)), None)
 
-    def _show_lists(self) -> None:
-        """There is no room for all of them, so Play brings its own in place of the Problems."""
-        playing = self._inspector.currentWidget() is self.play
-        for page in (self.problems, *self._play_lists.values()):
-            self._lists.setTabVisible(self._lists.indexOf(page), playing == (page is not self.problems))
+    def enter(self, workspace_key: str) -> None:
+        if workspace_key != self.workspace_key:
+            self._put_aside()
+            self.workspace_key = workspace_key
+            self._arrange()
+
+    def reveal(self, key: str) -> None:
+        self.left.show()
+        self.right.show()
+        self.bring_forward(key)
+
+    def bring_forward(self, key: str) -> None:
+        """Goes to another workspace only if this one lacks the page."""
+        if key not in self.workspace.pages:
+            self.enter(next(name for name, each in WORKSPACES.items() if key in each.pages))
+        tabs = self._tabs[PAGES[key].place]
+        tabs.setCurrentWidget(self._slots[key])
+        if tabs is self.below:
+            self.show_below(True)
 
     def toggle(self) -> None:
         shown = self.left.isHidden()
@@ -110,3 +125,74 @@ class Sidebars:
 
     def toggle_minimap(self) -> None:
         self.minimap.setVisible(self.minimap.isHidden())
+
+    @property
+    def has_below(self) -> bool:
+        return any(PAGES[key].place == "below" for key in self.workspace.pages)
+
+    def show_below(self, shown: bool) -> None:
+        opening = shown and self.below.isHidden()
+        self.below.setVisible(shown and self.has_below)
+        if opening:
+            self._middle.setSizes([max(self._middle.height() - _BELOW_HEIGHT, 1), _BELOW_HEIGHT])
+        self.rearranged.emit()
+
+    def remember(self) -> None:
+        self._put_aside()
+        preferences.store().setValue(
+            "layout", json.dumps(self._arrangements | {"workspace": self.workspace_key})
+        )
+
+    def reset(self) -> None:
+        self._arrangements = {}
+        self.left.show()
+        self.right.show()
+        self._arrange()
+
+    def _splitters(self) -> dict[str, QSplitter]:
+        return {"whole": self.whole, "middle": self._middle, "right": self.right}
+
+    def _put_aside(self) -> None:
+        self._arrangements[self.workspace_key] = {
+            "front": [
+                key
+                for key, slot in self._slots.items()
+                if self._tabs[PAGES[key].place].currentWidget() is slot
+            ],
+            "minimap": not self.minimap.isHidden(),
+            "below": not self.below.isHidden(),
+            **{name: splitter.sizes() for name, splitter in self._splitters().items()},
+        }
+
+    def _arrange(self) -> None:
+        workspace, kept = self.workspace, self._arrangements.get(self.workspace_key)
+        kept = kept if isinstance(kept, dict) else {}
+        front = kept["front"] if isinstance(kept.get("front"), list) else []
+        self.minimap.setVisible(bool(kept.get("minimap", workspace.minimap)))
+        self.below.setVisible(self.has_below and bool(kept.get("below")))
+        for place, tabs in self._tabs.items():
+            here = [key for key in workspace.pages if PAGES[key].place == place]
+            # The front tab first, or hiding the old one would bring up, and so make, each next panel.
+            for key in sorted(here, key=lambda key: key not in front)[:1]:
+                tabs.setTabVisible(tabs.indexOf(self._slots[key]), True)
+                tabs.setCurrentWidget(self._slots[key])
+            for key in (key for key, page in PAGES.items() if page.place == place and here):
+                tabs.setTabVisible(tabs.indexOf(self._slots[key]), key in here)
+        width, height = self.whole.width(), self.whole.height()
+        usual = {
+            "whole": [LEFT_WIDTH, max(width - LEFT_WIDTH - RIGHT_WIDTH, 1), RIGHT_WIDTH],
+            "middle": [max(height - _BELOW_HEIGHT, 1), _BELOW_HEIGHT],
+            "right": [440, 250, 150] if workspace.minimap else [640, 200, 150],
+        }
+        for name, splitter in self._splitters().items():
+            sizes = kept.get(name)
+            if not (isinstance(sizes, list) and len(sizes) == splitter.count()):
+                sizes = usual[name]
+            # A part that was hidden has no size on record.
+            splitter.setSizes(
+                [
+                    size if isinstance(size, int) and 0 < size < 2**16 else default
+                    for size, default in zip(sizes, usual[name], strict=True)
+                ]
+            )
+        self.rearranged.emit()

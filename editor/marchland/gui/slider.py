@@ -88,21 +88,21 @@ class Slider(QAbstractSlider):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.mark is not None:
-                painter.setPen(pen(theme.HINT, 1.5))
+                painter.setPen(pen(theme.colours().hint, 1.5))
                 painter.drawLine(
                     QPointF(self.x_of(self.mark), 1.5), QPointF(self.x_of(self.mark), self.height() - 1.5)
                 )
             painter.setPen(Qt.PenStyle.NoPen)
             for end, paint in (
-                (self.width(), theme.RAISED),
-                (knob, theme.ACCENT if self.isEnabled() else theme.FAINT),
+                (self.width(), theme.colours().raised),
+                (knob, theme.colours().accent if self.isEnabled() else theme.colours().faint),
             ):
                 painter.setBrush(colour(paint))
                 painter.drawRoundedRect(QRectF(0, middle - 2, end, 4), 2, 2)
             if self.hasFocus():
-                painter.setBrush(colour(theme.ACCENT, 0.25))
+                painter.setBrush(colour(theme.colours().accent, 0.25))
                 painter.drawEllipse(QPointF(knob, middle), _INSET, _INSET)
-            painter.setBrush(colour(theme.CREAM if self.isEnabled() else theme.FAINT))
+            painter.setBrush(colour(theme.colours().knob if self.isEnabled() else theme.colours().faint))
             painter.drawEllipse(QPointF(knob, middle), _KNOB, _KNOB)
 
 

@@ -1,24 +1,59 @@
-"""The dark frame round the map."""
+"""Dresses the application in the light or the dark scheme."""
 
+from dataclasses import asdict
 from functools import cache
 from string import Template
 
-from PySide6.QtCore import QByteArray, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QIcon, QPalette, QPixmap
+from PySide6.QtCore import QByteArray, QObject, QRectF, Qt
+from PySide6.QtGui import QAction, QColor, QFont, QIcon, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from marchland.assets import RESOURCES
 from marchland.atlas import palette
 from marchland.atlas.drawing import blank_image, colour, painting
 from marchland.atlas.fonts import SANS, SERIF, load_fonts
+from marchland.gui import preferences
+from marchland.gui.schemes import DARK, LIGHT, Colours
 from marchland.rules.ruleset import Colour
 
-BAR, PANEL, FIELD, RULE, RAISED = "#1b1f25", "#252a32", "#181b20", "#363d48", "#414956"
-TEXT, HINT, FAINT, ACCENT, CREAM = "#e3e6ea", "#98a1ae", "#68717e", "#dfb168", "#f1e7d0"
-GAIN, LOSS = "#8fcf9b", "#ec8577"
+APPEARANCES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 _ICONS = RESOURCES / "icons"
-_ICON_INK = b"#b4bcc8"
+_ICON_NAME = "icon_name"
+_worn = DARK
+
+
+def colours() -> Colours:
+    """Ask again on a `PaletteChange` event: the scheme can change while the window is open."""
+    return _worn
+
+
+def appearance() -> str:
+    chosen = preferences.store().value("appearance")
+    return chosen if isinstance(chosen, str) and chosen in APPEARANCES else "system"
+
+
+def choose_appearance(chosen: str) -> None:
+    preferences.store().setValue("appearance", chosen)
+    _follow_scheme()
+
+
+def _wanted() -> Colours:
+    chosen = appearance()
+    if chosen == "system":
+        return LIGHT if QApplication.styleHints().colorScheme() == Qt.ColorScheme.Light else DARK
+    return LIGHT if chosen == "light" else DARK
+
+
+def _follow_scheme() -> None:
+    application = QApplication.instance()
+    if isinstance(application, QApplication) and _wanted() != _worn:
+        _wear(application, _wanted())
+        apply_style_sheet(application)
+        for top in application.topLevelWidgets():
+            for each in top.findChildren(QObject):
+                if isinstance(each, QAction | QAbstractButton) and (name := each.property(_ICON_NAME)):
+                    set_icon(each, name)
 
 
 def apply_theme(application: QApplication) -> None:
@@ -27,29 +62,34 @@ def apply_theme(application: QApplication) -> None:
     font = QFont(SANS)
     font.setPixelSize(12)
     application.setFont(font)
-    role = QPalette.ColorRole
-    colours = QPalette(QColor(PANEL))
-    for paint, roles in {
-        PANEL: (role.Window, role.Button, role.AlternateBase),
-        FIELD: (role.Base, role.ToolTipBase),
-        TEXT: (role.WindowText, role.Text, role.ButtonText, role.ToolTipText, role.HighlightedText),
-        FAINT: (role.PlaceholderText,),
-        "#54492f": (role.Highlight,),
-        ACCENT: (role.Link, role.Accent),
-    }.items():
-        for each in roles:
-            colours.setColor(each, QColor(paint))
-    for each in (role.WindowText, role.Text, role.ButtonText):
-        colours.setColor(QPalette.ColorGroup.Disabled, each, QColor(FAINT))
-    application.setPalette(colours)
+    _wear(application, _wanted())
     application.setWindowIcon(icon("marchland", (32, 128)))
+    application.styleHints().colorSchemeChanged.connect(lambda _: _follow_scheme())
+
+
+def _wear(application: QApplication, scheme: Colours) -> None:
+    global _worn
+    _worn, role = scheme, QPalette.ColorRole
+    made = QPalette(QColor(scheme.panel))
+    for paint, roles in (
+        (scheme.panel, (role.Window, role.Button, role.AlternateBase)),
+        (scheme.field, (role.Base, role.ToolTipBase)),
+        (scheme.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText, role.HighlightedText)),
+        (scheme.faint, (role.PlaceholderText,)),
+        (scheme.highlight, (role.Highlight,)),
+        (scheme.accent, (role.Link, role.Accent)),
+    ):
+        for each in roles:
+            made.setColor(each, QColor(paint))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        made.setColor(QPalette.ColorGroup.Disabled, each, QColor(scheme.faint))
+    application.setPalette(made)
 
 
 def apply_style_sheet(application: QApplication) -> None:
-    names = {name: value for name, value in globals().items() if name.isupper() and isinstance(value, str)}
     sheet = Template((RESOURCES / "theme.qss").read_text("utf-8"))
     application.setStyleSheet(
-        sheet.substitute(names, SERIF=SERIF, ICONS=_ICONS.as_posix().replace('"', '\\"'))
+        sheet.substitute(asdict(_worn), serif=SERIF, icons=_ICONS.as_posix().replace('"', '\\"'))
     )
 
 
@@ -60,15 +100,29 @@ def _rendered(svg: bytes, side: int) -> QPixmap:
     return QPixmap.fromImage(image)
 
 
-@cache
 def icon(name: str, sides: tuple[int, ...] = (16, 20, 32, 40)) -> QIcon:
     """Lit when its button is checked."""
+    return _icon(name, sides, _worn)
+
+
+def set_icon(control: QAction | QAbstractButton, name: str) -> None:
+    """The icon follows the scheme."""
+    control.setProperty(_ICON_NAME, name)
+    control.setIcon(icon(name))
+
+
+@cache
+def _icon(name: str, sides: tuple[int, ...], scheme: Colours) -> QIcon:
     svg = (_ICONS / f"{name}.svg").read_bytes()
+    # The files are drawn in the dark scheme's ink.
+    plain, lit, dim = (
+        svg.replace(DARK.icon.encode(), ink.encode()) for ink in (scheme.icon, scheme.accent, scheme.handle)
+    )
     made = QIcon()
     for side in sides:
-        made.addPixmap(_rendered(svg, side))
-        made.addPixmap(_rendered(svg.replace(_ICON_INK, ACCENT.encode()), side), state=QIcon.State.On)
-        made.addPixmap(_rendered(svg.replace(_ICON_INK, b"#4f5763"), side), QIcon.Mode.Disabled)
+        made.addPixmap(_rendered(plain, side))
+        made.addPixmap(_rendered(lit, side), state=QIcon.State.On)
+        made.addPixmap(_rendered(dim, side), QIcon.Mode.Disabled)
     return made
 
 

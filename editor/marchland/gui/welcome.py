@@ -29,7 +29,7 @@ _PAUSE = 150
 def _card(picture: QImage | None) -> QIcon:
     image = blank_image(2 * _CARD.width(), 2 * _CARD.height())
     with painting(image) as painter:
-        painter.fillRect(image.rect(), colour(theme.PANEL))
+        painter.fillRect(image.rect(), colour(theme.colours().panel))
         if picture:
             target = QRectF(picture.rect())
             target.setSize(

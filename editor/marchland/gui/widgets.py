@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from marchland.gui.theme import icon, swatch_icon
+from marchland.gui.theme import set_icon, swatch_icon
 from marchland.limits import MAX_NAME_LENGTH
 from marchland.world.pieces import NOBODY
 from marchland.world.world import World
@@ -110,7 +110,7 @@ def button(text: str, action: Callable[[], object], tip: str = "") -> QPushButto
 
 def icon_button(name: str, tip: str, action: Callable[[], object]) -> QToolButton:
     made = QToolButton()
-    made.setIcon(icon(name))
+    set_icon(made, name)
     made.setIconSize(QSize(16, 16))
     made.setProperty("role", "tight")
     made.setAccessibleName(tip)
@@ -330,6 +330,11 @@ class Choice(QComboBox):
             self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 420))
             if any(option[1] == value for option in options):
                 self.show_value(value)
+
+    def explain(self, tips: Iterable[str]) -> None:
+        """A tooltip for each option."""
+        for index, tip in enumerate(tips):
+            self.setItemData(index, tooltip(tip), Qt.ItemDataRole.ToolTipRole)
 
     def show_value(self, value: object) -> None:
         self.setCurrentIndex(

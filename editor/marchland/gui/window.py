@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter
+from PySide6.QtWidgets import QMainWindow
 
 from marchland.atlas.frame import usual_layers
 from marchland.gui import preferences
@@ -16,13 +16,14 @@ from marchland.gui.opening import Opening
 from marchland.gui.options_bar import OptionsBar
 from marchland.gui.saving import Saving
 from marchland.gui.session import Outcome, Session
-from marchland.gui.sidebars import LEFT_WIDTH, RIGHT_WIDTH, Sidebars
+from marchland.gui.sidebars import Sidebars
 from marchland.gui.slider import Slider
 from marchland.gui.status import Status
 from marchland.gui.toolbox import Toolbox
 from marchland.gui.tools.kit import Kit
+from marchland.gui.view_bar import ViewBar
 from marchland.gui.welcome import Welcome
-from marchland.gui.widgets import column, finish_typing, holder, is_enter
+from marchland.gui.widgets import column, finish_typing, holder, is_enter, row
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".ppm", ".pgm")
 _USUAL_SIZE = QSize(1600, 900)
@@ -39,12 +40,16 @@ class Window(QMainWindow):
         self.toolbox: Toolbox = Toolbox(self.kit, self.canvas)
         self.saving: Saving = Saving(self, self.session)
         self.opening: Opening = Opening(self, self.session, self.saving)
-        self.panels: Sidebars = Sidebars(self.kit, self.canvas)
         self.options = OptionsBar(self.kit, self.toolbox.paste)
         self.banner = Banner(self.session, self.opening.locate_ruleset, self.opening.cancel)
         self.welcome: Welcome = Welcome(
             self.session.background, self.opening.new_map, self.opening.choose_map
         )
+        self.maps = row(self.canvas, spacing=0)
+        middle = column(self.options, self.banner, self.maps, self.welcome, spacing=0)
+        middle.setStretchFactor(self.maps, 1)
+        self.panels: Sidebars = Sidebars(self, holder(middle))
+        self.view_bar = ViewBar(self.kit, self.panels)
         self.status = Status(self.session, self.canvas)
         self.menus = Menus(self)
         self._lay_out()
@@ -53,14 +58,11 @@ class Window(QMainWindow):
         self._show_tool()
 
     def _lay_out(self) -> None:
-        middle = column(self.options, self.banner, self.canvas, self.welcome, spacing=0)
-        middle.setStretchFactor(self.canvas, 1)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for part in (self.panels.left, holder(middle), self.panels.right):
-            splitter.addWidget(part)
-        splitter.setStretchFactor(1, 1)
-        splitter.setSizes([LEFT_WIDTH, 400, RIGHT_WIDTH])
-        self.setCentralWidget(splitter)
+        self.setCentralWidget(self.panels.whole)
+        if self.menuBar().isNativeMenuBar():
+            self.addToolBar("View").addWidget(self.view_bar)
+        else:
+            self.menuBar().setCornerWidget(self.view_bar)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         geometry = preferences.store().value("geometry")
@@ -83,19 +85,13 @@ class Window(QMainWindow):
         self.welcome.chosen.connect(self.opening.open_map)
         pointing.hovered.connect(self.status.show_tile)
         pointing.tool_changed.connect(self._show_tool)
-        panels.rules.ruleset_wanted.connect(self.opening.use_ruleset)
-        panels.palette.picked.connect(self._take_up_brush)
-        playing = self.kit.playing
+        playing, lenses = self.kit.playing, self.kit.lenses
         self.canvas.dressers += [playing.dressed, self.kit.geography.dressed]
-        self.canvas.decorations += [playing.paint, panels.names.paint_chosen]
-        self.canvas.legends.append(playing.paint_legend)
-        for signal in (panels.names.highlighted, playing.changed, playing.pointed):
+        self.canvas.decorations += [lenses.paint, playing.paint]
+        self.canvas.legends += [lenses.paint_legend, playing.paint_legend]
+        for signal in (lenses.changed, playing.changed, playing.pointed):
             signal.connect(self.canvas.redraw)
         playing.changed.connect(panels.minimap.update)
-        panels.advice.chosen.connect(self._take_advice)
-        panels.names.tile_wanted.connect(self.go_to)
-        panels.problems.tile_wanted.connect(self.go_to)
-        panels.tile.why.tile_wanted.connect(self.go_to)
 
     @property
     def in_gesture(self) -> bool:
@@ -112,7 +108,7 @@ class Window(QMainWindow):
         self.canvas.show_tile(tile)
         self.session.select_tile(tile)
 
-    def _take_advice(self, tile: int, layer: str) -> None:
+    def take_advice(self, tile: int, layer: str) -> None:
         self.panels.play.offers.wanted_layer = layer
         self.go_to(tile)
 
@@ -120,7 +116,7 @@ class Window(QMainWindow):
         self.welcome.hide()
         self.canvas.show_layer("starts", "starts" in usual_layers(self.session.world))
         if self.session.world.toponymy == "structural":
-            self.panels.bring_forward(self.panels.play)
+            self.panels.bring_forward("play")
 
     def _show_title(self) -> None:
         session, name = self.session, self.session.world.scenario.name
@@ -133,9 +129,9 @@ class Window(QMainWindow):
         self.options.show_tool(tool)
         self.status.advise(tool.hint)
         if tool.paints and self.kit.material.kind != "knowledge":
-            self.panels.bring_forward(self.panels.palette)
+            self.panels.bring_forward("palette")
 
-    def _take_up_brush(self) -> None:
+    def take_up_brush(self) -> None:
         if not self.toolbox.tool.paints or self.toolbox.tool.key == "picker":
             self.toolbox.use("brush")
 
@@ -155,7 +151,7 @@ class Window(QMainWindow):
         elif path.suffix.lower() in (".csv", ".json"):
             import_names(self, path)
         elif path.suffix.lower() in _PICTURES:
-            self.panels.reveal(self.panels.layers)
+            self.panels.reveal("layers")
             self.panels.layers.tracing.load(path)
         else:
             self.opening.open_map(path)
@@ -166,5 +162,6 @@ class Window(QMainWindow):
             event.ignore()
             return
         preferences.store().setValue("geometry", self.saveGeometry())
+        self.panels.remember()
         self.saving.autosave.discard()
         self.session.background.close()

@@ -1,6 +1,6 @@
 import json
 
-from marchland.api import open_map
+from marchland.api.maps import open_map
 from marchland.cli.main import main
 from tests.support.handmade_files import save_text, written
 from tests.support.no_freeciv import data_folder  # noqa: F401

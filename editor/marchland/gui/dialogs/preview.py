@@ -83,7 +83,7 @@ class Preview(QWidget):
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colour(theme.FIELD))
+            painter.fillRect(self.rect(), colour(theme.colours().field))
             if not self._image.isNull():
                 target = QRectF(
                     0,

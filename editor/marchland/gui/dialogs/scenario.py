@@ -51,7 +51,9 @@ class ScenarioDialog(Dialog):
         for index, key in enumerate(self.keys):
             name = QTableWidgetItem(key)
             name.setFlags(Qt.ItemFlag.ItemIsEnabled)
-            name.setForeground(QColor(theme.TEXT if key in world.settings else theme.HINT))
+            name.setForeground(
+                QColor(theme.colours().text if key in world.settings else theme.colours().hint)
+            )
             self.settings.setItem(index, 0, name)
             self.settings.setItem(index, 1, QTableWidgetItem(_written(world.settings.get(key))))
         self.remark = label(role="notice", wrap=True)

@@ -31,6 +31,6 @@ class HistoryPanel(QListWidget):
             for place, title in enumerate(titles):
                 self.item(place).setText(title)
                 self.item(place).setForeground(
-                    QColor(theme.TEXT if place <= document.position else theme.FAINT)
+                    QColor(theme.colours().text if place <= document.position else theme.colours().faint)
                 )
             self.setCurrentRow(document.position)

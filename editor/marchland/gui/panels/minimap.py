@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from marchland.atlas.drawing import colour, pen
 from marchland.atlas.outlines import tiles_image
 from marchland.atlas.overview import political_image
-from marchland.gui import theme
 from marchland.gui.canvas import Canvas
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.session import Session
@@ -61,7 +60,7 @@ class Minimap(QWidget):
                 painter.drawImage(
                     rect, tiles_image(frame.world.grid, wash.tiles, colour(wash.paint, wash.alpha))
                 )
-            painter.fillPath(whole.subtracted(seen), colour(theme.BAR, 0.42))
+            painter.fillPath(whole.subtracted(seen), colour("#1b1f25", 0.42))
             painter.strokePath(seen.simplified(), pen("#fff3d6", 1.4))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -178,8 +178,8 @@ class NamesPanel(QWidget):
         world = self._session.world
         item = QTreeWidgetItem([" ".join(name.text.split()), "locked " * name.locked + kind_of(name)])
         item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        item.setForeground(0, QColor(theme.FAINT if name.hidden else theme.TEXT))
-        item.setForeground(1, QColor(theme.HINT))
+        item.setForeground(0, QColor(theme.colours().faint if name.hidden else theme.colours().text))
+        item.setForeground(1, QColor(theme.colours().hint))
         item.setIcon(
             0,
             theme.swatch_icon(

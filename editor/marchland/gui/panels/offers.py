@@ -28,8 +28,8 @@ def offer_item(title: str, offer: Offer) -> QTreeWidgetItem:
     ]
     item = QTreeWidgetItem([f"{title}: {offer.refusal}"] if offer.refusal else [title, *figures])
     for index in range(item.columnCount()):
-        ink = theme.GAIN if index == len(figures) and len(offer.gained) else theme.TEXT
-        item.setForeground(index, QColor(theme.FAINT if offer.refusal else ink))
+        ink = theme.colours().gain if index == len(figures) and len(offer.gained) else theme.colours().text
+        item.setForeground(index, QColor(theme.colours().faint if offer.refusal else ink))
         item.setToolTip(
             index, tooltip(sentence(offer.refusal) if offer.refusal else LAYER_SUMMARIES[offer.layer])
         )

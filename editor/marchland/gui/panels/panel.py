@@ -29,4 +29,6 @@ class Refresher(QObject):
     def eventFilter(self, _panel: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
             self._refresh()
+        elif event.type() == QEvent.Type.PaletteChange:
+            self._run()
         return False

@@ -73,7 +73,16 @@ class TerritoryPanel(QWidget):
                 ),
             )
             item.setToolTip(2, tooltip(f"{territory.land:,} land and {territory.water:,} water"))
-            item.setForeground(3, QColor(theme.GAIN if change > 0 else theme.LOSS if change else theme.HINT))
+            item.setForeground(
+                3,
+                QColor(
+                    theme.colours().gain
+                    if change > 0
+                    else theme.colours().loss
+                    if change
+                    else theme.colours().hint
+                ),
+            )
         claimed = sum(each.tiles for each in rows.values())
         change = claimed - sum(self._session.loaded_tiles.values())
         summary = f"{claimed:,} of {world.grid.size:,} tiles claimed" + f" ({signed(change)})" * bool(change)

@@ -93,7 +93,14 @@ class WhyPanel(QWidget):
         notes += ["The tile is within its permanent ring"] * claimant.permanent
         for index in range(item.columnCount()):
             item.setForeground(
-                index, QColor(theme.ACCENT if holds else theme.HINT if claimant.obstacle else theme.TEXT)
+                index,
+                QColor(
+                    theme.colours().accent
+                    if holds
+                    else theme.colours().hint
+                    if claimant.obstacle
+                    else theme.colours().text
+                ),
             )
             item.setToolTip(index, tooltip("\n".join(notes)))
             if index:

@@ -10,6 +10,7 @@ from marchland.edits.players import AddPlayer, next_player_number
 from marchland.edits.terrain import paintable_terrains
 from marchland.grid.symmetry import Symmetry, symmetries
 from marchland.gui.geography import Geography
+from marchland.gui.lenses import Lenses
 from marchland.gui.playing import Playing
 from marchland.gui.session import Session
 from marchland.rules.naming import Layer
@@ -61,6 +62,9 @@ class Kit(QObject):
         self.layer: Layer = "place"
         self.label_player = NOBODY
         self.playing = Playing(session)
+        self.lenses = Lenses(session, lambda: (self.player, self.playing.player))
+        for signal in (self.changed, self.playing.changed):
+            signal.connect(self.lenses.follow)
         self.geography = Geography(session)
         self.geography.changed.connect(self.changed)
         session.edited.connect(self._keep_valid)

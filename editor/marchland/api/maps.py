@@ -1,4 +1,4 @@
-"""The Python API. The commands are thin wrappers round it."""
+"""Maps: opening, making, changing and saving them."""
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence

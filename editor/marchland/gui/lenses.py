@@ -1,0 +1,130 @@
+"""The one overlay on the map: worked out off the GUI thread, and drawn with its legend."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QPainter
+
+from marchland.atlas import palette
+from marchland.atlas.frame import Frame, Wash
+from marchland.atlas.furniture import key_sprite, patch
+from marchland.atlas.sprites import Sprite
+from marchland.atlas.washes import WashLayer
+from marchland.errors import MarchlandError
+from marchland.gui.background import Newest
+from marchland.gui.session import Session
+from marchland.gui.widgets import sentence
+from marchland.world.pieces import NOBODY
+from marchland.world.world import Claims, World
+
+_MOST_LEGEND_ROWS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    world: World
+    claims: Claims
+    player: int
+    """The nation in question: the viewer if there is one. NOBODY on a map without players."""
+    viewer: int = NOBODY
+    """The nation whose knowledge is all that may be used, or NOBODY."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lens:
+    key: str
+    title: str
+    help: str
+    washes: Callable[[View], Sequence[Wash]]
+    """Runs off the GUI thread. The legend lists the washes with a meaning, or a MarchlandError's text."""
+    personal: bool = False
+    """Whether it is about one nation, which the legend then names."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Picture:
+    lens: Lens
+    view: View
+    washes: tuple[Wash, ...]
+    remark: str = "Nothing to show"
+
+
+def _picture(lens: Lens, view: View) -> _Picture:
+    try:
+        return _Picture(lens, view, tuple(lens.washes(view)))
+    except MarchlandError as error:
+        return _Picture(lens, view, (), sentence(str(error)))
+
+
+@lru_cache(maxsize=2)
+def _legend(picture: _Picture, ratio: float) -> Sprite:
+    title, view = picture.lens.title, picture.view
+    if picture.lens.personal and view.player != NOBODY:
+        title += f": {view.world.nation_of(view.player)}"
+    listed = [wash for wash in picture.washes if wash.meaning][:_MOST_LEGEND_ROWS]
+    rows = [(patch(wash.paint, palette.SEPIA, wash.alpha), wash.meaning) for wash in listed]
+    return key_sprite(title, rows or [(lambda _: None, picture.remark)], ratio)
+
+
+class Lenses(QObject):
+    changed = Signal()
+    """Another lens is chosen, or its picture has arrived."""
+
+    def __init__(self, session: Session, nations: Callable[[], tuple[int, int]]) -> None:
+        """`nations` gives the one that acts and the one that views."""
+        super().__init__(session)
+        self._session, self._nations = session, nations
+        self._worker = Newest(session.background, self._arrived)
+        self._layer = WashLayer()
+        self._asked: tuple[object, ...] = ()
+        self._shown: _Picture | None = None
+        self.chosen: Lens | None = None
+        session.opened.connect(lambda: self.show(None))
+        session.shown.connect(self.follow)
+
+    @property
+    def ready(self) -> bool:
+        return not self._worker.busy
+
+    @property
+    def washes(self) -> tuple[Wash, ...]:
+        return self._shown.washes if self._shown else ()
+
+    def show(self, lens: Lens | None) -> None:
+        """A lens with the same key takes over without a blank frame."""
+        if not (lens and self.chosen and lens.key == self.chosen.key):
+            self._worker.cancel()
+            self._shown, self._asked = None, ()
+        self.chosen = lens
+        self.follow()
+        self.changed.emit()
+
+    def hide(self, key: str) -> None:
+        if self.chosen and self.chosen.key == key:
+            self.show(None)
+
+    def follow(self) -> None:
+        if self.chosen is None:
+            return
+        latest = self._session.latest
+        actor, viewer = (each if each in latest.world.players else NOBODY for each in self._nations())
+        asked = self.chosen, latest, actor, viewer
+        if asked != self._asked:
+            self._asked = asked
+            view = View(latest.world, latest.claims, actor if viewer == NOBODY else viewer, viewer)
+            self._worker.request(partial(_picture, self.chosen, view))
+
+    def _arrived(self, picture: _Picture) -> None:
+        self._shown = picture
+        self.changed.emit()
+
+    def paint(self, painter: QPainter, frame: Frame) -> None:
+        if self._shown and self._shown.view.world.grid == frame.world.grid:
+            self._layer.draw(painter, frame, self._shown.washes)
+
+    def paint_legend(self, painter: QPainter, frame: Frame) -> None:
+        if self._shown:
+            legend = _legend(self._shown, frame.layout.ratio)
+            legend.stamp(painter, frame.box.left + 10 * frame.layout.ratio, frame.box.bottom - legend.height)

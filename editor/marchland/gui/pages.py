@@ -1,0 +1,139 @@
+"""Every panel, with its title, its place and its wiring. Each is made when it is first wanted."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+from PySide6.QtWidgets import QWidget
+
+from marchland.gui.panels.advice import AdvicePanel
+from marchland.gui.panels.history import HistoryPanel
+from marchland.gui.panels.layers import LayersPanel
+from marchland.gui.panels.ledger import LedgerPanel
+from marchland.gui.panels.name_rules import NameRulesPanel
+from marchland.gui.panels.names import NamesPanel
+from marchland.gui.panels.palette import PalettePanel
+from marchland.gui.panels.play import PlayPanel
+from marchland.gui.panels.players import PlayersPanel
+from marchland.gui.panels.problems import ProblemsPanel
+from marchland.gui.panels.rules import RulesPanel
+from marchland.gui.panels.territory import TerritoryPanel
+from marchland.gui.panels.tile import TilePanel
+
+if TYPE_CHECKING:
+    from marchland.gui.window import Window
+
+Place = Literal["left", "inspector", "lists", "below"]
+Panel = TypeVar("Panel", bound=QWidget)
+
+
+@dataclass(frozen=True)
+class Page:
+    key: str
+    title: str
+    place: Place
+    tip: str
+
+
+PAGES: dict[str, Page] = {}
+"""In the order of their tabs."""
+
+
+def page(
+    title: str, place: Place, tip: str
+) -> Callable[[Callable[["Pages"], Panel]], "cached_property[Panel]"]:
+    def listed(make: Callable[["Pages"], Panel]) -> "cached_property[Panel]":
+        PAGES[make.__name__] = Page(make.__name__, title, place, tip)
+
+        @wraps(make)
+        def placed(pages: "Pages") -> Panel:
+            panel = make(pages)
+            pages.adopt(make.__name__, panel)
+            return panel
+
+        return cached_property(placed)
+
+    return listed
+
+
+class Pages(ABC):
+    def __init__(self, window: "Window") -> None:
+        self._window, self._kit, self._canvas = window, window.kit, window.canvas
+        self._session = window.session
+
+    @abstractmethod
+    def adopt(self, key: str, panel: QWidget) -> None: ...
+
+    @abstractmethod
+    def retitle(self, key: str, title: str) -> None: ...
+
+    @page("Rules", "left", "The ruleset, the history and the border settings")
+    def rules(self) -> RulesPanel:
+        panel = RulesPanel(self._session)
+        panel.ruleset_wanted.connect(self._window.opening.use_ruleset)
+        return panel
+
+    @page("Rules", "left", "How place names move borders")
+    def name_rules(self) -> NameRulesPanel:
+        return NameRulesPanel(self._session)
+
+    @page("Palette", "left", "Terrains, rivers, roads and resources to paint with")
+    def palette(self) -> PalettePanel:
+        panel = PalettePanel(self._kit)
+        panel.picked.connect(self._window.take_up_brush)
+        return panel
+
+    @page("Players", "left", "Nations, governments, techs and alliances")
+    def players(self) -> PlayersPanel:
+        return PlayersPanel(self._kit)
+
+    @page("Names", "left", "Suggested names, and all the names on the map")
+    def names(self) -> NamesPanel:
+        panel = NamesPanel(self._kit)
+        self._canvas.decorations.append(panel.paint_chosen)
+        panel.highlighted.connect(self._canvas.redraw)
+        panel.tile_wanted.connect(self._window.go_to)
+        return panel
+
+    @page("Layers", "left", "What the map shows, its style, and the tracing picture")
+    def layers(self) -> LayersPanel:
+        return LayersPanel(self._session, self._canvas)
+
+    @page("Play", "inspector", "Name places and act as one nation")
+    def play(self) -> PlayPanel:
+        return PlayPanel(self._kit)
+
+    @page("Tile", "inspector", "Why the selected tile has its owner, and what stands on it")
+    def tile(self) -> TilePanel:
+        panel = TilePanel(self._session)
+        panel.why.tile_wanted.connect(self._window.go_to)
+        return panel
+
+    @page("Territory", "lists", "Each nation's cities and tiles")
+    def territory(self) -> TerritoryPanel:
+        return TerritoryPanel(self._session, self._kit)
+
+    @page("Problems", "lists", "What would trouble the server or the players")
+    def problems(self) -> ProblemsPanel:
+        panel = ProblemsPanel(self._session)
+        panel.tile_wanted.connect(self._window.go_to)
+        panel.counted.connect(
+            lambda count: self.retitle("problems", f"Problems ({count})" if count else "Problems")
+        )
+        return panel
+
+    @page("Advice", "lists", "The names that would gain most")
+    def advice(self) -> AdvicePanel:
+        panel = AdvicePanel(self._kit)
+        panel.chosen.connect(self._window.take_advice)
+        return panel
+
+    @page("Ledger", "lists", "What the players have spent on names")
+    def ledger(self) -> LedgerPanel:
+        return LedgerPanel(self._session)
+
+    @page("History", "lists", "Every undo step")
+    def history(self) -> HistoryPanel:
+        return HistoryPanel(self._session)

@@ -1,0 +1,87 @@
+"""Which panels, tools and overlays each job shows."""
+
+from dataclasses import dataclass
+
+from marchland.gui.lenses import Lens
+
+
+@dataclass(frozen=True)
+class Workspace:
+    title: str
+    shortcut: str
+    tip: str
+    pages: tuple[str, ...]
+    tools: tuple[str, ...]
+    """Those in the tool bar. The others still answer to their keys."""
+    lenses: tuple[Lens, ...] = ()
+    minimap: bool = True
+
+
+_PAINTING = ("brush", "line", "rectangle", "fill", "eraser", "picker", "marquee", "wand")
+
+WORKSPACES = {
+    "mapmaking": Workspace(
+        "Mapmaking",
+        "F5",
+        "Paint a map, place starts and name it",
+        pages=(
+            "palette",
+            "players",
+            "names",
+            "layers",
+            "tile",
+            "territory",
+            "problems",
+            "history",
+        ),
+        tools=("select", "city", "base", "unit", "start", "label", "marker", *_PAINTING),
+    ),
+    "tuning": Workspace(
+        "Tuning",
+        "F6",
+        "Change the border settings, and compare and measure what they do",
+        pages=(
+            "rules",
+            "players",
+            "layers",
+            "tile",
+            "territory",
+            "history",
+        ),
+        tools=("select", "city", "base"),
+    ),
+    "planning": Workspace(
+        "Planning",
+        "F7",
+        "Follow a running game, and find where to settle",
+        pages=(
+            "palette",
+            "players",
+            "layers",
+            "tile",
+            "territory",
+            "history",
+        ),
+        tools=("select", "city", "base", "marker", "brush", "fill", "eraser", "picker"),
+    ),
+    "naming": Workspace(
+        "Naming",
+        "F8",
+        "Play the proposal in which place names move borders",
+        pages=(
+            "name_rules",
+            "players",
+            "names",
+            "layers",
+            "play",
+            "tile",
+            "territory",
+            "advice",
+            "ledger",
+            "history",
+        ),
+        tools=("select", "city", "unit", "label", "marquee", "wand"),
+        minimap=False,
+    ),
+}
+FIRST_WORKSPACE = "tuning"
