@@ -27,7 +27,7 @@ from marchland.rules.settings import NUMBERS, Rules
 from marchland.toponymy.feature_names import feature_names
 from marchland.toponymy.features import Feature
 from marchland.toponymy.recognition import recognise
-from marchland.toponymy.visibility import visible_names
+from marchland.vision.names import visible_names
 from marchland.vision.sight import Sight
 from marchland.world.gazetteer import all_names
 from marchland.world.names import CITY, Name

@@ -30,7 +30,7 @@ from marchland.gui.widgets import (
 from marchland.rules.naming import MODES
 from marchland.toponymy.features import Feature
 from marchland.toponymy.offers import Offer, city_offers, offer, offers, options
-from marchland.toponymy.visibility import as_seen
+from marchland.vision.names import as_seen
 from marchland.vision.sight import Sight
 from marchland.world.gazetteer import names_at
 from marchland.world.pieces import NOBODY
