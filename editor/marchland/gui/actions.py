@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from marchland.atlas.layout import SMALLEST_EXACT
 from marchland.edits.autonaming import RerollLabels
 from marchland.edits.rules import AcceptBorders
-from marchland.gui import commands, name_commands, theme
+from marchland.gui import commands, help_menu, name_commands, theme
 from marchland.gui.panels.features import name_everything
 from marchland.gui.toolbox import TOOL_GROUPS
 from marchland.gui.tools.kit import LARGEST_BRUSH
@@ -59,7 +59,7 @@ def _tool(kind: type[Tool]) -> Action:
         (kind.shortcut,),
         checked=lambda w: w.toolbox.tool.key == kind.key,
         icon=kind.key,
-        tip=f"{kind.title} ({kind.shortcut})\n{kind.hint}",
+        tip=kind.hint,
     )
 
 
@@ -121,16 +121,44 @@ MENUS: dict[str, list[list[Action]]] = {
         [
             Action("new", "&New map…", lambda w: w.opening.new_map(), ("Ctrl+N",)),
             Action("open", "&Open…", lambda w: w.opening.choose_map(), ("Ctrl+O",)),
-            Action("welcome", "Samples and s&cenarios", lambda w: w.welcome.show()),
+            Action(
+                "welcome",
+                "Samples and s&cenarios",
+                lambda w: w.welcome.show(),
+                tip="Brings back the strip of maps to start from",
+            ),
         ],
         [
-            Action("save", "&Save project", lambda w: w.saving.save(), ("Ctrl+S",)),
+            Action(
+                "save",
+                "&Save project",
+                lambda w: w.saving.save(),
+                ("Ctrl+S",),
+                tip="Writes a .marchland project, which keeps everything",
+            ),
             Action("save_as", "Save project &as…", lambda w: w.saving.save_as(), ("Ctrl+Shift+S",)),
         ],
         [
-            Action("export", "&Export to Freeciv…", lambda w: w.saving.export(), ("Ctrl+E",)),
-            Action("picture", "Export a &picture…", commands.export_picture, ("Ctrl+Shift+E",)),
-            Action("geojson", "Export &GeoJSON…", partial(name_commands.export_names, shapes=True)),
+            Action(
+                "export",
+                "&Export to Freeciv…",
+                lambda w: w.saving.export(),
+                ("Ctrl+E",),
+                tip="A save or scenario that the server loads",
+            ),
+            Action(
+                "picture",
+                "Export a &picture…",
+                commands.export_picture,
+                ("Ctrl+Shift+E",),
+                tip="PNG, SVG or PDF",
+            ),
+            Action(
+                "geojson",
+                "Export &GeoJSON…",
+                partial(name_commands.export_names, shapes=True),
+                tip="Territories and names as shapes",
+            ),
         ],
         [Action("quit", "&Quit", lambda w: w.close(), ("Ctrl+Q",))],
     ],
@@ -225,7 +253,9 @@ MENUS: dict[str, list[list[Action]]] = {
                 ("Ctrl+1",),
             ),
             Action("zoom_fit", "&Fit the map", partial(commands.zoom_to, tile_size=None), ("Ctrl+/",)),
-            Action("go_to", "&Go to…", commands.go_to, ("Ctrl+Shift+G", "Ctrl+F")),
+            Action(
+                "go_to", "&Go to…", commands.go_to, ("Ctrl+Shift+G", "Ctrl+F"), tip="A tile, city or label"
+            ),
         ],
         [
             _layer("grid", "Tile g&rid", "Ctrl+G"),
@@ -253,21 +283,46 @@ MENUS: dict[str, list[list[Action]]] = {
                 lambda w: not w.panels.below.isHidden(),
                 tip="The panels below the map",
             ),
-            Action("reset_layout", "Reset the la&yout", lambda w: w.panels.reset()),
+            Action(
+                "next_panel",
+                "&Next panel",
+                lambda w: w.panels.focus_next(),
+                ("F3",),
+                tip="Takes the keyboard from the map to each group of panels in turn",
+            ),
+            Action(
+                "reset_layout",
+                "Reset the la&yout",
+                lambda w: w.panels.reset(),
+                tip="Puts every workspace's panels back as they were at first",
+            ),
         ],
         [*map(_workspace, WORKSPACES)],
         [*map(_appearance, theme.APPEARANCES)],
     ],
     "&Map": [
         [
-            Action("reshape", "&Resize, crop or shift…", commands.reshape),
+            Action(
+                "reshape",
+                "&Resize, crop or shift…",
+                commands.reshape,
+                tip="Changes the map's size or wrapping, or moves its land",
+            ),
             Action("scenario", "&Scenario and server settings…", commands.edit_scenario),
-            Action("switch", "S&witch the ruleset…", commands.switch_ruleset),
+            Action(
+                "switch",
+                "S&witch the ruleset…",
+                commands.switch_ruleset,
+                tip="Converts the map's terrains and extras to another ruleset's",
+            ),
         ],
         [
             Action("add_player", "Add a &player", lambda w: w.kit.add_player()),
             Action(
-                "accept", "&Accept borders", lambda w: w.session.perform("Accept borders", AcceptBorders())
+                "accept",
+                "&Accept borders",
+                lambda w: w.session.perform("Accept borders", AcceptBorders()),
+                tip="Makes the borders as shown the stored ones",
             ),
             Action("problems", "Show pro&blems", lambda w: w.panels.reveal("problems")),
         ],
@@ -277,19 +332,41 @@ MENUS: dict[str, list[list[Action]]] = {
             Action("names", "&Show the names", lambda w: w.panels.reveal("names")),
             Action("play", "&Play a nation", lambda w: w.panels.reveal("play")),
             Action("name_rules", "Rules of &names", lambda w: w.panels.reveal("name_rules")),
-            Action("name_all", "Name &everything", lambda w: name_everything(w.kit)),
+            Action(
+                "name_all",
+                "Name &everything",
+                lambda w: name_everything(w.kit),
+                tip="Names every recognised feature, and leaves typed names alone",
+            ),
             Action(
                 "reroll",
                 "&Re-roll all",
                 lambda w: w.session.perform("Re-roll all names", RerollLabels()),
                 enabled=_has_names,
+                tip="New names for all that were neither typed nor locked",
             ),
-            Action("refit", "Re&fit to the terrain", name_commands.refit, enabled=_has_names),
-            Action("sort_terrains", "General &kinds of terrain…", name_commands.sort_terrains),
+            Action(
+                "refit",
+                "Re&fit to the terrain",
+                name_commands.refit,
+                enabled=_has_names,
+                tip="Lets names follow terrain that has been repainted",
+            ),
+            Action(
+                "sort_terrains",
+                "General &kinds of terrain…",
+                name_commands.sort_terrains,
+                tip="Which terrains count as one kind for place names",
+            ),
         ],
         [
-            Action("import_names", "&Import names…", name_commands.choose_names),
-            Action("export_names", "E&xport names…", partial(name_commands.export_names, shapes=False)),
+            Action("import_names", "&Import names…", name_commands.choose_names, tip="From CSV or JSON"),
+            Action(
+                "export_names",
+                "E&xport names…",
+                partial(name_commands.export_names, shapes=False),
+                tip="As CSV or JSON, to share with allies",
+            ),
         ],
     ],
     "&Tools": [
@@ -299,7 +376,13 @@ MENUS: dict[str, list[list[Action]]] = {
             Action("smaller", "Smaller brush or city", partial(commands.step_size, step=-1), ("[",)),
         ],
     ],
-    "&Help": [[Action("about", "&About Marchland", commands.about)]],
+    "&Help": [
+        [
+            Action("search", "&Search commands…", help_menu.search, ("Ctrl+K", "Ctrl+Shift+P")),
+            Action("keys", "&Keys", help_menu.show_keys, ("F1",), tip="Every shortcut on one sheet"),
+        ],
+        [Action("about", "&About Marchland", help_menu.about)],
+    ],
 }
 
 ACTIONS = [*(action for groups in MENUS.values() for group in groups for action in group), *KEYS_ONLY]

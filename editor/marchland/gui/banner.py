@@ -24,7 +24,7 @@ class Banner(QFrame):
         self.locate = button(
             "Locate the folder…", locate_ruleset, "Choose the folder that holds this ruleset's game.ruleset."
         )
-        self.cancel = button("Cancel", cancel)
+        self.cancel = button("Cancel", cancel, "Stop opening it, and keep the map that is open.")
         self.dismiss = icon_button("close", "Dismiss", self._dismiss)
         self._progress = QProgressBar(maximum=0)
         self._progress.setFixedSize(120, 8)

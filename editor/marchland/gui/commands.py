@@ -8,7 +8,7 @@ import numpy as np
 from marchland.edits.cities import ResizeCity
 from marchland.errors import MarchlandError
 from marchland.grid.grid import NOWHERE
-from marchland.gui.dialogs.asking import ask_text, choose_destination, tell
+from marchland.gui.dialogs.asking import ask_text, choose_destination
 from marchland.gui.dialogs.picture import PictureDialog
 from marchland.gui.dialogs.reshape import ReshapeDialog
 from marchland.gui.dialogs.scenario import ScenarioDialog
@@ -19,7 +19,6 @@ from marchland.gui.tools.select import SelectTool
 from marchland.gui.widgets import NameBox, NumberBox
 from marchland.limits import MAX_CITY_SIZE
 from marchland.toponymy.anchors import best_tiles
-from marchland.version import __version__
 from marchland.world.gazetteer import all_names
 
 if TYPE_CHECKING:
@@ -157,12 +156,3 @@ def export_picture(window: "Window") -> None:
         save, kinds = dialog.saver(), dialog.kinds
         if path := choose_destination(window, "Export a picture", window.saving.stem, kinds):
             window.saving.write(path, partial(save, path))
-
-
-def about(window: "Window") -> None:
-    fonts = "The fonts are EB Garamond and Noto, under the SIL Open Font License."
-    tell(
-        window,
-        f"Marchland {__version__}",
-        f"A map editor and border visualizer for Freeciv, Freeciv21 and Longturn.\n\nMIT licence. {fonts}",
-    )

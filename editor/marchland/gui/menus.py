@@ -21,10 +21,14 @@ class Menus(QObject):
         super().__init__(window)
         self._window = window
         self.actions = {action.id: self._make(action) for action in ACTIONS}
+        self.listed = [
+            (title, action) for title, groups in MENUS.items() for group in groups for action in group
+        ]
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
         for title, groups in MENUS.items():
             menu = window.menuBar().addMenu(title)
+            menu.setToolTipsVisible(True)
             for group in groups:
                 for action in group:
                     menu.addAction(self.actions[action.id])
@@ -49,6 +53,8 @@ class Menus(QObject):
         made.setCheckable(action.checked is not None)
         made.setToolTip(tooltip(action.tip))
         if action.icon:
+            keys = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            made.setToolTip(tooltip(f"{action.text} ({keys})\n{action.tip}"))
             set_icon(made, action.icon)
             made.setIconVisibleInMenu(False)
         made.triggered.connect(partial(self._run, action))

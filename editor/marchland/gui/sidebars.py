@@ -118,6 +118,12 @@ class Sidebars(Pages):
         if tabs is self.below:
             self.show_below(True)
 
+    def focus_next(self) -> None:
+        focus = self._window.focusWidget()
+        groups = [tabs for tabs in self._tabs.values() if tabs.isVisible()]
+        here = next((index for index, tabs in enumerate(groups) if focus and tabs.isAncestorOf(focus)), -1)
+        [*(tabs.tabBar() for tabs in groups), self._canvas][here + 1].setFocus(Qt.FocusReason.TabFocusReason)
+
     def toggle(self) -> None:
         shown = self.left.isHidden()
         for side in (self.left, self.right):

@@ -18,7 +18,7 @@ from marchland.formats.data_path import installed_scenarios
 from marchland.formats.files import open_world
 from marchland.gui import preferences, theme
 from marchland.gui.background import Background
-from marchland.gui.widgets import ElidedLabel, button, column, icon_button, label, row, tooltip
+from marchland.gui.widgets import ElidedLabel, button, column, icon_button, label, row, tipped, tooltip
 
 _CARD = QSize(138, 84)
 _LARGEST_PICTURED = 2_000_000
@@ -76,7 +76,7 @@ class Welcome(QFrame):
         self.paths: list[Path] = []
         self._waiting: list[Path] = []
         self._looking = False
-        self.cards = _Cards()
+        self.cards = tipped(_Cards(), "Click a map to open it.")
         self.cards.setViewMode(QListWidget.ViewMode.IconMode)
         self.cards.setMovement(QListWidget.Movement.Static)
         self.cards.setWrapping(False)
@@ -92,8 +92,8 @@ class Welcome(QFrame):
         heading = row(
             label("Start from", "heading"),
             advice,
-            button("New map…", new_map),
-            button("Open…", open_map),
+            button("New map…", new_map, "A blank map, or one from a seed or a picture."),
+            button("Open…", open_map, "A Freeciv save or scenario, or a project."),
             icon_button("close", "Hide this strip; File > Samples and scenarios brings it back", self.hide),
             spacing=8,
             margins=(6, 0, 0, 0),

@@ -291,6 +291,7 @@ class SearchBox(QLineEdit):
 
     def __init__(self, placeholder: str) -> None:
         super().__init__(placeholderText=placeholder, clearButtonEnabled=True)
+        tipped(self, "Type to narrow the list.")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not is_enter(event):

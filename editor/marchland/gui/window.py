@@ -10,6 +10,7 @@ from marchland.atlas.frame import usual_layers
 from marchland.gui import preferences
 from marchland.gui.banner import Banner
 from marchland.gui.canvas import Canvas
+from marchland.gui.key_pointer import KeyPointer
 from marchland.gui.menus import Menus
 from marchland.gui.name_commands import import_names
 from marchland.gui.opening import Opening
@@ -38,6 +39,7 @@ class Window(QMainWindow):
         self.kit: Kit = Kit(self.session)
         self.canvas: Canvas = Canvas(self.session)
         self.toolbox: Toolbox = Toolbox(self.kit, self.canvas)
+        self.key_pointer = KeyPointer(self.canvas, self.session)
         self.saving: Saving = Saving(self, self.session)
         self.opening: Opening = Opening(self, self.session, self.saving)
         self.options = OptionsBar(self.kit, self.toolbox.paste)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QMessageBox, QWidget
 
 from marchland.gui import preferences
-from marchland.gui.widgets import NameBox, column, label
+from marchland.gui.widgets import NameBox, column, label, tipped
 
 _Role = QMessageBox.ButtonRole
 
@@ -63,7 +63,7 @@ def tell(parent: QWidget | None, headline: str, detail: str = "", more: str = ""
 
 
 def ask_text(parent: QWidget | None, title: str, prompt: str, text: str = "") -> str | None:
-    dialog, box = Dialog(parent, title), NameBox()
+    dialog, box = Dialog(parent, title), tipped(NameBox(), prompt)
     box.setText(text)
     box.selectAll()
     box.setMinimumWidth(280)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractItemModel, QEvent, QModelIndex, QPersistentM
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from marchland.gui.dialogs.asking import Dialog
-from marchland.gui.widgets import SearchBox, button, row
+from marchland.gui.widgets import SearchBox, button, row, tipped
 
 
 class _WholeRow(QStyledItemDelegate):
@@ -30,7 +30,7 @@ class Checklist(Dialog):
     def __init__(self, parent: QWidget, title: str, offered: Iterable[str], ticked: Collection[str]) -> None:
         super().__init__(parent, title)
         self.search = SearchBox("Search")
-        self.list = QListWidget()
+        self.list = tipped(QListWidget(), "Click or press Space to tick.")
         self._items = [
             QListWidgetItem(name, self.list)
             for name in sorted({*offered, *ticked}, key=lambda name: (name not in ticked, name))

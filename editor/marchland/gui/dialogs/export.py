@@ -9,7 +9,7 @@ from marchland.errors import MarchlandError
 from marchland.formats.files import export_notes
 from marchland.gui.background import Background, Newest
 from marchland.gui.dialogs.asking import Dialog
-from marchland.gui.widgets import Scrolling, column, divider, label, sentence
+from marchland.gui.widgets import Scrolling, column, divider, label, sentence, tipped
 from marchland.planning.checks import find_problems
 from marchland.world.world import World
 
@@ -43,7 +43,9 @@ class ExportDialog(Dialog):
         (self.map_only if not world.players else self.game if plain_save else self.scenario).setChecked(True)
         self.notes, scroller = label(wrap=True), Scrolling()
         scroller.fill(self.notes)
-        options = (column(choice, label(hint, "hint"), spacing=0) for choice, hint in hints.items())
+        options = (
+            column(tipped(choice, hint), label(hint, "hint"), spacing=0) for choice, hint in hints.items()
+        )
         self.fill(*options, divider(), label("What cannot travel", "heading"), scroller)
         self.resize(520, 420)
         next(choice for choice in hints if choice.isChecked()).setFocus()

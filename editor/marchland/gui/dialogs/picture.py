@@ -17,14 +17,19 @@ class PictureDialog(Dialog):
     def __init__(self, parent: QWidget, frame: Frame) -> None:
         super().__init__(parent, "Export a picture", "Export…")
         self._frame = frame
-        self.kind = Choice((text, ending) for ending, text in KINDS.items())
+        self.kind = Choice(
+            [(text, ending) for ending, text in KINDS.items()], "SVG and PDF stay sharp at any size."
+        )
         usual = max(round(usual_tile_size(frame.world.grid)), 1)
         self.tile_size = tipped(NumberBox(1, LARGEST_TILE, usual), "Larger tiles leave room for more names.")
         self.scale = Choice(
             [(f"{scale} ×", scale) for scale in (1, 2, 3, 4)],
             "More pixels for the same picture, as for print.",
         )
-        self.title, self.legend = NameBox("None"), QCheckBox("With a legend")
+        self.title, self.legend = (
+            tipped(NameBox("None"), "Lettered with the map."),
+            tipped(QCheckBox("With a legend"), "Explains the colours and symbols."),
+        )
         self.title.setText(frame.world.scenario.name)
         self.legend.setChecked(True)
         self._size = label(role="hint")

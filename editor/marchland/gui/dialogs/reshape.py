@@ -36,12 +36,19 @@ class ReshapeDialog(Dialog):
         self._accepting = False
         grid = self._world.grid
         self.columns, self.rows = (
-            NumberBox(min(MIN_SIDE, side), MAX_SIDE, side) for side in (grid.width, grid.height)
+            tipped(NumberBox(min(MIN_SIDE, side), MAX_SIDE, side), "The new size in tiles.")
+            for side in (grid.width, grid.height)
         )
-        self.right, self.down = (NumberBox(-MAX_SIDE, MAX_SIDE, 0) for _ in "xy")
+        self.right, self.down = (
+            tipped(NumberBox(-MAX_SIDE, MAX_SIDE, 0), "In tiles. A negative number goes the other way.")
+            for _ in "xy"
+        )
         for box in (self.rows, self.down):
             box.setSingleStep(1 + grid.staggered)
-        self.wrap_x, self.wrap_y = QCheckBox("East-west"), QCheckBox("North-south")
+        self.wrap_x, self.wrap_y = (
+            tipped(QCheckBox("East-west"), "The left edge joins the right."),
+            tipped(QCheckBox("North-south"), "The top edge joins the bottom."),
+        )
         self.wrap_x.setChecked(grid.wrap_x)
         self.wrap_y.setChecked(grid.wrap_y)
         self.terrain = Choice(
@@ -55,7 +62,7 @@ class ReshapeDialog(Dialog):
             self.anchors.addButton(choice, index)
             nine.addWidget(choice, *divmod(index, 3))
         self.anchors.button(ANCHORS.index("centre")).setChecked(True)
-        self.crop = button("Crop to the selection", self._crop)
+        self.crop = button("Crop to the selection", self._crop, "Keep just the box round the selected tiles.")
         self.crop.setEnabled(self._area is not None)
         self.preview, self.remark = Preview(session.background), label(role="notice", wrap=True)
         self.remark.setMinimumHeight(48)

@@ -10,7 +10,7 @@ from marchland.edits.settings import SetScenario, SetServerSetting, UnsetServerS
 from marchland.errors import MarchlandError
 from marchland.gui import theme
 from marchland.gui.dialogs.asking import Dialog
-from marchland.gui.widgets import NameBox, SearchBox, column, form, label, row, sentence
+from marchland.gui.widgets import NameBox, SearchBox, column, form, label, row, sentence, tipped
 from marchland.rules.ruleset import Scalar
 from marchland.world.world import World
 
@@ -24,10 +24,11 @@ class ScenarioDialog(Dialog):
     def __init__(self, parent: QWidget, world: World) -> None:
         super().__init__(parent, "Scenario and server settings")
         self._world = world
-        self.name = NameBox()
+        self.name = tipped(NameBox(), "As listed among Freeciv's scenarios.")
         self.name.setText(world.scenario.name)
         self._first_name = self.name.text()
-        self.authors, self.description = QPlainTextEdit(), QPlainTextEdit()
+        self.authors = tipped(QPlainTextEdit(), "Who made it.")
+        self.description = tipped(QPlainTextEdit(), "What players read before they choose it.")
         for box, text in (
             (self.authors, world.scenario.authors),
             (self.description, world.scenario.description),
@@ -39,7 +40,10 @@ class ScenarioDialog(Dialog):
         self.keys = sorted(
             {*SETTING_TYPES, *world.settings}, key=lambda key: (key not in world.settings, key)
         )
-        self.settings = QTableWidget(len(self.keys), 2)
+        self.settings = tipped(
+            QTableWidget(len(self.keys), 2),
+            "Server settings that travel with the map. Click a value to type another.",
+        )
         self.settings.setHorizontalHeaderLabels(["Setting", "Value"])
         self.settings.verticalHeader().hide()
         self.settings.verticalHeader().setDefaultSectionSize(22)

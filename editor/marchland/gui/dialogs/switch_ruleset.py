@@ -20,7 +20,7 @@ class SwitchRulesetDialog(Dialog):
         super().__init__(parent, "Switch the ruleset", "Switch")
         self._world = world
         self._target: Ruleset = world.ruleset
-        self.ruleset = Choice(self._options())
+        self.ruleset = Choice(self._options(), "The ruleset to convert the map to.")
         self._list = Scrolling()
         self.counterparts: dict[str, dict[str, Choice]] = {}
         advice = label(
@@ -66,7 +66,8 @@ class SwitchRulesetDialog(Dialog):
             # What has no namesake needs a look, so it comes first.
             pairs = sorted(getattr(proposed, part).items(), key=lambda pair: pair[0] == pair[1])
             choices = self.counterparts[part] = {
-                old: Choice(removal + named(kind.name for kind in kinds)) for old, _ in pairs
+                old: Choice(removal + named(kind.name for kind in kinds), f"What takes the place of {old}.")
+                for old, _ in pairs
             }
             for old, new in pairs:
                 choices[old].show_value(new)

@@ -15,7 +15,10 @@ class TerrainKindsDialog(Dialog):
     def __init__(self, parent: QWidget, world: World) -> None:
         super().__init__(parent, "General kinds of terrain")
         self._before = {terrain.name: general_kind(world, terrain) for terrain in paintable_terrains(world)}
-        self.choices = {name: Choice(named(GENERAL_KINDS)) for name in self._before}
+        self.choices = {
+            name: Choice(named(GENERAL_KINDS), f"What {name} counts as for place names.")
+            for name in self._before
+        }
         for name, choice in self.choices.items():
             choice.show_value(self._before[name])
         listing = Scrolling()

@@ -9,7 +9,7 @@ from marchland.gui.background import Newest
 from marchland.gui.panels.offers import offer_item
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.tools.kit import Kit
-from marchland.gui.widgets import column, label, table
+from marchland.gui.widgets import column, label, table, tipped
 from marchland.toponymy.advice import advice
 from marchland.toponymy.offers import Offer
 
@@ -24,7 +24,9 @@ class AdvicePanel(QWidget):
         self.offers: list[Offer] = []
         self._worker = Newest(kit.session.background, self._show)
         self.summary = label(role="hint", wrap=True)
-        self.table = table({"Name": 0, "Tiles": 42, "Cost": 62, "Gains": 44})
+        self.table = tipped(
+            table({"Name": 0, "Tiles": 42, "Cost": 62, "Gains": 44}), "Click a name to set it up under Play."
+        )
         self.table.setAccessibleName("Advice")
         self.setLayout(column(self.summary, self.table, margins=(12, 8, 8, 6)))
         for signal in (self.table.itemClicked, self.table.itemActivated):

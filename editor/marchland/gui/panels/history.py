@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QListWidget
 from marchland.gui import theme
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.session import Session
+from marchland.gui.widgets import tipped
 
 
 class HistoryPanel(QListWidget):
@@ -15,6 +16,7 @@ class HistoryPanel(QListWidget):
         self._session = session
         self.setProperty("role", "flat")
         self.setAccessibleName("History")
+        tipped(self, "Click a step to undo or redo to it.")
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setViewportMargins(10, 4, 4, 4)

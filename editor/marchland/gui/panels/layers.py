@@ -16,6 +16,18 @@ from marchland.gui.widgets import Choice, Scrolling, button, divider, form, labe
 
 _TIPS = {
     "relief": "Shading, and the symbols for mountains, forests and the like.",
+    "rivers": "Rivers, widening toward the sea.",
+    "roads": "Roads and railroads.",
+    "borders": "Each nation's tint and frontier.",
+    "sea_claims": "The water that nations own.",
+    "cities": "A dot for each city, and a ring for a capital.",
+    "city_names": "Shown where there is room, the largest cities first.",
+    "bases": "Fortresses, airbases and buoys.",
+    "labels": "The names of seas, ranges and other places.",
+    "notes": "Planners' notes.",
+    "starts": "Where players begin a new game.",
+    "units": "One symbol for each stack.",
+    "key": "A legend of the map's symbols, in its corner.",
     "resources": f"Shown from {SMALLEST_RESOURCES} px a tile.",
     "improvements": f"Irrigation, mines, huts and the like. Shown from {SMALLEST_IMPROVEMENTS} px a tile.",
     "nations": f"Shown below {SMALLEST_EXACT} px a tile, where there is room.",
@@ -27,9 +39,7 @@ class LayersPanel(Scrolling):
     def __init__(self, session: Session, canvas: Canvas) -> None:
         super().__init__()
         self._canvas = canvas
-        self.switches = {
-            layer: tipped(QCheckBox(title), _TIPS.get(layer, "")) for layer, title in LAYERS.items()
-        }
+        self.switches = {layer: tipped(QCheckBox(title), _TIPS[layer]) for layer, title in LAYERS.items()}
         grid = QGridLayout()
         for index, (layer, switch) in enumerate(self.switches.items()):
             grid.addWidget(switch, index // 2, index % 2)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 from marchland.gui import theme
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.session import Session
-from marchland.gui.widgets import column, label, table, tooltip
+from marchland.gui.widgets import column, label, table, tipped, tooltip
 from marchland.world.names import Expense
 
 
@@ -23,7 +23,10 @@ class LedgerPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.table = table({"Player and action": 0, "Turns": 46, "Shields": 52})
+        self.table = tipped(
+            table({"Player and action": 0, "Turns": 46, "Shields": 52}),
+            "What each player has spent on names, in order.",
+        )
         self.table.setRootIsDecorated(True)
         self.table.setIndentation(12)
         self.table.setAccessibleName("Ledger")

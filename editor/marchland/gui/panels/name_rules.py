@@ -99,7 +99,9 @@ class NameRulesPanel(Scrolling):
         slider.chosen.connect(lambda value: self._set(key, value / scale if scale > 1 else value))
         if not setting.unlimited:
             return [slider]
-        uncapped = self.uncapped[key] = QCheckBox("No cap")
+        uncapped = self.uncapped[key] = tipped(
+            QCheckBox("No cap"), "Let the benefits of names add up without limit."
+        )
         uncapped.clicked.connect(
             lambda: self._set(key, NO_LIMIT if uncapped.isChecked() else setting.default)
         )

@@ -60,14 +60,24 @@ class NamesPanel(QWidget):
         self.features = FeaturesSection(kit)
         self.search = SearchBox("Search the names")
         self.layer = Choice(
-            [("All layers", _ANY), *((layer.capitalize(), layer) for layer in LAYERS), ("Cities", CITY)]
+            tip="Only the names of this layer.",
+            options=[
+                ("All layers", _ANY),
+                *((layer.capitalize(), layer) for layer in LAYERS),
+                ("Cities", CITY),
+            ],
         )
         self.player = Choice(tip="Only this player's names.")
-        self.list = table({"Name": 0, "Kind": 92})
+        self.list = tipped(
+            table({"Name": 0, "Kind": 92}), "Click a name to go to it. Shift and Ctrl choose several."
+        )
         self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.list.setAccessibleName("Names")
         self._count = label(role="hint")
-        self.text, self.owner = NameBox(), Choice(tip="Whose names the chosen ones are.")
+        self.text, self.owner = (
+            tipped(NameBox(), "Type a new text for the chosen name."),
+            Choice(tip="Whose names the chosen ones are."),
+        )
         self.hidden = tipped(QCheckBox("Hidden"), "It is not lettered on the map.")
         self.locked = tipped(QCheckBox("Locked"), "It cannot be changed until it is unlocked.")
         self.unpin = button(

@@ -7,7 +7,18 @@ from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 from marchland.edits.player_naming import NamePlace
 from marchland.gui import theme
 from marchland.gui.tools.kit import Kit
-from marchland.gui.widgets import Choice, NameBox, button, column, label, row, sentence, table, tooltip
+from marchland.gui.widgets import (
+    Choice,
+    NameBox,
+    button,
+    column,
+    label,
+    row,
+    sentence,
+    table,
+    tipped,
+    tooltip,
+)
 from marchland.rules.naming import LAYER_SUMMARIES
 from marchland.toponymy.coining import proposed_name
 from marchland.toponymy.offers import Offer
@@ -46,12 +57,18 @@ class OffersSection(QWidget):
         self.wanted_layer = ""
         """Chosen again in each new list."""
         self._proposal = ""
-        self.table = table({"Layer": 0, "Tiles": 46, "Cost": 70, "Gains": 44})
+        self.table = tipped(
+            table({"Layer": 0, "Tiles": 46, "Cost": 70, "Gains": 44}),
+            "Choose a layer to see its tiles on the map.",
+        )
         self.table.setStyleSheet(f"QTreeView::item {{ height: {ROW_HEIGHT}px; }}")
         self.table.setAccessibleName("Layers to name")
         self.remark = label(role="notice", wrap=True)
-        self.text, self.audience = NameBox("Choose a layer"), Choice(_AUDIENCES)
-        self.give = button("Name it", self._give)
+        self.text, self.audience = (
+            tipped(NameBox("Choose a layer"), "The name to give."),
+            tipped(Choice(_AUDIENCES), "Who may see the name."),
+        )
+        self.give = button("Name it", self._give, "Give the name, and pay its cost.")
         self.setLayout(
             column(
                 label("Name this place", "heading"),

@@ -66,9 +66,15 @@ class Section(QWidget):
 class CitySection(Section):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.name = NameBox()
+        self.name = tipped(NameBox(), "The city's name.")
         self.owner = Choice(tip="Hand the city to another player.")
-        self.size_box, self.size_slider = NumberBox(1, MAX_CITY_SIZE), Slider(1, MAX_CITY_SIZE, 5)
+        self.size_box, self.size_slider = (
+            tipped(
+                NumberBox(1, MAX_CITY_SIZE),
+                "Its citizens. A larger city reaches further and claims more strongly.",
+            ),
+            tipped(Slider(1, MAX_CITY_SIZE, 5), "Drag to watch its border grow."),
+        )
         self.founded = tipped(
             NumberBox(-2, 32767), "The turn. When borders are rebuilt, older cities claim first."
         )
@@ -199,7 +205,7 @@ class StartSection(Section):
 class UnitSection(Section):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.units = QListWidget()
+        self.units = tipped(QListWidget(), "The units on this tile. Choose one to delete it.")
         self.units.setProperty("role", "flat")
         self._ids: list[int] = []
         self.lay_out("Units", self.units)

@@ -6,7 +6,7 @@ from marchland.gui.panels.sections import BaseSection, CitySection, StartSection
 from marchland.gui.panels.tile_names import TileNames
 from marchland.gui.panels.why import WhyPanel
 from marchland.gui.session import Session
-from marchland.gui.widgets import NameBox, Scrolling, column, divider, form, holder, label
+from marchland.gui.widgets import NameBox, Scrolling, column, divider, form, holder, label, tipped
 from marchland.world.world import World
 
 
@@ -28,7 +28,7 @@ class TilePanel(Scrolling):
         self.start, self.units = StartSection(session), UnitSection(session)
         self.why = WhyPanel(session)
         self.names = TileNames()
-        self.label = NameBox("None")
+        self.label = tipped(NameBox("None"), "Freeciv's plain label for this tile.")
         self._body = holder(
             column(
                 self._place,

@@ -8,7 +8,7 @@ from marchland.borders.why import Claimant, explain
 from marchland.gui import theme
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.session import Session
-from marchland.gui.widgets import ElidedLabel, column, label, row, table, tooltip
+from marchland.gui.widgets import ElidedLabel, column, label, row, table, tipped, tooltip
 from marchland.world.pieces import NOBODY
 from marchland.world.world import World
 
@@ -31,7 +31,10 @@ class WhyPanel(QWidget):
         self._swatch = label()
         self.owner = ElidedLabel("title")
         self.sentence = label(wrap=True)
-        self.claimants = table({"Claimant": 0, "Size": 32, "Dist²": 38, "Reach²": 46, "Strength": 60})
+        self.claimants = tipped(
+            table({"Claimant": 0, "Size": 32, "Dist²": 38, "Reach²": 46, "Strength": 60}),
+            "The cities and bases near this tile. Click one to go to it.",
+        )
         self.claimants.setStyleSheet(f"QTreeView::item {{ height: {_ROW_HEIGHT}px; }}")
         self.claimants.itemClicked.connect(
             lambda item: self.tile_wanted.emit(item.data(0, Qt.ItemDataRole.UserRole))
@@ -91,17 +94,10 @@ class WhyPanel(QWidget):
         if steps := claimant.label_steps:
             notes.append(f"Names bring the tile {abs(steps)} {'nearer' if steps > 0 else 'further off'}")
         notes += ["The tile is within its permanent ring"] * claimant.permanent
+        colours = theme.colours()
+        ink = colours.accent if holds else colours.hint if claimant.obstacle else colours.text
         for index in range(item.columnCount()):
-            item.setForeground(
-                index,
-                QColor(
-                    theme.colours().accent
-                    if holds
-                    else theme.colours().hint
-                    if claimant.obstacle
-                    else theme.colours().text
-                ),
-            )
+            item.setForeground(index, QColor(ink))
             item.setToolTip(index, tooltip("\n".join(notes)))
             if index:
                 item.setTextAlignment(index, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
