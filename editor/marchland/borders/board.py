@@ -75,7 +75,7 @@ class Board:
         if self._bias:
             tiles = tiles[self._ruler.reach_sq(source, tiles) <= source.radius_sq]
         tiles = tiles[
-            strength(source.full_strength, self._ruler.strength_sq(source, tiles)) > self._bars(tiles)
+            strength(source.full_strength, self._ruler.strength_sq(source, tiles)) > self.bars(tiles)
         ]
         distance_sq = self._grid.distance_sq(tiles, tile)
         won = tiles[self._allowed(tiles, source, np.zeros(len(tiles), np.intp), distance_sq)]
@@ -89,7 +89,7 @@ class Board:
         # The spare last element stands for all that is off the map.
         bars = np.full(self._grid.size + 1, FREE, np.int32)
         held = np.flatnonzero(self._source >= 0)
-        bars[held] = self._bars(held)
+        bars[held] = self.bars(held)
         bars[sources.tile] = bars[-1] = UNBEATABLE
         furthest_sq = self._ruler.furthest_sq(sources)
         table = discs(self._grid, int(furthest_sq.max()))
@@ -104,7 +104,7 @@ class Board:
             lacking = lacking[self._knowledge.knows(lacking.owner, lacking.tile)]
         self.take_own_tiles(lacking)
 
-    def _bars(self, tiles: Ints) -> Ints:
+    def bars(self, tiles: Ints) -> Ints:
         """The strength that a newcomer has to beat on each tile."""
         holders = self._source[tiles].astype(np.intp)
         inward = self._grid.distance_sq(tiles, holders)

@@ -20,7 +20,16 @@ from marchland.world.world import Claims, World
 
 _QUICK_SECONDS = 0.014
 """Borders that last took longer than this are computed off the GUI thread, at the cost of a second frame."""
-_NO_SAY_IN_BORDERS = {"labels", "markers", "ledger", "terrain_kinds", "starts", "scenario", "tracing"}
+_NO_SAY_IN_BORDERS = {
+    "labels",
+    "markers",
+    "ledger",
+    "terrain_kinds",
+    "starts",
+    "scenario",
+    "tracing",
+    "plans",
+}
 
 
 @dataclass(frozen=True, eq=False)
