@@ -22,7 +22,7 @@ from marchland.grid.grid import NOWHERE, Grid, Position
 from marchland.grid.relocation import Relocation, relocation
 from marchland.grid.server_sizes import size_faults
 from marchland.world.names import Name
-from marchland.world.pieces import NOBODY, City, Site, SourceEdit, Unit
+from marchland.world.pieces import NOBODY, City, Site, SourceEdit, Tracing, Unit
 from marchland.world.plans import Pencilled
 from marchland.world.world import Claims, Stored, World
 
@@ -120,6 +120,14 @@ def _carried_pencilled(destination: Ints, piece: Pencilled) -> Pencilled | None:
     return None if tile == NOWHERE else replace(piece, tile=tile)
 
 
+def _carried_tracing(tracing: Tracing, move: Relocation) -> Tracing:
+    x, y, width, height = tracing.place
+    # An odd number of staggered rows also goes half a tile to the right.
+    half = 0.5 * (move.by[1] & move.grid.staggered) / max(width, 1)
+    corners = tuple(np.add(tracing.corners, (half, 0) * 3).tolist())
+    return replace(tracing, place=(x + move.by[0], y + move.by[1], width, height), corners=corners)
+
+
 def _parted_claims(world: World, move: Relocation) -> Ints:
     """The server never clears a claim whose source fell off, or lies beyond a seam that has opened."""
     tiles = np.flatnonzero((world.stored.claims.source >= 0) & (move.destination != NOWHERE))
@@ -147,9 +155,7 @@ def _relocate(draft: Draft, move: Relocation, fill: int) -> None:
         tiles = move.source if world.origin.tiles is None else move.carried(world.origin.tiles, NOWHERE)
         draft.set(origin=replace(world.origin, tiles=frozen(tiles)))
     if world.tracing:
-        x, y, width, height = world.tracing.place
-        x, y = x + move.by[0], y + move.by[1]
-        draft.set(tracing=replace(world.tracing, place=(x, y, width, height)))
+        draft.set(tracing=_carried_tracing(world.tracing, move))
     rewrite_plans(draft, partial(_carried_pencilled, move.destination))
     if world.known is not None:
         # Whoever knew the whole map still does.

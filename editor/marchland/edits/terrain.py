@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 from string import ascii_letters, digits
 from typing import Literal, get_args
 
-from marchland.arrays import Ints
+import numpy as np
+
+from marchland.arrays import Bools, Ints, frozen
 from marchland.edits.cities import remove_city
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
@@ -21,13 +23,16 @@ EVERY_EXTRA: tuple[Erasable, ...] = get_args(ExtraKind)
 
 
 def paintable_terrains(world: World) -> list[Terrain]:
-    """The map's own kinds, then those that only the ruleset in force has."""
-    own = {terrain.name.casefold() for terrain in world.terrains}
-    return [*world.terrains, *(each for each in world.ruleset.terrains if each.name.casefold() not in own)]
+    """The map's own kinds, then those that only the ruleset in force has, and Unknown."""
+    offered = {terrain.name.casefold() for terrain in world.terrains}
+    others = {each.name.casefold(): each for each in (*world.ruleset.terrains, UNKNOWN_TERRAIN)}
+    return [*world.terrains, *(each for name, each in others.items() if name not in offered)]
 
 
 def blank_terrain(world: World) -> str:
-    """What fills tiles that have nothing else to be: the sea."""
+    """What fills tiles that have nothing else to be: the sea, or on a map that is partly unknown, Unknown."""
+    if world.unknown.any():
+        return UNKNOWN_TERRAIN.name
     return min(
         paintable_terrains(world),
         key=lambda each: (each.name != "Ocean", not each.water, "FreshWater" in each.flags),
@@ -41,7 +46,7 @@ def terrain_index(draft: Draft, name: str) -> int:
     index = names.index(pick_name("terrain", name, names))
     if index < len(own):
         return index
-    taken = {terrain.identifier for terrain in (*own, UNKNOWN_TERRAIN)}
+    taken = {terrain.identifier for terrain in (*own, UNKNOWN_TERRAIN) if terrain != offered[index]}
     letter = next(
         (each for each in (offered[index].identifier, *ascii_letters, *digits) if each not in taken), ""
     )
@@ -51,11 +56,26 @@ def terrain_index(draft: Draft, name: str) -> int:
     return len(own)
 
 
+def _is_unknown(world: World, tiles: Ints) -> Bools:
+    return np.array([kind.name == UNKNOWN_TERRAIN.name for kind in world.terrains]).take(world.terrain[tiles])
+
+
+def _amend_the_past(draft: Draft, tiles: Ints) -> None:
+    """Learning or forgetting what a tile is does not change it, so no stored claim is released for it."""
+    if len(tiles):
+        world = draft.world
+        earlier = world.stored.terrain.copy()
+        earlier[tiles] = world.terrain[tiles]
+        draft.set(stored=replace(world.stored, terrain=frozen(earlier), terrains=world.terrains))
+
+
 def put_terrain(draft: Draft, tiles: Ints, indexes: Ints | int) -> Ints:
     """Gives the tiles that changed. Their extras are left to the caller."""
     changed: Ints = tiles[draft.world.terrain[tiles] != indexes]
     if len(changed):
+        was_unknown = _is_unknown(draft.world, changed)
         draft.array("terrain")[tiles] = indexes
+        _amend_the_past(draft, changed[was_unknown | _is_unknown(draft.world, changed)])
         shrink_names(draft, changed)
     return changed
 
@@ -64,7 +84,7 @@ def check_ground(draft: Draft, tiles: Ints) -> None:
     """Warn of the cities and units that these tiles cannot carry."""
     world = draft.world
     for tile in occupied(tiles, world.cities):
-        if "NoCities" in (terrain := world.terrain_at(tile)).flags:
+        if "NoCities" in (terrain := world.terrain_at(tile)).flags and terrain.name != UNKNOWN_TERRAIN.name:
             draft.warn(
                 f"{world.cities[tile].name} now stands on {terrain.name}, where the game allows no city"
             )

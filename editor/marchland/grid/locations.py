@@ -1,0 +1,30 @@
+"""Freeciv's map coordinates, which its clients call a tile's Location."""
+
+from typing import Literal
+
+from marchland.errors import MarchlandError
+from marchland.grid.grid import Grid, Position
+
+Coordinates = Literal["native", "map"]
+
+
+def location(grid: Grid, at: Position) -> Position:
+    x, y = at
+    if not grid.staggered:
+        return at
+    across = (y + (y & 1)) // 2 + x
+    return across, y - across + grid.width
+
+
+def native(grid: Grid, given: Position, coordinates: Coordinates) -> Position:
+    """A position on the map, or raise MarchlandError."""
+    if coordinates == "native" or not grid.staggered:
+        grid.tile(given)
+        return given
+    y = given[0] + given[1] - grid.width
+    x = (2 * given[0] - y - (y & 1)) // 2
+    if not (0 <= x < grid.width and 0 <= y < grid.height):
+        raise MarchlandError(
+            f"the location {given[0]}, {given[1]} is outside the {grid.width} × {grid.height} map"
+        )
+    return x, y

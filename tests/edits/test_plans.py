@@ -1,0 +1,69 @@
+import pytest
+
+from marchland.borders.histories import compute_borders
+from marchland.edits.cities import AddCity
+from marchland.edits.edit import apply_edits
+from marchland.edits.plans import AddPlan, MakeReal, Pencil, RemovePencilled, SetPencilled, SetPlan
+from marchland.edits.players import RemovePlayer
+from marchland.edits.resizing import ResizeMap
+from marchland.errors import MarchlandError
+from marchland.formats.export.writer import export_text
+from marchland.world.plans import Pencilled, shown_pieces
+from tests.support.worlds import plain_world
+
+REAL = apply_edits(plain_world(), [AddCity((3, 3), 0, "Ely")])
+PLANNED = apply_edits(
+    REAL, [Pencil((9, 9), 0, 7, name="Wick", size=2), Pencil((18, 3), 1, plan="Forts", base="fortress")]
+)
+
+
+def test_plans_stay_out_of_the_borders_and_the_export():
+    assert (compute_borders(PLANNED).source == compute_borders(REAL).source).all()
+    assert export_text(PLANNED).text == export_text(REAL).text
+
+
+def test_only_plans_that_are_on_count_and_take_new_pieces():
+    assert [piece.turn for piece in shown_pieces(PLANNED.plans)] == [2, 7]
+    world = apply_edits(PLANNED, [SetPlan("plan 1", shown=False), Pencil((9, 9), 1)])
+    assert [piece.title for piece in shown_pieces(world.plans)] == ["Fortress", "New city"]
+    world = apply_edits(world, [RemovePencilled((9, 9))])
+    assert [len(plan.pieces) for plan in world.plans] == [1, 1]
+
+
+def test_making_it_real_builds_it_and_rubs_it_out():
+    world = apply_edits(PLANNED, [MakeReal((9, 9)), MakeReal((18, 3))])
+    assert (world.cities[189].name, world.cities[189].size) == ("Wick", 2)
+    assert (world.site(78).bases, world.site(78).base_owner) == ({"Fortress"}, 1)
+    assert not shown_pieces(world.plans)
+
+
+def test_pieces_follow_the_map_and_their_player():
+    remarks = []
+    world = apply_edits(PLANNED, [ResizeMap((16, 20), offset=(1, 0))], remarks.append)
+    assert shown_pieces(world.plans) == [Pencilled(9 * 16 + 10, 0, 7, "Wick", 2)]
+    assert "1 pencilled piece" in remarks[0]
+    assert [each.player for each in shown_pieces(apply_edits(PLANNED, [RemovePlayer(0)]).plans)] == [1]
+
+
+def test_a_crowded_site_gets_a_warning():
+    remarks = []
+    apply_edits(PLANNED, [Pencil((10, 9), 0), SetPencilled((10, 9), to=(4, 3))], remarks.append)
+    assert "closer to the pencilled Wick" in remarks[0]
+    assert "closer to Ely" in remarks[1]
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (Pencil((3, 3), 0), "Ely already stands"),
+        (Pencil((9, 9), 1), "Plan 1 already has Wick"),
+        (Pencil((5, 5), 0, turn=-1), "a turn must be"),
+        (SetPencilled((9, 9), size=0), "size must be"),
+        (MakeReal((1, 1)), "nothing is pencilled in at 1, 1"),
+        (AddPlan("FORTS"), "already a plan"),
+        (SetPlan("Forts", " "), "needs a name"),
+    ],
+)
+def test_refusals(edit, cause):
+    with pytest.raises(MarchlandError, match=cause):
+        apply_edits(PLANNED, [edit])
