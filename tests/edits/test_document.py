@@ -54,7 +54,8 @@ def assert_consistent(world, stale_claims):
     for tile, site in {edit.tile: edit.after for edit in world.source_edits}.items():
         assert outline(site) == outline(world.site(tile))
     earlier = before_edits(world)
-    sources = set(world.stored.claims.source) - {-1}
+    # A painted claim that no known city explains is its own source.
+    sources = {source for tile, source in enumerate(world.stored.claims.source) if source not in (-1, tile)}
     assert stale_claims or all(earlier.site(tile) != Site() for tile in sources)
     assert_sound_names(world)
     assert set(compute_borders(world).owner.tolist()) <= {-1, *world.players}
@@ -88,7 +89,7 @@ def test_random_edits_undo_to_the_start_and_redo_to_the_end(seed, shape, wraps):
 def busy():
     world = peopled(plain_world(players=3), Random(0))
     world = with_a_war_of_names(world)
-    for op in ("hide", "set_server_setting", "set_start", "add_unit", "add_base", "pencil"):
+    for op in ("hide", "set_server_setting", "set_start", "add_unit", "add_base", "pencil", "set_tracing"):
         world = apply_edits(world, random_edits(world, Random(0), 1, [op]))
     return world
 
