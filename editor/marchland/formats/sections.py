@@ -199,7 +199,7 @@ class SectionFile:
         self.sections: dict[str, Section] = {}
         self.repeated_keys: list[tuple[str, str, Entry]] = []
         """Section, key and the entry that a later one replaced. The server refuses such a file."""
-        self._splices = splices or [Splice(0, name, 1)]
+        self.splices = splices or [Splice(0, name, 1)]
         self._parse()
 
     def __getitem__(self, title: str) -> Section:
@@ -212,7 +212,7 @@ class SectionFile:
     def error(self, offset: int | None, cause: str) -> MarchlandError:
         if offset is None:
             return MarchlandError(cause, self.name)
-        splice = self._splices[bisect_right(self._splices, offset, key=lambda each: each.offset) - 1]
+        splice = self.splices[bisect_right(self.splices, offset, key=lambda each: each.offset) - 1]
         return MarchlandError(cause, splice.file, splice.line + self.text.count(b"\n", splice.offset, offset))
 
     def _parse(self) -> None:
