@@ -1,5 +1,6 @@
 """The files of one ruleset: finding each part and splicing in what it includes."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
@@ -30,11 +31,22 @@ def stays_inside(name: str) -> bool:
     return not (name.startswith("/") or "\\" in name or ":" in name or ".." in PurePosixPath(name).parts)
 
 
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
 class RulesetFiles:
     def __init__(self, folder: Path, data_folders: Sequence[Path], warn: Warn) -> None:
         self.folder = folder
         self._roots = data_folders
         self._warn = warn
+        # The current folder and the one above the ruleset may be anything, such as a home folder.
+        self._for_any_file = [_real(each) for each in (folder, *data_folders) if each != Path()]
+        self._for_rulesets = [_real(each) for each in (folder.parent, _real(folder).parent, *data_folders)]
+        # Users link the rulesets that they work on into a data folder.
+        self._for_rulesets += [
+            _real(game.parent) for root in data_folders for game in root.glob("*/game.ruleset")
+        ]
 
     def part(self, name: str) -> SectionFile:
         """A part such as `game` or `terrain`. One that is absent reads as empty."""
@@ -47,6 +59,8 @@ class RulesetFiles:
                     f"{self.folder}: it has no {name}.ruleset, so its borders may differ from the game's"
                 )
             return SectionFile(b"", str(self.folder / f"{name}.ruleset"))
+        if _real(path).suffix != ".ruleset" and not self._may_include(path):
+            raise MarchlandError("this is a link to something outside the ruleset and data folders", path)
         pieces: list[tuple[bytes, Splice]] = []
         self._splice(path, [], pieces)
         return SectionFile(b"".join(text for text, _ in pieces), str(path), [splice for _, splice in pieces])
@@ -55,10 +69,15 @@ class RulesetFiles:
         first, _, rest = name.partition("/")
         places = [(self.folder, rest)] if first == self.folder.name else []
         if name.endswith(".ruleset"):
-            # The folder above may be anything, such as a home folder, so it yields ruleset files only.
             places.append((self.folder.parent, name))
         places += [(root, name) for root in self._roots]
         return next(filter(is_file, (root / within for root, within in places)), None)
+
+    def _may_include(self, path: Path) -> bool:
+        """By where it really lies, whatever links lead there."""
+        real = _real(path)
+        folders = self._for_any_file + self._for_rulesets * (real.suffix == ".ruleset")
+        return not set(real.parents).isdisjoint(folders)
 
     def _splice(self, path: Path, chain: list[Path], pieces: list[tuple[bytes, Splice]]) -> None:
         text = read_text(path)
@@ -82,9 +101,9 @@ class RulesetFiles:
         keep(text[done:] + b"\n")
 
     def _included(self, name: str, chain: list[Path], path: Path, line: int) -> Path | None:
-        if not stays_inside(name):
+        target = self._find(name) if stays_inside(name) else None
+        if not stays_inside(name) or (target and not self._may_include(target)):
             raise MarchlandError(f"*include {name!r} points outside the ruleset and data folders", path, line)
-        target = self._find(name)
         if target is None:
             # The shared nations and AI effects are often left behind, and no border depends on them.
             if "nation" not in name and "ai_effects" not in name:
