@@ -1,5 +1,6 @@
 """Autosave: a project file that outlives a crash, and is deleted otherwise."""
 
+import os
 import uuid
 from concurrent.futures import Future
 from contextlib import suppress
@@ -38,6 +39,32 @@ class Rescue:
         except OSError:
             return "A map"
 
+    @property
+    def path_file(self) -> Path:
+        return self.project.with_suffix(".path")
+
+    @property
+    def path(self) -> Path | None:
+        """The file that the map was read from or last saved to."""
+        try:
+            written = self.path_file.read_bytes()
+            return Path(os.fsdecode(written)) if written else None
+        except (OSError, ValueError):
+            return None
+
+    @property
+    def path_to_resume(self) -> Path | None:
+        """None if that file has changed since, so that saving the recovered map cannot undo later work."""
+        with suppress(OSError, ValueError):
+            if (path := self.path) and path.stat().st_mtime_ns <= self.project.stat().st_mtime_ns:
+                return path
+        return None
+
+    def write(self, world: World, title: str, path: Path | None) -> None:
+        write_atomically(self.title_file, title.encode(errors="replace"))
+        write_atomically(self.path_file, os.fsencode(path.absolute()) if path else b"")
+        save_project(world, self.project)
+
     def lock(self) -> QLockFile:
         """Held while its window lives. Qt finds it stale once that process is gone."""
         lock = QLockFile(str(self.project.with_suffix(".lock")))
@@ -45,7 +72,7 @@ class Rescue:
         return lock
 
     def discard(self) -> None:
-        for path in (self.project, self.title_file):
+        for path in (self.project, self.title_file, self.path_file):
             with suppress(OSError):
                 path.unlink()
 
@@ -65,14 +92,16 @@ class Autosave(QObject):
         self.rescue = Rescue(preferences.home() / "autosave" / f"{uuid.uuid4().hex}{PROJECT_SUFFIX}")
         self._lock = self.rescue.lock()
         self._writing = Lock()
-        self._wanted: tuple[World, str] | None = None
+        self._wanted: tuple[World, str, Path | None] | None = None
         self.timer = Throttle(self, DELAY, self._save_in_background)
+        # An autosave of the last map must never stand under the next one's path.
+        session.opened.connect(self.discard)
         session.edited.connect(self._follow)
         session.saved.connect(self._follow)
 
     def _follow(self) -> None:
         if self._session.document.modified:
-            self._wanted = self._session.world, self._session.title
+            self._wanted = self._session.world, self._session.title, self._session.path
             self.timer.poke()
         else:
             self.discard()
@@ -84,8 +113,7 @@ class Autosave(QObject):
                 with suppress(OSError):
                     self.rescue.project.parent.mkdir(parents=True, exist_ok=True)
                 self._lock.tryLock(0)
-                write_atomically(self.rescue.title_file, wanted[1].encode(errors="replace"))
-                save_project(wanted[0], self.rescue.project)
+                self.rescue.write(*wanted)
 
     def _save_in_background(self) -> None:
         self._session.background.submit(self._write, self._written)
