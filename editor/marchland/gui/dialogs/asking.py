@@ -86,6 +86,10 @@ def choose_file(parent: QWidget, title: str, kinds: str) -> Path | None:
     return _remembered(QFileDialog.getOpenFileName(parent, title, _folder(), f"{kinds};;All files (*)")[0])
 
 
+def choose_map(parent: QWidget, title: str) -> Path | None:
+    return choose_file(parent, title, "Maps (*.marchland *.sav *.sav.gz *.sav.xz *.sav.bz2 *.sav.zst)")
+
+
 def choose_picture(parent: QWidget) -> Path | None:
     return choose_file(
         parent, "Choose a picture", "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.webp *.ppm *.pgm)"
