@@ -41,7 +41,10 @@ def import_names(window: "Window", path: Path) -> None:
     except MarchlandError as error:
         tell(window, f"{path.name} cannot be imported.", str(error))
         return
+    before = window.session.world.names
     if window.session.perform(f"Import {path.name}", edit):
+        changed = sum(before.get(key) != name for key, name in window.session.world.names.items())
+        window.status.remark(f"Names added or changed: {changed:,}.")
         window.panels.reveal("names")
         window.banner.show_remarks(remarks)
 

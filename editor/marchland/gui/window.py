@@ -119,6 +119,13 @@ class Window(QMainWindow):
         self.canvas.show_layer("starts", "starts" in usual_layers(self.session.world))
         if self.session.world.toponymy == "structural":
             self.panels.bring_forward("play")
+        elif (
+            not self.session.world.cities
+            and self.session.path is None
+            and self.panels.workspace_key == "tuning"
+        ):
+            # A new map has no borders to tune yet.
+            self.panels.enter("mapmaking")
 
     def _show_title(self) -> None:
         session, name = self.session, self.session.world.scenario.name
