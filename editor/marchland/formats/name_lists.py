@@ -14,6 +14,7 @@ from marchland.edits.labelling import checked_pin, checked_text
 from marchland.edits.tiles import tiles_at
 from marchland.errors import MarchlandError, Warn, ignore, pick_name
 from marchland.formats.atomic import write_atomically
+from marchland.formats.cells import flag_in, given_in, number_from, whole_from
 from marchland.formats.compression import read_bytes
 from marchland.formats.geojson import geojson_bytes
 from marchland.formats.tables import decoded_table, read_table, table_bytes
@@ -44,8 +45,6 @@ _COLUMNS = (
     "tiles",
 )
 _RUN = re.compile(r"x(\d{1,7})(?:-(\d{1,7}))?y(\d{1,7})", re.IGNORECASE)
-_YES, _NO = ("true", "yes", "y", "1", "1.0", "x"), ("false", "no", "n", "0", "0.0", "")
-_BLANKS = ("", "-", "na", "n/a", "null", "none", "nan", "nobody")
 
 
 def described(name: Name) -> dict[str, Any]:
@@ -104,36 +103,12 @@ def save_names(
     write_atomically(path, content)
 
 
-def _given(record: Mapping[str, Any], key: str) -> str:
-    text = str(record.get(key, "")).strip()
-    return "" if text.casefold() in _BLANKS else text
-
-
-def _number(key: str, value: object) -> float:
-    text = str(value).replace(",", ".").replace("−", "-").lstrip("'")
-    if not re.fullmatch(r"[+-]?(\d{1,9}\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", text):
-        raise MarchlandError(f"{key} must be a number, not {str(value)[:40]!r}")
-    return float(text)
-
-
-def _whole(key: str, value: object) -> int:
-    if not (number := _number(key, value)).is_integer():
-        raise MarchlandError(f"{key} must be a whole number, not {value}")
-    return int(number)
-
-
-def _flag(record: Mapping[str, Any], key: str) -> bool:
-    if (word := _given(record, key).casefold()) not in _YES + _NO:
-        raise MarchlandError(f"{key} must be yes or no, not {word[:40]!r}")
-    return word in _YES
-
-
 def _player(world: World, given: str) -> int:
     """By number, nation or leader."""
     for player in world.players.values():
         if not given.isdigit() and given.casefold() in (player.nation.casefold(), player.name.casefold()):
             return player.number
-    return _whole("player", given) if given else NOBODY
+    return whole_from("player", given) if given else NOBODY
 
 
 def _area(grid: Grid, given: object) -> Area:
@@ -154,31 +129,31 @@ def _shared_name(world: World, record: Mapping[str, Any]) -> SharedName:
     grid, start, pin = world.grid, None, None
     if not isinstance(text := record.get("name", ""), str):
         raise MarchlandError("the name must be text")
-    area = _area(grid, record["tiles"]) if _given(record, "tiles") else Area()
+    area = _area(grid, record["tiles"]) if given_in(record, "tiles") else Area()
     if not area:
-        if not (_given(record, "x") and _given(record, "y")):
+        if not (given_in(record, "x") and given_in(record, "y")):
             raise MarchlandError("it needs tiles, or x and y")
-        start = grid.tile((_whole("x", record["x"]), _whole("y", record["y"])))
-    pinned = record.get("pin") or [_given(record, key) for key in ("pin_x", "pin_y")]
+        start = grid.tile((whole_from("x", record["x"]), whole_from("y", record["y"])))
+    pinned = record.get("pin") or [given_in(record, key) for key in ("pin_x", "pin_y")]
     if not isinstance(pinned, list) or len(pinned) != 2:
         raise MarchlandError("the pin must be [x, y]")
     if pinned.count("") == 1:
         raise MarchlandError("a pin needs both pin_x and pin_y")
     if pinned != ["", ""]:
-        pin = checked_pin(grid, (_number("pin_x", pinned[0]), _number("pin_y", pinned[1])))
-    layer: Any = pick_name("layer", _given(record, "layer") or "place", LAYERS)
-    audience: Any = pick_name("audience", _given(record, "audience") or "everyone", AUDIENCES)
+        pin = checked_pin(grid, (number_from("pin_x", pinned[0]), number_from("pin_y", pinned[1])))
+    layer: Any = pick_name("layer", given_in(record, "layer") or "place", LAYERS)
+    audience: Any = pick_name("audience", given_in(record, "audience") or "everyone", AUDIENCES)
     if layer == "place" and len(area) > 1:
         raise MarchlandError("a place has one tile")
-    automatic = _flag(record, "automatic")
+    automatic = flag_in(record, "automatic")
     name = Name(
         *(0, layer, checked_text(text.encode(errors="replace").decode()), area),
-        player=_player(world, _given(record, "player")),
-        kind=_given(record, "kind"),
+        player=_player(world, given_in(record, "player")),
+        kind=given_in(record, "kind"),
         typed=not automatic,
-        recognised=automatic and _given(record, "kind") in FEATURE_KINDS,
-        hidden=_flag(record, "hidden"),
-        locked=_flag(record, "locked"),
+        recognised=automatic and given_in(record, "kind") in FEATURE_KINDS,
+        hidden=flag_in(record, "hidden"),
+        locked=flag_in(record, "locked"),
         pin=pin,
         audience=audience,
     )
