@@ -15,8 +15,9 @@ from marchland.generate.resources import with_resources
 from marchland.generate.rivers import river_courses
 from marchland.generate.starts import spread_starts
 from marchland.grid.grid import Grid
-from marchland.rules.ruleset import Ruleset
+from marchland.rules.ruleset import UNKNOWN_TERRAIN, Ruleset
 from marchland.world.pieces import Start
+from marchland.world.uncharted import unknown_world
 from marchland.world.world import World
 
 _USUAL_MOUNTAINS = 0.07
@@ -25,6 +26,8 @@ _USUAL_HILLS = 0.13
 
 def blank_world(grid: Grid, ruleset: Ruleset, terrain: str = "Ocean") -> World:
     """All of one terrain. A classic name that the ruleset lacks gives its nearest."""
+    if terrain.casefold() == UNKNOWN_TERRAIN.name.casefold():
+        return unknown_world(grid, ruleset)
     indexes = {kind.name: index for index, kind in enumerate(ruleset.terrains)}
     usual = {ground.usual_name.casefold(): ground for ground in Ground}
     if terrain.casefold() in usual.keys() - map(str.casefold, indexes):

@@ -144,6 +144,6 @@ class Opening(QObject):
 
     def _recovered(self, rescue: Rescue, first: Outcome) -> None:
         if self._saving.may_discard():
-            self._session.open(first, None, rescue.title, unsaved=True)
+            self._session.open(first, rescue.path_to_resume, rescue.title, unsaved=True)
             if self._saving.autosave.save_now():
                 rescue.discard()
