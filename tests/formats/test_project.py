@@ -23,10 +23,22 @@ from marchland.grid.areas import Area
 from marchland.grid.grid import Grid
 from marchland.rules.effects import Effect, Requirement
 from marchland.rules.presets import preset
-from marchland.rules.ruleset import Building, Extra, Nation, Ruleset, Tech, Terrain, UnitType
+from marchland.rules.ruleset import Building, Economy, Extra, Nation, Ruleset, Tech, Terrain, UnitType
 from marchland.rules.settings import Rules
 from marchland.world.names import Expense, Name, Naming, Recollection
-from marchland.world.pieces import City, Memory, Player, Site, SourceEdit, Start, Tracing, Unit
+from marchland.world.pieces import (
+    City,
+    CityState,
+    Memory,
+    Player,
+    PlayerState,
+    Site,
+    SourceEdit,
+    Start,
+    Tracing,
+    Unit,
+)
+from marchland.world.plans import Pencilled, Plan
 from marchland.world.world import Claims, Origin, Scenario, Stored, World
 from tests.support.exports import small_game
 from tests.support.places import CASES, needs_cases
@@ -133,7 +145,42 @@ def version_1_world():
 
 def full_world():
     """No field of any kind of part is left at its default. Fields that came after version 1 are set here."""
-    return version_1_world()
+    world = version_1_world()
+    old = world.ruleset
+    rule = Requirement("tech", "Oars", "player")
+    marsh = replace(old.terrains[0], irrigation_food=1, mining_shield=2, road_share=(3, 4, 5), defence=6)
+    tower = replace(
+        old.extras[0],
+        flags=("Tall",),
+        know_how=(rule,),
+        bridged_over=("Peat",),
+        road_fixed=(1, 2, 3),
+        road_gain=(4, 5, 6),
+        road_percent=(7, 8, 9),
+        defence=10,
+        calm_steps=2,
+    )
+    ruleset = replace(
+        old,
+        script="rules/near.serv",
+        terrains=(marsh,),
+        extras=(tower,),
+        techs=(replace(old.techs[0], cost=12.5),),
+        buildings=(replace(old.buildings[0], cost=30, flags=("Gold",)),),
+        unit_types=(UnitType("Kite", "Air", 20, 2, 8, ("NonMil",), ("Flies",), 1, 2, 3, 4, 5, (100, 120)),),
+        economy=Economy(
+            3, (5, 6), 7, (1, 2, 3), 4, False, 9, ("Hall",), (90, 95), "cities", 11, True, 1, 12, True, "Moot"
+        ),
+    )
+    city = replace(world.cities[1], saved=CityState(1, 3, 8, (0, 2), (1,), True, True, 2))
+    return replace(
+        world,
+        rules=Rules(ruleset, world.rules.overrides, displaced_effects=()),
+        cities={1: city},
+        players={9: replace(world.players[9], saved=PlayerState("Hard", 2, 60, 10))},
+        plans=[Plan("West", False, (Pencilled(2, 9, 14, "Ely", 2, "Tower"),))],
+        tracing=replace(world.tracing, corners=(0.5, 0.0, 1.0, 0.5, 0.0, 0.5)),
+    )
 
 
 def parts(value):
@@ -169,7 +216,7 @@ def test_the_full_world_sets_every_field_there_is():
     """A new field fails here until the full world sets it, and then below until the project carries it."""
     everything, given = set(), set()
     for part in parts(full_world()):
-        for member in fields(part):
+        for member in (member for member in fields(part) if member.compare):
             default = member.default if member.default_factory is MISSING else member.default_factory()
             value = getattr(part, member.name)
             everything.add((type(part).__name__, member.name))
@@ -179,7 +226,10 @@ def test_the_full_world_sets_every_field_there_is():
 
 
 def test_every_field_is_carried(tmp_path):
-    assert_same_world(through(full_world(), tmp_path), full_world())
+    back, full = through(full_world(), tmp_path), full_world()
+    assert_same_world(back, full)
+    # Equality passes over what a save told.
+    assert (back.cities[1].saved, back.players[9].saved) == (full.cities[1].saved, full.players[9].saved)
 
 
 def test_the_version_1_sample_opens_whole():
@@ -252,7 +302,7 @@ def test_every_real_file_comes_back_with_nothing_lost(path, tmp_path, monkeypatc
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda data, _: data.update(version=2), "newer Marchland"),
+        (lambda data, _: data.update(version=project.VERSION + 1), "newer Marchland"),
         (lambda data, _: data.update(format="other"), "not a Marchland project"),
         (lambda data, _: data["map"].pop("turn"), "map.turn is missing"),
         (lambda data, _: data["map"]["grid"].update(width=2_000_000), "the limit is 2,048,000"),

@@ -176,7 +176,7 @@ def test_effects_in_each_dialect(tmp_path, release, key, column, absent):
     folder = write_ruleset(
         tmp_path / "r", release, effects=EFFECT.format(key=key, column=column, absent=absent)
     )
-    (effect,) = open_ruleset(folder).effects
+    (effect,) = open_ruleset(folder).effects_of("city_radius_sq")
     assert (effect.kind, effect.value) == ("city_radius_sq", 3)
     assert effect.requirements == (
         Requirement("minsize", "4", "city"),

@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -71,7 +72,9 @@ def _free_port():
         return probe.getsockname()[1]
 
 
-def _serve(source, commands, typed, ruleset=None):
+@contextmanager
+def prepared(source, commands, ruleset=None):
+    """The server's command line, folder and environment, for as long as the folder lasts."""
     # pytest's own folders are closed to the user that the server runs as.
     folder = Path(tempfile.mkdtemp(prefix="marchland-server-"))
     try:
@@ -104,6 +107,13 @@ def _serve(source, commands, typed, ruleset=None):
             "LANG": "C.UTF-8",
             "FREECIV_DATA_PATH": f"{folder}:{FREECIV_DATA}",
         }
+        yield words, folder, environment
+    finally:
+        shutil.rmtree(folder)
+
+
+def _serve(source, commands, typed, ruleset=None):
+    with prepared(source, commands, ruleset) as (words, folder, environment):
         done = subprocess.run(
             words,
             cwd=folder,
@@ -117,5 +127,3 @@ def _serve(source, commands, typed, ruleset=None):
         saves = sorted((folder / "saves").iterdir(), key=lambda path: path.stat().st_mtime_ns)
         text = read_text(saves[-1]) if saves and done.returncode == 0 else None
         return Outcome(done.stdout.decode(errors="replace"), text)
-    finally:
-        shutil.rmtree(folder)

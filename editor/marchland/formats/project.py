@@ -15,6 +15,7 @@ from marchland.errors import MarchlandError
 from marchland.formats.project_checks import check_world
 from marchland.formats.project_codec import Damage
 from marchland.formats.project_keys import PROJECT
+from marchland.formats.project_migration import from_version_1
 from marchland.limits import MAX_TEXT_BYTES
 from marchland.rules.ruleset import Ruleset
 from marchland.rules.settings import Rules
@@ -22,7 +23,7 @@ from marchland.world.pieces import Tracing
 from marchland.world.world import Claims, Origin, Stored, World
 
 FORMAT = "marchland-project"
-VERSION = 1
+VERSION = 2
 MAGIC = b"PK\x03\x04"
 MAX_JSON_BYTES = 1 << 28
 MAX_PICTURE_BYTES = 1 << 28
@@ -45,7 +46,11 @@ def project_bytes(world: World) -> bytes:
     rulesets = [world.ruleset] + [stored.rules.ruleset] * (stored.rules.ruleset != world.ruleset)
 
     def rules(each: Rules) -> SimpleNamespace:
-        return SimpleNamespace(ruleset=rulesets.index(each.ruleset), overrides=each.overrides)
+        return SimpleNamespace(
+            ruleset=rulesets.index(each.ruleset),
+            overrides=each.overrides,
+            displaced_effects=each.displaced_effects,
+        )
 
     repainted = not np.array_equal(stored.terrain, world.terrain)
     project = SimpleNamespace(
@@ -104,7 +109,9 @@ def project_bytes(world: World) -> bytes:
 def read_project(path: Path) -> World:
     try:
         with zipfile.ZipFile(path) as archive:
-            return _read_world(archive, _read_json(archive))
+            data = _read_json(archive)
+            world = _read_world(archive, PROJECT.read(data))
+        return from_version_1(world) if data["version"] == 1 else world
     except MarchlandError as error:
         raise MarchlandError(str(error), path) from None
     except Damage as damage:
@@ -153,13 +160,13 @@ def _read_json(archive: zipfile.ZipFile) -> Any:
         raise MarchlandError(
             f"the project has format {version}, from a newer Marchland; this one reads up to format {VERSION}"
         )
-    return PROJECT.read(data)
+    return data
 
 
 def _rules(entry: Any, rulesets: tuple[Ruleset, ...]) -> Rules:
     if entry.ruleset >= len(rulesets):
         raise Damage(f"its rules are those of ruleset {entry.ruleset}, which is not listed")
-    return Rules(rulesets[entry.ruleset], entry.overrides)
+    return Rules(rulesets[entry.ruleset], entry.overrides, getattr(entry, "displaced_effects", None))
 
 
 def _read_world(archive: zipfile.ZipFile, project: Any) -> World:

@@ -6,6 +6,7 @@ import numpy as np
 
 from marchland.arrays import Array
 from marchland.formats.export.origin import read_again
+from marchland.formats.plan_keys import check_plans
 from marchland.formats.project_codec import Damage
 from marchland.formats.save_reader import parse_save
 from marchland.limits import MAX_PLAYERS
@@ -41,6 +42,7 @@ def check_world(world: World) -> None:
     _within("each source edit's tile", (edit.tile for edit in world.source_edits), 0, size)
     _within("each marker's tile", world.markers, 0, size)
     _check_names(world)
+    check_plans(world)
     remembered = (memory.area for memories in world.memories.values() for memory in memories)
     _within("each remembered tile", (area.edges[-1] - 1 for area in remembered if area), 0, size)
     for edit in world.source_edits:

@@ -1,4 +1,4 @@
-"""The keys of project.json, version 1, as docs/project-format.md promises them.
+"""The keys of project.json, as docs/project-format.md promises them.
 
 On the left is the file's key, which never changes; on the right the attribute, which may be renamed.
 """
@@ -8,8 +8,10 @@ from types import SimpleNamespace
 from typing import Any
 
 from marchland.errors import MarchlandError
+from marchland.formats.plan_keys import PLANS
 from marchland.formats.project_codec import (
     FLAG,
+    FRACTION,
     NAME_SET,
     NAMES,
     SCALAR,
@@ -26,21 +28,29 @@ from marchland.formats.project_codec import (
     record,
     whole,
 )
+from marchland.formats.project_economy import (
+    BUILDING_FIGURES,
+    CITY_STATE,
+    ECONOMY,
+    EXTRA_FIGURES,
+    PLAYER_STATE,
+    TECH_FIGURES,
+    TERRAIN_FIGURES,
+    UNIT_FIGURES,
+)
 from marchland.formats.project_names import PLACE_NAMES, PLAYER_SET
 from marchland.grid.grid import Grid
 from marchland.limits import MAX_CITY_SIZE, MAX_PLAYERS, MAX_TILES
-from marchland.rules.effects import Effect, Requirement
+from marchland.rules.effects import COUNTING, Effect, Requirement
 from marchland.rules.ruleset import Building, Extra, Nation, Ruleset, Scalar, Tech, Terrain, UnitType
 from marchland.rules.settings import BORDER_SQ, NUMBERS, OCEAN_FLAGS, base_reach, server_value
 from marchland.world.pieces import NOBODY, City, Player, Site, SourceEdit, Start, Unit
 from marchland.world.world import Scenario
 
-_COUNTING = ("minsize", "maxdistancesq", "maxregiontiles", "maxunitsontile", "minturn", "turn", "age")
-
 
 def _requirement(**parts: Any) -> Requirement:
     requirement = Requirement(**parts)
-    if requirement.kind in _COUNTING and not re.fullmatch(r"[+-]?\d{1,9}", requirement.name):
+    if requirement.kind in COUNTING and not re.fullmatch(r"[+-]?\d{1,9}", requirement.name):
         raise Damage("must be a whole number", "name")
     return requirement
 
@@ -98,6 +108,7 @@ TERRAINS = list_of(
             "native_to": ("native_to", NAMES),
             "colour": ("colour", optional(COLOUR)),
         },
+        TERRAIN_FIGURES,
     )
 )
 EXTRAS = list_of(
@@ -115,11 +126,14 @@ EXTRAS = list_of(
             "requirements": ("requirements", REQUIREMENTS),
             "conflicts": ("conflicts", NAMES),
         },
+        EXTRA_FIGURES | {"know_how": ("know_how", REQUIREMENTS)},
     )
 )
-TECH = record(Tech, {"name": ("name", TEXT), "flags": ("flags", NAMES)})
+TECH = record(Tech, {"name": ("name", TEXT), "flags": ("flags", NAMES)}, TECH_FIGURES)
 BUILDING = record(
-    Building, {"name": ("name", TEXT), "genus": ("genus", TEXT), "obsolete_by": ("obsolete_by", REQUIREMENTS)}
+    Building,
+    {"name": ("name", TEXT), "genus": ("genus", TEXT), "obsolete_by": ("obsolete_by", REQUIREMENTS)},
+    BUILDING_FIGURES,
 )
 UNIT_TYPE = record(
     UnitType,
@@ -130,6 +144,7 @@ UNIT_TYPE = record(
         "fuel": ("fuel", WHOLE),
         "vision_sq": ("vision_sq", WHOLE),
     },
+    UNIT_FIGURES,
 )
 NATION = record(
     Nation,
@@ -176,9 +191,12 @@ RULESET = record(
         "effects": ("effects", list_of(EFFECT)),
         "player_colours": ("player_colours", list_of(COLOUR)),
     },
+    {"script": ("script", TEXT), "economy": ("economy", optional(ECONOMY))},
 )
 RULES = record(
-    SimpleNamespace, {"ruleset": ("ruleset", whole(0)), "changes": ("overrides", Codec(_overrides, dict))}
+    SimpleNamespace,
+    {"ruleset": ("ruleset", whole(0)), "changes": ("overrides", Codec(_overrides, dict))},
+    {"displaced_effects": ("displaced_effects", optional(list_of(EFFECT)))},
 )
 
 GRID = record(
@@ -211,6 +229,7 @@ PLAYER = record(
         "ai": ("ai", FLAG),
         "gives_vision": ("gives_vision", PLAYER_SET),
     },
+    {"saved": ("saved", optional(PLAYER_STATE))},
 )
 CITY = record(
     City,
@@ -225,6 +244,7 @@ CITY = record(
         "work_radius_sq": ("work_radius_sq", WHOLE),
         "refit": ("refit", FLAG),
     },
+    {"saved": ("saved", optional(CITY_STATE))},
 )
 UNIT = record(
     Unit,
@@ -252,6 +272,7 @@ SOURCE_EDIT = record(
 TRACING = record(
     SimpleNamespace,
     {"name": ("name", TEXT), "place": ("place", list_of(WHOLE, 4)), "opacity": ("opacity", whole(0, 100))},
+    {"corners": ("corners", list_of(FRACTION, 6))},
 )
 WORLD = record(
     SimpleNamespace,
@@ -272,7 +293,7 @@ WORLD = record(
         "labels": ("labels", pairs_of(TILE, TEXT)),
         "source_edits": ("source_edits", list_of(SOURCE_EDIT)),
     },
-    PLACE_NAMES,
+    PLACE_NAMES | PLANS,
 )
 IMPORTED = record(
     SimpleNamespace,

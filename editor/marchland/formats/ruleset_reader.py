@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from marchland.errors import MarchlandError
+from marchland.formats import ruleset_economy as figures
 from marchland.formats.ruleset_files import RulesetFiles
 from marchland.formats.sections import Fields, Section, SectionFile
 from marchland.formats.syntax import rule_name
-from marchland.rules.effects import TILE_CLAIMABLE, Effect, Requirement
+from marchland.rules.effects import COUNTING, TILE_CLAIMABLE, Effect, Requirement
 from marchland.rules.ruleset import (
+    AUTO_ON_CENTRE,
     Building,
     Colour,
     Extra,
@@ -23,15 +25,6 @@ from marchland.rules.ruleset import (
 )
 from marchland.rules.settings import NUMBERS, server_value
 
-_NUMERIC_REQUIREMENTS = {
-    "minsize",
-    "maxdistancesq",
-    "maxregiontiles",
-    "maxunitsontile",
-    "minturn",
-    "turn",
-    "age",
-}
 _ABOUT_THE_TILE = {
     "terrain",
     "terrainclass",
@@ -48,12 +41,17 @@ _WORKS = {
 }
 # What rulesets before 2.6 have built in and do not list.
 _OLD_SPECIALS = (
-    Extra("Irrigation", "improvement", requirements=(_WORKS["Irrigation"],)),
+    Extra("Irrigation", "improvement", requirements=(_WORKS["Irrigation"],), flags=(AUTO_ON_CENTRE,)),
     Extra("Mine", "improvement", requirements=(_WORKS["Mine"],)),
-    Extra("Farmland", "improvement", requirements=(_WORKS["Irrigation"],)),
+    Extra(
+        "Farmland",
+        "improvement",
+        requirements=(_WORKS["Irrigation"],),
+        flags=(AUTO_ON_CENTRE,),
+        know_how=(Requirement("techflag", "Farmland", "player"),),
+    ),
     *(Extra(name) for name in ("Pollution", "Hut", "Fallout")),
 )
-_OLD_ROADS = Extra("Road", "road"), Extra("Railroad", "road"), Extra("River", "river")
 
 
 def read_ruleset(files: RulesetFiles) -> Ruleset:
@@ -61,7 +59,11 @@ def read_ruleset(files: RulesetFiles) -> Ruleset:
     if not game.sections:
         raise game.error(None, "the file is empty")
     effects = tuple(map(_effect, files.part("effects").starting_with("effect_")))
-    release = re.match(r"\+Freeciv-(\d+)\.(\d+)-ruleset", game["datafile"].text("options", ""))
+    release = figures.release(game)
+    units, advances = files.part("units"), files.part("techs").starting_with("advance_")
+    nations = files.part("nations")
+    classes = {_name(each).casefold(): each.names("flags") for each in units.starting_with("unitclass_")}
+    tech_costs = figures.tech_costs(game, {_name(each): each for each in advances})
     return Ruleset(
         name=files.folder.name,
         location=str(files.folder),
@@ -69,22 +71,18 @@ def read_ruleset(files: RulesetFiles) -> Ruleset:
         size_effect=_number(game["borders"], "size_effect"),
         radius_sq_city_permanent=_number(game["borders"], "radius_sq_city_permanent"),
         init_city_radius_sq=_number(game["civstyle"], "init_city_radius_sq"),
-        claims_by_effect=any(effect.kind == TILE_CLAIMABLE for effect in effects)
-        or bool(release and (int(release[1]), int(release[2])) >= (3, 3)),
+        claims_by_effect=any(effect.kind == TILE_CLAIMABLE for effect in effects) or release >= (3, 3),
         settings=server_settings(game["settings"]),
         terrains=tuple(_terrain(section, terrain) for section in terrain.starting_with("terrain_")),
         extras=_extras(terrain),
-        techs=tuple(
-            Tech(_name(each), each.names("flags")) for each in files.part("techs").starting_with("advance_")
-        ),
+        techs=tuple(Tech(_name(each), each.names("flags"), tech_costs[_name(each)]) for each in advances),
         buildings=tuple(map(_building, files.part("buildings").starting_with("building_"))),
-        unit_types=tuple(map(_unit_type, files.part("units").starting_with("unit_"))),
+        unit_types=tuple(_unit_type(each, classes) for each in units.starting_with("unit_")),
         governments=tuple(map(_name, files.part("governments").starting_with("government_"))),
         specialists=tuple(map(_name, cities.starting_with("specialist_"))),
-        nations=tuple(
-            _nation(each) for each in files.part("nations").starting_with("nation") if "name" in each
-        ),
-        effects=effects,
+        nations=tuple(_nation(each) for each in nations.starting_with("nation") if "name" in each),
+        effects=figures.in_todays_terms(effects, release, terrain),
+        economy=figures.economy(game, cities, units, nations),
         player_colours=tuple(filter(None, map(colour, game["playercolors"].table("colorlist").values()))),
     )
 
@@ -126,7 +124,7 @@ def _requirements(section: Section, key: str, *, inverted: bool = False) -> Iter
     for row in section.table(key).values():
         kind = row.text("type").lower()
         name = row.text("name")
-        if kind in _NUMERIC_REQUIREMENTS and not re.fullmatch(r"[+-]?\d{1,9}", name):
+        if kind in COUNTING and not re.fullmatch(r"[+-]?\d{1,9}", name):
             raise row.error("name", f"the requirement {kind} needs a whole number, not {name[:40]!r}")
         present = row.flag("present", True) != row.flag("negated", False)
         yield Requirement(kind, rule_name(name), row.text("range").lower(), present != inverted)
@@ -171,22 +169,37 @@ def _terrain(section: Section, file: SectionFile) -> Terrain:
         alterations=tuple(alteration for alteration, holds in allowed.items() if holds),
         native_to=section.names("native_to"),
         colour=colour(section, "color."),
+        irrigation_food=section.number("irrigation_food_incr", 0),
+        mining_shield=section.number("mining_shield_incr", 0),
+        road_share=figures.road_share(section),
+        defence=section.number("defense_bonus", 0),
     )
 
 
 def _extra(section: Section) -> Extra:
-    requirements = [each for each in _requirements(section, "reqs") if each.kind in _ABOUT_THE_TILE]
+    needed = list(_requirements(section, "reqs"))
+    requirements = [each for each in needed if each.kind in _ABOUT_THE_TILE]
     works = [_WORKS[cause] for cause in section.names("causes") if cause in _WORKS]
     kind: ExtraKind = "improvement" if works else "other"
     return Extra(
-        _name(section), kind, requirements=(*requirements, *works[:1]), conflicts=section.names("conflicts")
+        _name(section),
+        kind,
+        requirements=(*requirements, *works[:1]),
+        conflicts=section.names("conflicts"),
+        flags=section.names("flags"),
+        know_how=tuple(each for each in needed if each.range in ("player", "team", "alliance", "world")),
+        bridged_over=section.names("bridged_over"),
+        defence=section.number("defense_bonus", 0),
+        calm_steps=section.number("no_aggr_near_city", -1),
     )
 
 
 def _extras(file: SectionFile) -> tuple[Extra, ...]:
     """From 2.6 the sections of bases, roads and resources add to an [extra_*]; before, each stands alone."""
     listed = list(map(_extra, file.starting_with("extra_")))
-    built_in = () if listed else _OLD_SPECIALS + (() if file.starting_with("road_") else _OLD_ROADS)
+    built_in = (
+        () if listed else _OLD_SPECIALS + (() if file.starting_with("road_") else figures.old_roads(file))
+    )
     extras = {extra.name.casefold(): extra for extra in (*listed, *built_in)}
 
     def linked(prefix: str) -> Iterator[tuple[Section, Extra]]:
@@ -194,7 +207,7 @@ def _extras(file: SectionFile) -> tuple[Extra, ...]:
             if "extra" not in section:
                 yield section, _extra(section)
             elif (name := rule_name(section.text("extra")).casefold()) in extras:
-                yield section, extras[name]
+                yield section, replace(extras[name], flags=extras[name].flags + section.names("flags"))
             else:
                 raise section.error("extra", f"there is no extra {section.text('extra')!r}")
 
@@ -204,9 +217,8 @@ def _extras(file: SectionFile) -> tuple[Extra, ...]:
             extra, kind="base", border_sq=max(reach, -1), vision_sq=vision
         )
     for section, extra in linked("road_"):
-        extras[extra.name.casefold()] = replace(
-            extra, kind="river" if "River" in section.names("flags") else "road"
-        )
+        kind: ExtraKind = "river" if "River" in section.names("flags") else "road"
+        extras[extra.name.casefold()] = figures.with_road_yields(replace(extra, kind=kind), section)
     for section, extra in linked("resource_"):
         food, shield, trade = (section.number(key, 0) for key in ("food", "shield", "trade"))
         extras[extra.name.casefold()] = replace(
@@ -217,7 +229,7 @@ def _extras(file: SectionFile) -> tuple[Extra, ...]:
             shield=shield,
             trade=trade,
         )
-    return tuple(extras.values())
+    return figures.with_flags_spelled_out(tuple(extras.values()))
 
 
 def _building(section: Section) -> Building:
@@ -227,13 +239,28 @@ def _building(section: Section) -> Building:
     if not written.startswith(b"{") and section.text("obsolete_by") not in ("None", "Never", ""):
         scope = "world" if genus == "GreatWonder" else "player"
         obsolete_by = (Requirement("tech", section.text("obsolete_by"), scope),)
-    return Building(_name(section), genus, obsolete_by)
+    return Building(
+        _name(section), genus, obsolete_by, section.number("build_cost", 0), section.names("flags")
+    )
 
 
-def _unit_type(section: Section) -> UnitType:
+def _unit_type(section: Section, class_flags: dict[str, tuple[str, ...]]) -> UnitType:
     unit_class = rule_name(section.text("class", "Land"))
-    figures = (section.number(*each) for each in (("hitpoints", 10), ("fuel", 0), ("vision_radius_sq", 2)))
-    return UnitType(_name(section), unit_class, *figures)
+    return UnitType(
+        name=_name(section),
+        unit_class=unit_class,
+        hitpoints=section.number("hitpoints", 10),
+        fuel=section.number("fuel", 0),
+        vision_sq=section.number("vision_radius_sq", 2),
+        flags=section.names("flags"),
+        class_flags=class_flags.get(unit_class.casefold(), ()),
+        food_upkeep=section.number("uk_food", 0),
+        shield_upkeep=section.number("uk_shield", 0),
+        gold_upkeep=section.number("uk_gold", 0),
+        unhappiness=section.number("uk_happy", 0),
+        citizens=section.number("pop_cost", 0),
+        veteran_strengths=figures.veteran_strengths(section),
+    )
 
 
 def _nation(section: Section) -> Nation:

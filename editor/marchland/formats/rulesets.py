@@ -9,8 +9,9 @@ from pathlib import Path
 from marchland.errors import MarchlandError, Warn, ignore, unknown_name
 from marchland.formats.compression import read_text
 from marchland.formats.data_path import data_folders, installed_rulesets
-from marchland.formats.ruleset_files import RulesetFiles, is_file, stays_inside
+from marchland.formats.ruleset_files import is_file, stays_inside
 from marchland.formats.ruleset_reader import read_ruleset
+from marchland.formats.stamps import StampedFiles, stamp
 from marchland.formats.syntax import decoded
 from marchland.rules.presets import PRESETS, preset
 from marchland.rules.ruleset import Ruleset, Scalar
@@ -55,14 +56,15 @@ def find_ruleset(name: str, near: Sequence[Path] = (), warn: Warn = ignore) -> R
 
 
 def _read(folder: Path, warn: Warn) -> Ruleset:
-    ruleset = read_ruleset(RulesetFiles(folder, data_folders(), warn))
+    files = StampedFiles(folder, data_folders(), warn)
+    ruleset = replace(read_ruleset(files), stamps=files.stamps)
     for remark in unsupported_effects(ruleset):
         warn(remark)
     return ruleset
 
 
 def _from_script(path: Path, warn: Warn) -> Ruleset:
-    name = ""
+    name, stamps = "", {str(path.absolute()): stamp(path)}
     settings: dict[str, Scalar] = {}
     for number, line in enumerate(decoded(read_text(path)).splitlines(), 1):
         if command := _RULESETDIR.match(line):
@@ -78,4 +80,5 @@ def _from_script(path: Path, warn: Warn) -> Ruleset:
     ruleset = find_ruleset(name, [path.parent, path.parent.parent], warn)
     if ruleset is None:
         raise MarchlandError(f"its ruleset {name!r} is neither beside it nor in Freeciv's data folders", path)
-    return replace(ruleset, settings={**ruleset.settings, **settings})
+    settings, stamps = {**ruleset.settings, **settings}, {**ruleset.stamps, **stamps}
+    return replace(ruleset, settings=settings, script=str(path.absolute()), stamps=stamps)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from marchland.formats.ruleset_reader import colour
+from marchland.formats.save_books import CityStates, player_state
 from marchland.formats.save_map import read_tile
 from marchland.formats.sections import Fields, Row, Section, SectionFile
 from marchland.formats.syntax import rule_name
@@ -46,14 +47,15 @@ def read_population(file: SectionFile, world: World) -> Population:
     techs, buildings = head.names("technology_vector"), head.names("improvement_vector")
     research = {row.number("number"): row for row in file["research"].table("r").values()}
     _check_complete(file, sections, len(research))
-    found = Population()
+    found, states = Population(), CityStates(file, world)
     for number, section in sorted(sections.items()):
         team = section.number("team_no", number)
         learned = research.get(team if world.setting("team_pooled_research") else number)
         done = learned.text("done", "") if learned else section.text("research.done", "")
-        found.players[number] = _player(section, number, team, _named_bits(done, techs) - {"A_NONE"})
+        player = _player(section, number, team, _named_bits(done, techs) - {"A_NONE"})
+        found.players[number] = replace(player, saved=player_state(section, learned))
         for row in _counted_rows(section, "c", "ncities"):
-            city = _city(row, world, number, buildings)
+            city = _city(row, world, number, buildings, states)
             if found.cities.setdefault(city.tile, city) is not city:
                 raise row.error("x", f"{city.name} stands on the same tile as {found.cities[city.tile].name}")
         for row in _counted_rows(section, "u", "nunits"):
@@ -121,17 +123,19 @@ def _player(section: Section, number: int, team: int, techs: frozenset[str]) -> 
     )
 
 
-def _city(row: Row, world: World, owner: int, buildings: Sequence[str]) -> City:
+def _city(row: Row, world: World, owner: int, buildings: Sequence[str], states: CityStates) -> City:
     size = row.number("size")
     if not 1 <= size <= MAX_CITY_SIZE:
         raise row.error("size", f"a city's size must be from 1 to {MAX_CITY_SIZE}, not {size}")
+    tile = read_tile(row, world.grid)
     return City(
         id=row.number("id"),
-        tile=read_tile(row, world.grid),
+        tile=tile,
         owner=owner,
         name=row.name("name", ""),
         size=size,
         turn_founded=row.number("turn_founded", 0),
         buildings=_named_bits(row.text("improvements", ""), buildings),
         work_radius_sq=row.number("city_radius_sq", 0),
+        saved=states.read(row, tile, size),
     )

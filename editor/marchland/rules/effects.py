@@ -15,6 +15,34 @@ UNIT_VISION = "unit_vision_radius_sq"
 BORDER_VISION = "border_vision"
 BORDER_EFFECTS = (CITY_RADIUS, CITY_VISION, BORDER_STRENGTH, TILE_CLAIMABLE)
 
+ECONOMY_EFFECTS = {
+    "tiles": (
+        *("irrigation_pct", "mining_pct", "output_add_tile", "output_inc_tile", "output_inc_tile_celebrate"),
+        *("output_per_tile", "output_penalty_tile", "output_tile_punish_pct", "tile_workable"),
+    ),
+    "output": ("output_bonus", "output_bonus_2", "specialist_output", "max_rates", "max_trade_routes"),
+    "waste": (
+        *("output_waste", "output_waste_by_distance", "output_waste_by_rel_distance", "output_waste_pct"),
+        "gov_center",
+    ),
+    "growth": ("growth_food", "size_adj", "size_unlimit"),
+    "upkeep": ("unit_upkeep_free_per_city", "upkeep_factor", "upkeep_pct", "fanatics", "shield2gold_factor"),
+    "order": (
+        *("city_unhappy_size", "martial_law_each", "martial_law_max"),
+        *("unhappy_factor", "make_content_mil_per"),
+    ),
+    "defence": ("defend_bonus", "spy_resistant", "incite_cost_pct"),
+    "veterans": ("veteran_build",),
+    "migration": ("migration_pct", "capital_city"),
+    "tech upkeep": ("tech_upkeep_free", "tech_cost_factor"),
+}
+"""By what they bear on, the kinds of effect that the economy sums."""
+
+COUNTING = frozenset(
+    ("minsize", "maxdistancesq", "maxregiontiles", "maxunitsontile", "minturn", "turn", "age", "mintechs")
+)
+"""The kinds of requirement whose name is a whole number."""
+
 Truth = bool | Bools | None
 """For one target or for many at once. None: it cannot be decided for this kind of target."""
 
@@ -47,14 +75,16 @@ Judge = Callable[[Requirement], Truth]
 
 
 def all_met(requirements: Iterable[Requirement], judge: Judge) -> bool | Bools:
-    met: bool | Bools = True
+    varying = []
     for requirement in requirements:
         there = judge(requirement)
-        if there is None:
+        if isinstance(there, np.ndarray) and there.ndim:
+            varying.append((there, requirement.present))
+        elif there is None or bool(there) != requirement.present:
             return False
-        met = met & (there == requirement.present)
-        if met is False:
-            return False
+    met: bool | Bools = True
+    for there, present in varying:
+        met = met & (there == present)
     return met
 
 
@@ -62,6 +92,6 @@ def bonus(effects: Iterable[Effect], judge: Judge) -> int | Ints:
     """The sum of the effects whose requirements all hold. One that a policy scales cannot be known."""
     total: int | Ints = 0
     for effect in effects:
-        if not effect.multiplier:
-            total = total + np.multiply(all_met(effect.requirements, judge), effect.value)
+        if not effect.multiplier and (met := all_met(effect.requirements, judge)) is not False:
+            total = total + met * effect.value
     return total

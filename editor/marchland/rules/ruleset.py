@@ -8,8 +8,14 @@ from typing import Literal
 from marchland.rules.effects import Effect, Requirement
 
 Colour = tuple[int, int, int]
+Triple = tuple[int, int, int]
+"""Food, shields and trade."""
 Scalar = str | int | float | bool
 ExtraKind = Literal["resource", "river", "road", "base", "improvement", "other"]
+
+OUTPUTS = ("food", "shield", "trade")
+AUTO_ON_CENTRE = "AutoOnCityCenter"
+ALWAYS_ON_CENTRE = "AlwaysOnCityCenter"
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,12 @@ class Terrain:
     native_to: tuple[str, ...] = ()
     """Unit classes."""
     colour: Colour | None = None
+    irrigation_food: int = 0
+    mining_shield: int = 0
+    road_share: Triple = (0, 0, 0)
+    """Percent of a road's `road_gain` that it yields here."""
+    defence: int = 0
+    """Percent."""
 
 
 UNKNOWN_TERRAIN = Terrain("Unknown", "u", flags=("NoCities",))
@@ -46,12 +58,27 @@ class Extra:
     requirements: tuple[Requirement, ...] = ()
     """Those about the tile that it stands on."""
     conflicts: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    know_how: tuple[Requirement, ...] = ()
+    """What a player needs to build it."""
+    bridged_over: tuple[str, ...] = ()
+    """The extras over which it needs a tech flagged Bridge."""
+    road_fixed: Triple = (0, 0, 0)
+    road_gain: Triple = (0, 0, 0)
+    """Scaled by the terrain's `road_share`."""
+    road_percent: Triple = (0, 0, 0)
+    defence: int = 0
+    """Percent."""
+    calm_steps: int = -1
+    """NoAggressive: units on it cause no unhappiness within so many steps of a friendly city. -1: never."""
 
 
 @dataclass(frozen=True)
 class Tech:
     name: str
     flags: tuple[str, ...] = ()
+    cost: float = 0
+    """Bulbs, before Tech_Cost_Factor and `sciencebox`."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +87,12 @@ class Building:
     genus: str = "Improvement"
     obsolete_by: tuple[Requirement, ...] = ()
     """Any one of them suffices."""
+    cost: int = 0
+    flags: tuple[str, ...] = ()
+
+    @property
+    def wonder(self) -> bool:
+        return self.genus in ("GreatWonder", "SmallWonder")
 
 
 @dataclass(frozen=True)
@@ -69,6 +102,52 @@ class UnitType:
     hitpoints: int = 10
     fuel: int = 0
     vision_sq: int = 2
+    flags: tuple[str, ...] = ()
+    class_flags: tuple[str, ...] = ()
+    food_upkeep: int = 0
+    shield_upkeep: int = 0
+    gold_upkeep: int = 0
+    unhappiness: int = 0
+    """Caused when it is deployed aggressively, before Unhappy_Factor."""
+    citizens: int = 0
+    """Lost by the city that builds it."""
+    veteran_strengths: tuple[int, ...] = ()
+    """Its own levels. Empty: the ruleset's."""
+
+    @property
+    def military(self) -> bool:
+        return "nonmil" not in map(str.casefold, self.flags)
+
+
+@dataclass(frozen=True)
+class Economy:
+    """The figures of a city's and a nation's books that are no effects."""
+
+    food_cost: int = 2
+    """Per citizen."""
+    food_boxes: tuple[int, ...] = (20,)
+    """From size 1 on."""
+    food_box_step: int = 10
+    """For each size past those."""
+    centre_minimum: Triple = (0, 0, 0)
+    celebrate_size: int = 3
+    celebration_lifts_penalty: bool = True
+    """Built in before 3.2; since then the effects say so themselves."""
+    add_to_size_limit: int = 8
+    first_buildings: tuple[str, ...] = ()
+    """What a nation's first city is given."""
+    veteran_strengths: tuple[int, ...] = (100,)
+    """Percent, by level."""
+    tech_upkeep: Literal["none", "basic", "cities"] = "none"
+    tech_upkeep_divider: int = 2000
+    tech_upkeep_whole: bool = False
+    """Whether the share of each city is rounded down before it is multiplied."""
+    tech_upkeep_surcharge: int = 0
+    """Added to Tech_Cost_Factor for upkeep alone, as servers do from 2.6."""
+    base_tech_cost: int = 20
+    tech_cost_by_count: bool = False
+    """Whether each tech costs `base_tech_cost` more than the one before, whichever it is."""
+    first_government: str = "Despotism"
 
 
 @dataclass(frozen=True)
@@ -105,6 +184,12 @@ class Ruleset:
     nations: tuple[Nation, ...] = ()
     effects: tuple[Effect, ...] = ()
     player_colours: tuple[Colour, ...] = ()
+    economy: Economy | None = None
+    """None in rules from a project of version 1, which lack these figures and those of their parts."""
+    script: str = ""
+    """The `.serv` file that it was opened by, if any."""
+    stamps: Mapping[str, tuple[int, ...]] = field(default_factory=dict, compare=False, repr=False)
+    """The state of each of its files as they were read. A project carries none."""
 
     @cached_property
     def bases(self) -> tuple[Extra, ...]:
@@ -117,6 +202,14 @@ class Ruleset:
 
     def effects_of(self, kind: str) -> tuple[Effect, ...]:
         return self._effects_by_kind.get(kind, ())
+
+    @cached_property
+    def _unit_types_by_name(self) -> dict[str, UnitType]:
+        return {kind.name.casefold(): kind for kind in self.unit_types}
+
+    def unit_type(self, name: str) -> UnitType:
+        """The ruleset's unit type, or a bare one of that name."""
+        return self._unit_types_by_name.get(name.casefold()) or UnitType(name)
 
     @cached_property
     def _nations_by_name(self) -> dict[str, Nation]:

@@ -7,10 +7,11 @@ from functools import lru_cache
 import numpy as np
 
 from marchland.arrays import Bools, Ints
+from marchland.grid.grid import NOWHERE
 from marchland.limits import MAX_PLAYERS
 from marchland.memo import remember
-from marchland.rules.effects import BORDER_EFFECTS, Requirement, Truth
-from marchland.rules.ruleset import Ruleset, Terrain
+from marchland.rules.effects import BORDER_EFFECTS, Effect, Requirement, Truth
+from marchland.rules.ruleset import Extra, Ruleset, Terrain, UnitType
 from marchland.world.pieces import City, Player
 from marchland.world.topography import topography
 from marchland.world.world import World
@@ -26,10 +27,23 @@ class Facts:
     tile: int | Ints | None = None
     source: int | Ints | None = None
     """The tile of the city or base that would claim `tile`."""
+    output: str | None = None
+    unit: UnitType | None = None
+    specialist: str | None = None
+    centre: bool | None = None
+    """Whether every `tile` counts as the city's centre, or none. None: each is what it is."""
+    laid: Mapping[str, Bools] | None = None
+    """By name in lower case, for each `tile`, extras that count as there though the map lacks them."""
+    celebrating: bool = False
 
     @classmethod
     def of_city(cls, world: World, city: City) -> "Facts":
         return cls(world, city.owner, city, city.tile)
+
+    def has_extra(self, name: str) -> Bools:
+        """For each `tile`."""
+        there = self.world.has_extra(name, np.asarray(self.tile))
+        return there | self.laid[name.casefold()] if self.laid and name.casefold() in self.laid else there
 
     def __call__(self, requirement: Requirement) -> Truth:
         answer = _ANSWERS.get((requirement.kind, requirement.range))
@@ -48,18 +62,25 @@ def unsupported_effects(ruleset: Ruleset) -> list[str]:
     """A sentence for each effect on borders that cannot be evaluated, and so never applies."""
     remarks = []
     for effect in (effect for kind in BORDER_EFFECTS for effect in ruleset.effects_of(kind)):
-        causes = [f"the requirement {each}" for each in effect.requirements if not _supported(each)]
-        if effect.multiplier:
-            causes.append(f"the policy {effect.multiplier}")
-        if causes:
-            remarks.append(f"{ruleset.name}: [{effect.label}] is left out: {causes[0]} cannot be evaluated")
+        if cause := obstacle(effect):
+            remarks.append(f"{ruleset.name}: [{effect.label}] is left out: {cause} cannot be evaluated")
     return remarks
 
 
-def _supported(requirement: Requirement) -> bool:
+def obstacle(effect: Effect) -> str | None:
+    """What keeps an effect from being evaluated, if anything does."""
+    causes = [f"the requirement {each}" for each in effect.requirements if not supported(each)]
+    if effect.multiplier:
+        causes.append(f"the policy {effect.multiplier}")
+    return causes[0] if causes else None
+
+
+def supported(requirement: Requirement) -> bool:
     if requirement.kind == "tilerel" and requirement.name.lower() not in _TILE_RELATIONS:
         return False
     if requirement.kind == "citytile" and requirement.name.lower() != "center":
+        return False
+    if requirement.kind == "citystatus" and requirement.name.lower() != "celebration":
         return False
     return (requirement.kind, requirement.range) in _ANSWERS
 
@@ -186,9 +207,62 @@ def _building(facts: Facts, requirement: Requirement) -> Truth:
         if city is None:
             return None
         body = topography(world).body
-        return any(other.owner == city.owner and body[other.tile] == body[city.tile] for other in holders)
+        wonders = [body[other.tile] for other in holders if other.owner == city.owner]
+        # A city without a place stands for a new one on each of the tiles.
+        place = facts.tile if city.tile == NOWHERE else city.tile
+        return bool(wonders) and place is not None and np.isin(body[place], wonders)
     owners = {other.owner for other in holders}
     return _of_players(facts, requirement, lambda player: player.number in owners)
+
+
+@_answers("buildingflag", "city")
+def _building_flag(facts: Facts, requirement: Requirement) -> Truth:
+    world, city = facts.world, facts.city
+    if city is None:
+        return None
+    return any(
+        _among(requirement.name, world.ruleset.building(name).flags) and has_working(world, city, name)
+        for name in city.buildings
+    )
+
+
+@_answers("citystatus", "city")
+def _city_status(facts: Facts, requirement: Requirement) -> Truth:
+    return facts.celebrating if facts.city and supported(requirement) else None
+
+
+@_answers("outputtype", "local")
+def _output(facts: Facts, requirement: Requirement) -> Truth:
+    return requirement.name.casefold() == facts.output
+
+
+@_answers("specialist", "local")
+def _specialist(facts: Facts, requirement: Requirement) -> Truth:
+    return facts.specialist is not None and _among(requirement.name, (facts.specialist,))
+
+
+@_answers("unittype unitclass unitflag unittypeflag unitclassflag", "local")
+def _unit(facts: Facts, requirement: Requirement) -> Truth:
+    if (unit := facts.unit) is None:
+        return None
+    names = {"unittype": (unit.name,), "unitclass": (unit.unit_class,), "unitclassflag": unit.class_flags}
+    return _among(requirement.name, names.get(requirement.kind, unit.flags))
+
+
+@_answers("ai", "player")
+def _ai_level(facts: Facts, requirement: Requirement) -> Truth:
+    def plays_at(player: Player) -> bool:
+        return bool(player.ai and player.saved and _among(requirement.name, (player.saved.ai_level,)))
+
+    return _of_players(facts, requirement, plays_at)
+
+
+@_answers("mintechs", "player", "world")
+def _min_techs(facts: Facts, requirement: Requirement) -> Truth:
+    if requirement.range == "world":
+        known = frozenset().union(*(player.techs for player in facts.world.players.values()))
+        return len(known) >= int(requirement.name)
+    return _of_players(facts, requirement, lambda player: len(player.techs) >= int(requirement.name))
 
 
 @_answers("topology wrap", "world")
@@ -224,13 +298,28 @@ def _terrain(facts: Facts, requirement: Requirement) -> Truth:
 
 @_answers("extra special base road resource", *_AT_TILE, *_BESIDE_TILE)
 def _extra(facts: Facts, requirement: Requirement) -> Truth:
+    if facts.tile is not None and requirement.range in _AT_TILE:
+        return facts.has_extra(requirement.name)
     return _of_tiles(facts, requirement, lambda tiles: facts.world.has_extra(requirement.name, tiles))
+
+
+@_answers("extraflag baseflag roadflag", *_AT_TILE, *_BESIDE_TILE)
+def _extra_flag(facts: Facts, requirement: Requirement) -> Truth:
+    def there(extra: Extra) -> Truth:
+        return _extra(facts, Requirement("extra", extra.name, requirement.range))
+
+    if facts.tile is None:
+        return None
+    flagged = [there(each) for each in facts.world.ruleset.extras if _among(requirement.name, each.flags)]
+    return bool(flagged) and np.any(np.array(flagged), axis=0)
 
 
 @_answers("citytile", *_AT_TILE, *_BESIDE_TILE)
 def _city_tile(facts: Facts, requirement: Requirement) -> Truth:
-    if not _supported(requirement):
+    if not supported(requirement):
         return None
+    if facts.centre is not None and requirement.range in _AT_TILE:
+        return facts.centre
     centres = [facts.city.tile] if facts.city else list(facts.world.cities)
     return _of_tiles(facts, requirement, lambda tiles: np.isin(tiles, centres))
 

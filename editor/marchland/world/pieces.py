@@ -10,6 +10,33 @@ NOBODY = -1
 
 
 @dataclass(frozen=True)
+class PlayerState:
+    """What a save tells of a player's books. No edit changes it, and no export writes it."""
+
+    ai_level: str = ""
+    future_techs: int = 0
+    science_rate: int = 0
+    luxury_rate: int = 0
+
+
+@dataclass(frozen=True)
+class CityState:
+    """What a save tells of a city's books. No edit changes it, and no export writes it."""
+
+    tile: int
+    size: int
+    """It speaks for the city only while that has this tile and size."""
+    food_stock: int = 0
+    worked: tuple[int, ...] = ()
+    """Tiles other than the centre."""
+    specialists: tuple[int, ...] = ()
+    """How many of each, in the ruleset's order."""
+    was_happy: bool = False
+    disorder: bool = False
+    trade_routes: int = 0
+
+
+@dataclass(frozen=True)
 class Player:
     number: int
     name: str
@@ -25,6 +52,7 @@ class Player:
     ai: bool = True
     gives_vision: frozenset[int] = frozenset()
     """The players who see all that it sees."""
+    saved: PlayerState | None = field(default=None, compare=False)
 
     def allied_with(self, other: "Player") -> bool:
         return self.team == other.team or self.relations.get(other.number) in ("Alliance", "Team")
@@ -43,6 +71,13 @@ class City:
     """As the game last settled it; 0 for a new city."""
     refit: bool = False
     """Whether its size or buildings have changed since, so that the rules give the work radius."""
+    saved: CityState | None = field(default=None, compare=False)
+
+    @property
+    def state(self) -> CityState | None:
+        """What the save told, unless the city has been moved or resized since."""
+        saved = self.saved
+        return saved if saved and (saved.tile, saved.size) == (self.tile, self.size) else None
 
     @property
     def capital(self) -> bool:

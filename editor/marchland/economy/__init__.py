@@ -1,0 +1,1 @@
+"""Yields, waste, growth, upkeep and migration, by Freeciv's formulas and the ruleset's effects."""

@@ -1,0 +1,89 @@
+"""What every part of the economy asks of a world: its figures, its settings and the sums of effects."""
+
+from functools import cache
+
+import numpy as np
+
+from marchland.arrays import Ints
+from marchland.borders.sources import source_at
+from marchland.errors import MarchlandError
+from marchland.grid.grid import NOWHERE
+from marchland.rules.effects import Judge, bonus
+from marchland.rules.ruleset import Economy, Scalar
+from marchland.world.facts import Facts
+from marchland.world.pieces import City, Site
+from marchland.world.world import World
+
+SETTING_DEFAULTS = {
+    "aqueductloss": 0,
+    "foodbox": 100,
+    "fulltradesize": 1,
+    "mgr_distance": 0,
+    "mgr_nationchance": 50,
+    "mgr_worldchance": 10,
+    "migration": 0,
+    "notradesize": 0,
+    "sciencebox": 100,
+}
+_SWITCHES = {"true": 1, "enabled": 1, "false": 0, "disabled": 0}
+_LARGEST_SETTING = 10_000
+
+
+def economy_of(world: World) -> Economy:
+    if world.ruleset.economy is None:
+        raise MarchlandError(
+            f"the rules {world.ruleset.name} were saved by an earlier Marchland, without their figures "
+            "of yield and growth; load the ruleset again to have them"
+        )
+    return world.ruleset.economy
+
+
+def setting(world: World, key: str) -> int:
+    """A server setting that bears on the economy: the map's, else the ruleset's, else the default."""
+    value: Scalar = world.settings.get(key, world.ruleset.settings.get(key, SETTING_DEFAULTS[key]))
+    try:
+        number = int(_SWITCHES.get(str(value).lower(), value))
+    except (ValueError, OverflowError):
+        raise MarchlandError(f"the setting {key} must be a whole number, not {value!r}") from None
+    return min(max(number, -_LARGEST_SETTING), _LARGEST_SETTING)
+
+
+def summed(world: World, kind: str, judge: Judge) -> int | Ints:
+    return bonus(world.ruleset.effects_of(kind), judge)
+
+
+def total(facts: Facts, kind: str) -> int:
+    """The sum of one kind of effect for a single target."""
+    return int(summed(facts.world, kind, facts))
+
+
+def city_total(world: World, city: City, kind: str) -> int:
+    return total(Facts.of_city(world, city), kind)
+
+
+def asked_once(facts: Facts) -> Judge:
+    """For many tiles at once: effects share most of their requirements."""
+    return cache(facts.__call__)
+
+
+def percent_of(amount: int | Ints, percent: int | Ints) -> Ints:
+    """Rounded towards zero, as the server does."""
+    product = np.multiply(amount, percent)
+    return np.asarray((product + 99 * (product < 0)) // 100)
+
+
+def new_city(world: World, player: int, tile: int = NOWHERE, size: int = 1) -> City:
+    """A city that is not on the map, as the player would found it now. A first city gets its Palace."""
+    first = all(city.owner != player for city in world.cities.values())
+    buildings = frozenset(economy_of(world).first_buildings if first else ())
+    return City(0, tile, player, "New city", size, world.turn, buildings)
+
+
+def work_radius_sq(world: World, city: City) -> int:
+    source = source_at(world, city.tile, Site(city))
+    assert source is not None
+    return int(source.work_sq[0])
+
+
+def celebrating(world: World, city: City) -> bool:
+    return bool(city.state and city.state.was_happy and city.size >= economy_of(world).celebrate_size)

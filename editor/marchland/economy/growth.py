@@ -1,0 +1,97 @@
+"""The food box, and how a city grows by it."""
+
+from dataclasses import dataclass, replace
+
+from marchland.arrays import Ints
+from marchland.economy.figures import city_total, economy_of, setting
+from marchland.economy.labour import labour
+from marchland.economy.output import account
+from marchland.limits import MAX_CITY_SIZE
+from marchland.world.pieces import City
+from marchland.world.world import World
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A city between two turns."""
+
+    size: int
+    stock: int
+    surplus: int
+
+
+def food_box(world: World, size: int) -> int:
+    """The food that a city of this size needs to grow."""
+    economy = economy_of(world)
+    listed = economy.food_boxes
+    base = listed[min(size, len(listed)) - 1] + economy.food_box_step * max(size - len(listed), 0)
+    return max(base * setting(world, "foodbox") // 100, 1)
+
+
+def _savings(world: World, city: City) -> int:
+    return min(max(city_total(world, city, "growth_food"), 0), 100)
+
+
+def food_kept(world: World, city: City) -> int:
+    """What is left in the box when the city next grows."""
+    return food_box(world, city.size + 1) * _savings(world, city) // 100
+
+
+def size_limit(world: World, city: City) -> int:
+    """The size past which its buildings do not let it grow."""
+    if city_total(world, city, "size_unlimit") > 0:
+        return MAX_CITY_SIZE
+    return min(city_total(world, city, "size_adj"), MAX_CITY_SIZE)
+
+
+def food_stock(city: City) -> int:
+    """As saved. A city that is new, moved or resized starts with an empty box."""
+    return city.state.food_stock if city.state else 0
+
+
+def food_surplus(world: World, city: City, owner: Ints | None = None) -> int:
+    """Per turn, after waste, citizens and units. `owner` gives each tile's owner, by default as stored."""
+    return account(world, city, labour(world, city, owner), "food").surplus
+
+
+def turns_to_grow(world: World, city: City, stock: int, surplus: int) -> int | None:
+    """None: never, as things are."""
+    missing = food_box(world, city.size) - stock
+    if city.size >= size_limit(world, city) or (surplus <= 0 and missing > surplus):
+        return None
+    return max(-(-missing // surplus), 1) if surplus > 0 else 1
+
+
+def turns_to_famine(stock: int, surplus: int) -> int | None:
+    return stock // -surplus + 1 if surplus < 0 else None
+
+
+def next_turn(world: World, city: City, stock: int, surplus: int) -> tuple[int, int]:
+    """The size and the stock after one turn. A famine never takes the last citizen here."""
+    stock += surplus
+    box = food_box(world, city.size)
+    if stock >= box and city.size < size_limit(world, city):
+        return city.size + 1, min(stock, food_kept(world, city))
+    if stock >= box:
+        spoiled = setting(world, "aqueductloss") * (100 - _savings(world, city))
+        return city.size, min(stock, box * (10_000 - spoiled) // 10_000)
+    if stock < 0 and city.size > 1:
+        return city.size - 1, food_box(world, city.size - 1) * _savings(world, city) // 100
+    return city.size, max(stock, 0)
+
+
+def growth(
+    world: World, city: City, turns: int, owner: Ints | None = None, stock: int | None = None
+) -> list[Stage]:
+    """An estimate of the city now and after each turn, if nothing else changes. It need not be on the map."""
+    stock = food_stock(city) if stock is None else stock
+    by_size = {city.size: (city, food_surplus(world, city, owner))}
+    stages = [Stage(city.size, stock, by_size[city.size][1])]
+    for _ in range(turns):
+        now, surplus = by_size[stages[-1].size]
+        size, stock = next_turn(world, now, stock, surplus)
+        if size not in by_size:
+            grown = replace(now, size=size, refit=True)
+            by_size[size] = grown, food_surplus(world, grown, owner)
+        stages.append(Stage(size, stock, by_size[size][1]))
+    return stages

@@ -1,0 +1,80 @@
+"""Which tiles a city's citizens work."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from marchland.arrays import Bools, Ints, read_flag
+from marchland.borders.knowledge import Knowledge
+from marchland.borders.sources import city_vision_sq
+from marchland.economy.figures import work_radius_sq
+from marchland.economy.yields import city_yields, workable
+from marchland.grid.discs import disc
+from marchland.memo import remember
+from marchland.world.pieces import NOBODY, City
+from marchland.world.world import World
+
+
+@dataclass(frozen=True, eq=False)
+class Labour:
+    """Parallel arrays over the city's work area, nearest first, so that the centre comes first."""
+
+    tiles: Ints
+    yields: Ints
+    """A row each for food, shields and trade."""
+    foreign: Bools
+    """In another player's borders."""
+    free: Bools
+    """Open to this city: known, workable, not foreign, and not worked by another city."""
+    worked: Bools
+    specialists: tuple[int, ...]
+    """How many of each, in the ruleset's order."""
+    as_saved: bool
+    """Whether the save placed the citizens. If not, they take the most food, then shields, then trade."""
+
+
+@remember(8)
+def _workers(cities: Mapping[int, City]) -> dict[int, int]:
+    """From each tile that is spoken for to the centre of the city that works it."""
+    worked = {tile: city.tile for city in cities.values() if city.state for tile in city.state.worked}
+    return worked | {tile: tile for tile in cities}
+
+
+@remember()
+def _explored(world: World) -> Knowledge:
+    return Knowledge.after_edits(world)
+
+
+def _known(world: World, city: City, tiles: Ints) -> Bools:
+    planes = _explored(world).planes
+    if planes is None:
+        return np.ones(len(tiles), np.bool_)
+    in_sight = np.isin(tiles, disc(world.grid, city.tile, city_vision_sq(world, city)))
+    return in_sight | read_flag(planes, city.owner, tiles)
+
+
+def labour(world: World, city: City, owner: Ints | None = None) -> Labour:
+    """`owner` gives each tile's owner, by default as stored. The city need not be on the map."""
+    tiles = disc(world.grid, city.tile, work_radius_sq(world, city))
+    yields = city_yields(world, city, tiles)
+    holder = (world.stored.claims.owner if owner is None else owner)[tiles]
+    foreign = (holder != NOBODY) & (holder != city.owner)
+    workers = _workers(world.cities)
+    # A tile of one's own is never another nation's to work, whatever the save says.
+    taken = [
+        (other := workers.get(tile, city.tile)) != city.tile
+        and (other == tile or held != city.owner or world.cities[other].owner == city.owner)
+        for tile, held in zip(tiles.tolist(), holder.tolist(), strict=True)
+    ]
+    free = workable(world, city, tiles) & _known(world, city, tiles) & ~foreign & ~np.array(taken)
+    foreign[0], free[0] = False, True
+    if state := city.state:
+        worked = np.isin(tiles, state.worked) & ~np.array(taken) & ~foreign
+        if worked.sum() + sum(state.specialists) == city.size:
+            worked[0] = True
+            return Labour(tiles, yields, foreign, free | worked, worked, state.specialists, True)
+    best_first = np.lexsort(-yields[::-1])
+    chosen = best_first[free[best_first] & (best_first > 0)][: city.size]
+    worked = np.isin(np.arange(len(tiles)), [0, *chosen])
+    return Labour(tiles, yields, foreign, free, worked, (city.size - len(chosen),), False)
