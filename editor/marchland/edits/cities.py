@@ -11,6 +11,7 @@ from marchland.errors import MarchlandError, pick_name
 from marchland.grid.discs import disc
 from marchland.grid.grid import Position
 from marchland.limits import MAX_CITY_SIZE, checked_name
+from marchland.rules.ruleset import UNKNOWN_TERRAIN
 from marchland.toponymy.coining import city_stem
 from marchland.world.gazetteer import places_at
 from marchland.world.names import CITY
@@ -43,7 +44,7 @@ def placement_faults(world: World, tile: int) -> list[str]:
     """The game's rules that a city on this tile breaks. The author may break them."""
     faults = []
     terrain = world.terrain_at(tile)
-    if "NoCities" in terrain.flags:
+    if "NoCities" in terrain.flags and terrain.name != UNKNOWN_TERRAIN.name:
         faults.append(f"stands on {terrain.name}, where the game allows no city")
     reach = world.city_distance - 1
     near = [other for other in disc(world.grid, tile, 2 * reach**2).tolist()[1:] if other in world.cities]

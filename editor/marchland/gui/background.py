@@ -23,6 +23,11 @@ class Background(QObject):
     def idle(self) -> bool:
         return not self._running
 
+    @property
+    def closed(self) -> bool:
+        """Long work should look now and then, since closing waits for it."""
+        return self._closed
+
     def submit(self, work: Callable[[], Result], then: Callable[[Future[Result]], None]) -> Future[Result]:
         """`then` gets the finished future, so that asking for its result raises what the work raised."""
         if self._closed:
