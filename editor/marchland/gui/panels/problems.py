@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from marchland.gui.background import Newest, Throttle
 from marchland.gui.session import Session
 from marchland.gui.theme import icon
-from marchland.gui.widgets import column, label, sentence
+from marchland.gui.widgets import column, label, sentence, tipped
 from marchland.planning.checks import find_problems
 from marchland.planning.problem import Problem
 
@@ -34,6 +34,7 @@ class ProblemsPanel(QWidget):
         self.list = QListWidget()
         self.list.setProperty("role", "flat")
         self.list.setAccessibleName("Problems")
+        tipped(self.list, "Click a problem to go to its place on the map.")
         self.list.setWordWrap(True)
         self.list.setSpacing(2)
         self.list.setTextElideMode(Qt.TextElideMode.ElideNone)

@@ -9,7 +9,7 @@ from marchland.gui import theme
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.session import Session
 from marchland.gui.tools.kit import Kit
-from marchland.gui.widgets import column, label, table, tooltip
+from marchland.gui.widgets import column, label, table, tipped, tooltip
 
 _NUMBER = Qt.ItemDataRole.UserRole
 
@@ -23,6 +23,7 @@ class TerritoryPanel(QWidget):
         super().__init__()
         self._session = session
         self.table = table({"Player": 0, "Cities": 42, "Tiles": 54, "Change": 58})
+        tipped(self.table, "What each nation holds. Click a row to act as that nation.")
         self.total = label(role="hint")
         self._sorted_by = 2
         self._order: list[int] = []
