@@ -48,7 +48,7 @@ def _from_preset(old: Ruleset, new: Ruleset) -> Ruleset:
     def on_borders(effect: Effect) -> bool:
         return effect.kind in BORDER_EFFECTS
 
-    if _ground(old) != _ground(new):
+    if not _ground(old) <= _ground(new):
         return old
     effects = (*filter(on_borders, old.effects), *(each for each in new.effects if not on_borders(each)))
     return replace(new, effects=effects, settings={**new.settings, **old.settings}, **_numbers(old))
@@ -58,11 +58,11 @@ def _numbers(ruleset: Ruleset) -> dict[str, Any]:
     return {key: getattr(ruleset, key) for key in NUMBERS}
 
 
-def _ground(ruleset: Ruleset) -> tuple[object, ...]:
-    return (
-        [(t.name, t.water, t.food, t.shield, t.trade, t.resources) for t in ruleset.terrains],
-        [(e.name, e.kind, e.food, e.shield, e.trade, e.border_sq, e.vision_sq) for e in ruleset.extras],
-    )
+def _ground(ruleset: Ruleset) -> set[tuple[object, ...]]:
+    return {
+        *((t.name, t.water, t.food, t.shield, t.trade, t.resources) for t in ruleset.terrains),
+        *((e.name, e.kind, e.food, e.shield, e.trade, e.border_sq, e.vision_sq) for e in ruleset.extras),
+    }
 
 
 def _outline(ruleset: Ruleset) -> tuple[object, ...]:
