@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from marchland.limits import MAX_NAME_LENGTH
+
 
 class Damage(Exception):
     """A value that the format does not allow. `path` leads to it from the top."""
@@ -50,6 +52,12 @@ def one_of(*choices: str) -> Codec:
 
 WHOLE = whole()
 TEXT = Codec(_checked("text", lambda data: type(data) is str))
+NAME = Codec(
+    _checked(
+        f"text of at most {MAX_NAME_LENGTH} characters",
+        lambda data: type(data) is str and len(data) <= MAX_NAME_LENGTH,
+    )
+)
 FLAG = Codec(_checked("true or false", lambda data: type(data) is bool), bool)
 SCALAR = Codec(
     _checked(

@@ -11,7 +11,11 @@ from marchland.errors import MarchlandError
 from marchland.formats.plan_keys import PLANS
 from marchland.formats.project_codec import (
     FLAG,
+<<<<<<< Updated upstream
     FRACTION,
+=======
+    NAME,
+>>>>>>> Stashed changes
     NAME_SET,
     NAMES,
     SCALAR,
@@ -217,8 +221,8 @@ PLAYER = record(
     Player,
     {
         "number": ("number", PLAYER_NUMBER),
-        "name": ("name", TEXT),
-        "nation": ("nation", TEXT),
+        "name": ("name", NAME),
+        "nation": ("nation", NAME),
         "colour": ("colour", COLOUR),
         "team": ("team", WHOLE),
         "government": ("government", TEXT),
@@ -237,7 +241,7 @@ CITY = record(
         "id": ("id", WHOLE),
         "tile": ("tile", TILE),
         "owner": ("owner", PLAYER_NUMBER),
-        "name": ("name", TEXT),
+        "name": ("name", NAME),
         "size": ("size", whole(1, MAX_CITY_SIZE)),
         "turn_founded": ("turn_founded", WHOLE),
         "buildings": ("buildings", NAME_SET),
@@ -290,7 +294,7 @@ WORLD = record(
         "cities": ("cities", keyed_by("tile", CITY)),
         "units": ("units", keyed_by("id", UNIT)),
         "starts": ("starts", pairs_of(TILE, START)),
-        "labels": ("labels", pairs_of(TILE, TEXT)),
+        "labels": ("labels", pairs_of(TILE, NAME)),
         "source_edits": ("source_edits", list_of(SOURCE_EDIT)),
     },
     PLACE_NAMES | PLANS,

@@ -8,6 +8,7 @@ from marchland.errors import MarchlandError
 from marchland.formats.project_codec import (
     FLAG,
     FRACTION,
+    NAME,
     SCALAR,
     TEXT,
     Codec,
@@ -62,7 +63,7 @@ NAME = record(
     {
         "id": ("id", whole(1)),
         "layer": ("layer", one_of(*LAYERS)),
-        "text": ("text", TEXT),
+        "text": ("text", NAME),
         "runs": ("area", AREA),
         "player": ("player", _OWNER),
         "kind": ("kind", TEXT),
@@ -93,7 +94,7 @@ MEMORY = record(Memory, {"owner": ("owner", _OWNER), "runs": ("area", AREA)})
 PLACE_NAMES = {
     "memories": ("memories", pairs_of(_PLAYER, list_of(MEMORY))),
     "names": ("names", keyed_by("id", NAME)),
-    "markers": ("markers", pairs_of(whole(0, MAX_TILES - 1), TEXT)),
+    "markers": ("markers", pairs_of(whole(0, MAX_TILES - 1), NAME)),
     "naming": ("naming", Codec(_settings, dict)),
     "terrain_kinds": ("terrain_kinds", by_name(one_of(*GENERAL_KINDS))),
     "ledger": ("ledger", list_of(EXPENSE)),
