@@ -6,12 +6,16 @@ from os import PathLike, fspath
 
 Warn = Callable[[str], None]
 """Receives remarks that do not stop the work."""
+_ENDS_KEPT = 250
 
 
 class MarchlandError(Exception):
     """Bad input. The message names the file, the line where there is one, and the cause."""
 
     def __init__(self, cause: str, file: str | PathLike[str] | None = None, line: int | None = None) -> None:
+        if len(cause) > 2 * _ENDS_KEPT:
+            # A cause may quote the input, and that may be of any length.
+            cause = f"{cause[:_ENDS_KEPT]}…{cause[-_ENDS_KEPT:]}"
         self.cause = cause
         self.file = None if file is None else fspath(file)
         self.line = line

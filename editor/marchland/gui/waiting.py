@@ -4,16 +4,24 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QProgressDialog
+from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from marchland.gui.background import Background, Result
 
 _UNNOTICED_SECONDS = 0.15
 
 
+def _main_window() -> QWidget | None:
+    """The active window may be a dialog that has just closed, and would take its children with it."""
+    window = QApplication.activeWindow()
+    while window and window.parentWidget():
+        window = window.parentWidget()
+    return window
+
+
 class _Waiting(QProgressDialog):
     def __init__(self, text: str, cancellable: bool) -> None:
-        super().__init__(text, "Cancel", 0, 0, QApplication.activeWindow())
+        super().__init__(text, "Cancel", 0, 0, _main_window())
         self._cancellable = cancellable
         if not cancellable:
             self.setCancelButton(None)
