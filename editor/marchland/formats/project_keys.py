@@ -11,11 +11,8 @@ from marchland.errors import MarchlandError
 from marchland.formats.plan_keys import PLANS
 from marchland.formats.project_codec import (
     FLAG,
-<<<<<<< Updated upstream
     FRACTION,
-=======
     NAME,
->>>>>>> Stashed changes
     NAME_SET,
     NAMES,
     SCALAR,

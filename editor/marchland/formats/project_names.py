@@ -58,7 +58,7 @@ NAMING = record(Naming, {"action": ("action", _ACTION), "text": ("text", TEXT), 
 RECOLLECTION = record(
     Recollection, {"viewer": ("viewer", _PLAYER), "text": ("text", TEXT), "player": ("player", _OWNER)}
 )
-NAME = record(
+_LABEL = record(
     Name,
     {
         "id": ("id", whole(1)),
@@ -93,7 +93,7 @@ EXPENSE = record(
 MEMORY = record(Memory, {"owner": ("owner", _OWNER), "runs": ("area", AREA)})
 PLACE_NAMES = {
     "memories": ("memories", pairs_of(_PLAYER, list_of(MEMORY))),
-    "names": ("names", keyed_by("id", NAME)),
+    "names": ("names", keyed_by("id", _LABEL)),
     "markers": ("markers", pairs_of(whole(0, MAX_TILES - 1), NAME)),
     "naming": ("naming", Codec(_settings, dict)),
     "terrain_kinds": ("terrain_kinds", by_name(one_of(*GENERAL_KINDS))),
