@@ -14,7 +14,7 @@ from marchland.edits.player_naming import NamePlace
 from marchland.edits.players import AddPlayer
 from marchland.edits.rules import SetValue
 from marchland.edits.units import AddUnit
-from marchland.gui.playing import OVERLAYS
+from marchland.gui.name_lenses import NAME_LENSES
 from marchland.gui.widgets import NameBox
 from marchland.rules.naming import LAYERS
 from marchland.world.gazetteer import names_at
@@ -193,12 +193,12 @@ def test_a_player_sees_only_what_it_has_explored(user):
     assert shown() & {"Eastby", "Far Hills"} == {"Far Hills"}
 
 
-@pytest.mark.parametrize("overlay", [title for key, title in OVERLAYS.items() if key])
+@pytest.mark.parametrize("overlay", [lens.title for lens in NAME_LENSES])
 def test_each_overlay_tints_the_tile_that_a_name_affects(user, overlay):
     edge = (8, 5)
     user.open(frontier_with(NamePlace(0, "terrain", HILL), NamePlace(0, "place", edge)))
     canvas, tinted = user.window.canvas, edge if overlay == "Vision gained" else HILL
-    play = play_as(user, 0, (20, 11))
+    play_as(user, 0, (20, 11))
 
     def colours():
         user.wait(lambda: canvas.complete)
@@ -206,7 +206,7 @@ def test_each_overlay_tints_the_tile_that_a_name_affects(user, overlay):
         return [picture.pixel(user.point(place).toPoint()) for place in (tinted, (20, 2))]
 
     plain = colours()
-    user.choose(play.overlay, overlay)
+    user.overlay(overlay)
     assert [a != b for a, b in zip(plain, colours(), strict=True)] == [True, False]
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from marchland.borders.histories import compute_borders
 from marchland.errors import MarchlandError
-from marchland.vision.known import as_known, unknown_tiles
+from marchland.vision.known import as_known
 from marchland.vision.sight import Sight
 from tests.support.naming import box, do, setting
 from tests.support.random_worlds import every_shape
@@ -29,7 +29,7 @@ def test_what_is_unexplored_is_absent(world):
         world = do(world, "add_unit", at=at, player=1, kind="Warriors")
     known = known_to(do(world, "add_base", at=[15, 15], kind="Fortress", player=1))
     east = np.arange(400) % 20 > 9
-    assert (unknown_tiles(known.world) == east).all()
+    assert (known.world.unknown == east).all()
     assert (known.claims.owner[east] == -1).all()
     assert not known.world.has_kind("base").any()
     assert {city.name: city.buildings for city in known.world.cities.values()} == {

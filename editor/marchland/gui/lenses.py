@@ -12,10 +12,12 @@ from marchland.atlas.frame import Frame, Wash
 from marchland.atlas.furniture import key_sprite, patch
 from marchland.atlas.sprites import Sprite
 from marchland.atlas.washes import WashLayer
+from marchland.economy.prospects import Progress, unwatched
 from marchland.errors import MarchlandError
-from marchland.gui.background import Newest
-from marchland.gui.session import Session
+from marchland.gui.session import Outcome, Session
+from marchland.gui.stoppable import Stoppable
 from marchland.gui.widgets import sentence
+from marchland.vision.known import as_known
 from marchland.world.pieces import NOBODY
 from marchland.world.world import Claims, World
 
@@ -24,12 +26,25 @@ _MOST_LEGEND_ROWS = 12
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """With a viewer, the world and claims are only what it knows of them, so that no lens can betray more."""
+
     world: World
     claims: Claims
     player: int
     """The nation in question: the viewer if there is one. NOBODY on a map without players."""
     viewer: int = NOBODY
     """The nation whose knowledge is all that may be used, or NOBODY."""
+    partial: bool = False
+    """As `Known.partial`."""
+    progress: Progress = unwatched
+    """A slow lens calls it now and then, and is stopped by it once nobody wants the picture."""
+
+    @property
+    def nation(self) -> int:
+        """`player`, for a lens that needs one."""
+        if self.player == NOBODY:
+            raise MarchlandError("the map has no nations yet")
+        return self.player
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +66,17 @@ class _Picture:
     remark: str = "Nothing to show"
 
 
-def _picture(lens: Lens, view: View) -> _Picture:
+def _picture(lens: Lens, shown: Outcome, player: int, viewer: int, progress: Progress) -> _Picture:
+    known = as_known(shown.world, shown.claims, viewer)
+    view = View(known.world, known.claims, player, viewer, known.partial, progress)
     try:
         return _Picture(lens, view, tuple(lens.washes(view)))
     except MarchlandError as error:
         return _Picture(lens, view, (), sentence(str(error)))
+
+
+def _blank(_painter: QPainter) -> None:
+    """The sample of a row that is only a remark."""
 
 
 @lru_cache(maxsize=2)
@@ -64,8 +85,16 @@ def _legend(picture: _Picture, ratio: float) -> Sprite:
     if picture.lens.personal and view.player != NOBODY:
         title += f": {view.world.nation_of(view.player)}"
     listed = [wash for wash in picture.washes if wash.meaning][:_MOST_LEGEND_ROWS]
-    rows = [(patch(wash.paint, palette.SEPIA, wash.alpha), wash.meaning) for wash in listed]
-    return key_sprite(title, rows or [(lambda _: None, picture.remark)], ratio)
+    rows = [
+        (patch(each.paint, palette.SEPIA, each.alpha) if each.alpha else _blank, each.meaning)
+        for each in listed
+    ]
+    return key_sprite(title, rows or [(_blank, picture.remark)], ratio)
+
+
+@lru_cache(maxsize=2)
+def _placeholder(title: str, ratio: float) -> Sprite:
+    return key_sprite(title, [(_blank, "Working it out…")], ratio)
 
 
 class Lenses(QObject):
@@ -76,7 +105,7 @@ class Lenses(QObject):
         """`nations` gives the one that acts and the one that views."""
         super().__init__(session)
         self._session, self._nations = session, nations
-        self._worker = Newest(session.background, self._arrived)
+        self._worker = Stoppable(session.background, self._arrived)
         self._layer = WashLayer()
         self._asked: tuple[object, ...] = ()
         self._shown: _Picture | None = None
@@ -112,9 +141,13 @@ class Lenses(QObject):
         actor, viewer = (each if each in latest.world.players else NOBODY for each in self._nations())
         asked = self.chosen, latest, actor, viewer
         if asked != self._asked:
+            if self._asked and self._asked[-1] != viewer:
+                # What one nation knew must not linger in another's view.
+                self._worker.cancel()
+                self._shown = None
             self._asked = asked
-            view = View(latest.world, latest.claims, actor if viewer == NOBODY else viewer, viewer)
-            self._worker.request(partial(_picture, self.chosen, view))
+            player = actor if viewer == NOBODY else viewer
+            self._worker.request(partial(_picture, self.chosen, latest, player, viewer))
 
     def _arrived(self, picture: _Picture) -> None:
         self._shown = picture
@@ -125,6 +158,7 @@ class Lenses(QObject):
             self._layer.draw(painter, frame, self._shown.washes)
 
     def paint_legend(self, painter: QPainter, frame: Frame) -> None:
-        if self._shown:
-            legend = _legend(self._shown, frame.layout.ratio)
-            legend.stamp(painter, frame.box.left + 10 * frame.layout.ratio, frame.box.bottom - legend.height)
+        if self.chosen:
+            ratio = frame.layout.ratio
+            legend = _legend(self._shown, ratio) if self._shown else _placeholder(self.chosen.title, ratio)
+            legend.stamp(painter, frame.box.left + 10 * ratio, frame.box.bottom - legend.height)

@@ -26,17 +26,13 @@ class Known:
 
     world: World
     claims: Claims
+    partial: bool = False
+    """Whether anything that bears on borders may be missing from it."""
 
 
-def unknown_tiles(world: World) -> Bools:
-    """Per tile: unexplored, or left unknown by the map's author."""
-    return np.array([kind.name == UNKNOWN_TERRAIN.name for kind in world.terrains]).take(world.terrain)
-
-
-def visible_cities(sight: Sight, player: int) -> dict[int, City]:
+def visible_cities(sight: Sight, player: int, believed: Ints) -> dict[int, City]:
     """Those on explored tiles, but for any where the player remembers another owner."""
-    world, known = sight.world, sight.known(player)
-    believed, true = sight.owners(player), sight.claims.owner
+    world, known, true = sight.world, sight.known(player), sight.claims.owner
     return {
         tile: city
         for tile, city in world.cities.items()
@@ -70,7 +66,7 @@ def as_known(world: World, claims: Claims, player: int) -> Known:
     public = _public_techs(world)
     terrains = world.terrains if UNEXPLORED in world.terrains else (*world.terrains, UNEXPLORED)
     terrain = frozen(np.where(known, world.terrain, terrains.index(UNEXPLORED)).astype(np.uint8))
-    cities = visible_cities(sight, player)
+    cities = visible_cities(sight, player, owner)
     veiled = replace(
         world,
         terrains=terrains,
@@ -151,7 +147,9 @@ def _with_holders(world: World, owner: Ints, true: Claims, known: Bools, open_to
 
     def holding(explored: Bytes) -> Known:
         claims = Claims(owner, frozen(source.copy()))
-        return Known(replace(world, known=explored, stored=replace(world.stored, claims=claims)), claims)
+        return Known(
+            replace(world, known=explored, stored=replace(world.stored, claims=claims)), claims, True
+        )
 
     ours, everyone = (
         np.packbits(np.isin(np.arange(8 * len(own_land)), list(numbers)), bitorder="little")[:, None]

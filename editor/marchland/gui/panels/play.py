@@ -12,7 +12,6 @@ from marchland.gui.background import Newest
 from marchland.gui.panels.deeds import CampaignSection, NameHere, NamesHereSection
 from marchland.gui.panels.offers import OffersSection
 from marchland.gui.panels.panel import Refresher
-from marchland.gui.playing import OVERLAYS
 from marchland.gui.tools.kit import Kit
 from marchland.gui.widgets import (
     Choice,
@@ -84,9 +83,6 @@ class PlayPanel(Scrolling):
         self._worker = Newest(kit.session.background, self._show_answer)
         self.player = Choice(tip="The nation that acts here, and whose view of the map is shown.")
         self.mode = Choice(named(MODES), "\n".join(f"{mode}: {text}" for mode, text in MODES.items()))
-        self.overlay = Choice(
-            [(title, key) for key, title in OVERLAYS.items()], "What names do, in structural mode."
-        )
         self.veiled = tipped(
             QCheckBox("Only what it knows"), "Show the map with this player's fog, borders and names."
         )
@@ -100,14 +96,13 @@ class PlayPanel(Scrolling):
             CampaignSection(kit),
         )
         self._body = holder(column(divider(), self.offers, self.names, self.campaign))
-        choices = form({"Play as": row(self.player, self.mode), "Overlay": self.overlay})
+        choices = form({"Play as": row(self.player, self.mode)})
         self.fill(choices, row(self.veiled, self.assume_unit), self._advice, self._body, spacing=5)
         playing, session = kit.playing, kit.session
         self.player.picked.connect(lambda player: playing.choose(player=player))
         self.mode.picked.connect(
             lambda mode: session.perform(f"toponymy = {mode}", SetValue("toponymy", mode), slow=True)
         )
-        self.overlay.picked.connect(lambda overlay: playing.choose(overlay=overlay))
         self.veiled.clicked.connect(lambda: playing.choose(veiled=self.veiled.isChecked()))
         self.assume_unit.clicked.connect(lambda: playing.choose(assume_unit=self.assume_unit.isChecked()))
         Refresher(
@@ -133,7 +128,6 @@ class PlayPanel(Scrolling):
         self.player.offer([("The author", NOBODY), *player_options(world)])
         self.player.show_value(playing.player)
         self.mode.show_value(world.toponymy)
-        self.overlay.show_value(playing.overlay)
         self.veiled.setChecked(playing.veiled)
         self.assume_unit.setChecked(playing.assume_unit)
         for switch in (self.veiled, self.assume_unit):

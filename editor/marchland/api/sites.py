@@ -1,0 +1,47 @@
+"""Where to settle, and how fair the starts are."""
+
+from collections.abc import Mapping
+
+from marchland.api.maps import Map, world_of
+from marchland.borders.histories import compute_borders
+from marchland.economy.weights import checked_weights
+from marchland.errors import MarchlandError
+from marchland.planning.fairness import ScoredStart, scored_starts
+from marchland.planning.sites import ScoredSite, advisor_for
+from marchland.vision.known import as_known
+from marchland.world.pieces import NOBODY
+
+USUAL_LIMIT = 20
+
+
+def rank_sites(
+    opened: Map,
+    player: int,
+    *,
+    weights: Mapping[str, int | str] | None = None,
+    limit: int | None = USUAL_LIMIT,
+    together: int | None = None,
+    size: int = 1,
+    base: str = "",
+    all_knowing: bool = False,
+    plans: bool = True,
+) -> list[ScoredSite]:
+    """The player's best legal sites for a city of `size`, or for a claiming `base`, by what it knows.
+
+    With `together`, that many sites that fit together instead, in the order of building.
+    """
+    world, chosen = world_of(opened), checked_weights(weights or {})
+    if limit is not None and limit < 1:
+        raise MarchlandError(f"the limit must be 1 or more, not {limit}")
+    known = as_known(world, compute_borders(world), NOBODY if all_knowing else player)
+    advisor = advisor_for(known.world, known.claims, player, size, base, plans)
+    if together is None:
+        return advisor.best(chosen, limit)
+    return [site for site, _ in advisor.together(chosen, together)]
+
+
+def rank_starts(
+    opened: Map, *, weights: Mapping[str, int | str] | None = None, size: int = 1
+) -> list[ScoredStart]:
+    """The start positions, best first, each scored as a first city of `size`."""
+    return scored_starts(world_of(opened), checked_weights(weights or {}), size)

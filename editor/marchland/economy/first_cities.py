@@ -1,0 +1,32 @@
+"""What a place is worth to a nation's first city. Starts are both chosen and checked by it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from marchland.arrays import Ints
+from marchland.economy.figures import economy_of
+from marchland.economy.prospects import Survey, Surveyor, Venture
+from marchland.world.pieces import NOBODY, Player
+from marchland.world.world import Claims, World
+
+
+def bare_world(world: World) -> World:
+    """The land alone, with one player, number 0, who has no tech and knows every tile."""
+    claims = Claims.empty(world.grid.size)
+    return replace(
+        world,
+        players={0: Player(0, "", "", (0, 0, 0), 0, economy_of(world).first_government, ai=False)},
+        extra_owner=np.full(world.grid.size, NOBODY, np.int16),
+        stored=replace(world.stored, claims=claims),
+        source_edits=(),
+        known=None,
+        cities={},
+        units={},
+        names={},
+    )
+
+
+def first_cities(world: World, tiles: Ints, size: int = 1) -> Survey:
+    bare = bare_world(world)
+    return Surveyor(bare, bare.stored.claims, Venture(0, size)).survey(tiles)

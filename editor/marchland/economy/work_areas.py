@@ -1,0 +1,40 @@
+"""The tiles that cities could work, and what borders and neighbours leave of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from marchland.arrays import Bools, Ints
+from marchland.borders.sources import sources_of
+from marchland.grid.coverage import disc_counts
+from marchland.world.pieces import NOBODY
+from marchland.world.world import Claims, World
+
+
+@dataclass(frozen=True, eq=False)
+class WorkAreas:
+    """Per tile, for one nation."""
+
+    own: Ints
+    """How many of its cities have the tile within their work radius."""
+    others: Ints
+    lost: Bools
+    """In its work areas, but another's territory."""
+    denied: Bools
+    """In others' work areas, but its territory."""
+
+
+def foreign_tiles(claims: Claims, player: int) -> Bools:
+    """Not even an ally's land may be settled or worked."""
+    return np.asarray((claims.owner != NOBODY) & (claims.owner != player))
+
+
+def work_areas(world: World, claims: Claims, player: int) -> WorkAreas:
+    sources = sources_of(world)
+    cities = sources[sources.work_sq >= 0]
+    own, others = (
+        disc_counts(world.grid, cities.tile[whose], cities.work_sq[whose]) * ~world.unknown
+        for whose in (cities.owner == player, cities.owner != player)
+    )
+    denied = np.asarray((others > 0) & (claims.owner == player))
+    return WorkAreas(own, others, (own > 0) & foreign_tiles(claims, player), denied)

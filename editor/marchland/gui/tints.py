@@ -1,0 +1,22 @@
+"""The overlays' colours. All differ in lightness or along blue and orange, which colour-blind eyes see too."""
+
+import numpy as np
+
+from marchland.arrays import Bools, Ints
+from marchland.atlas.frame import Wash
+
+BLUE, SKY, NAVY = "#0072b2", "#56b4e9", "#1b2f7a"
+RED, AMBER, YELLOW = "#c84a00", "#f0a61e", "#ffe83a"
+SLATE = "#5d5966"
+HEAT = ("#fbe9a0", "#f9bd55", "#ee7f3c", "#c5405a", "#7d1f72", "#32105c")
+"""From least to most, ever darker."""
+
+
+def counted_wash(where: Bools, paint: str, meaning: str, alpha: float = 0.55) -> Wash:
+    tiles = np.flatnonzero(where)
+    return Wash(tiles, paint, alpha, f"{meaning}: {len(tiles):,}")
+
+
+def span(values: Ints) -> str:
+    low, high = int(values.min()), int(values.max())
+    return (f"{low}" if low == high else f"{low} to {high}").replace("-", "−")

@@ -1,0 +1,215 @@
+"""The site advisor: every legal site with its score, and sets of sites that fit together."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import isqrt
+from threading import Lock
+
+import numpy as np
+
+from marchland.arrays import Bools, Ints
+from marchland.economy.prospects import Footprint, Progress, Survey, Surveyor, Venture, unwatched
+from marchland.economy.weights import TERMS
+from marchland.edits.cities import placement_faults
+from marchland.errors import MarchlandError, pick_name
+from marchland.grid.coverage import within_steps
+from marchland.grid.grid import Grid, Position
+from marchland.limits import MAX_CITY_SIZE
+from marchland.memo import remember
+from marchland.planning.founding import founded, with_plans
+from marchland.planning.placing import base_sites, city_placing
+from marchland.rules.ruleset import UNKNOWN_TERRAIN
+from marchland.vision.known import Known
+from marchland.world.pieces import NOBODY
+from marchland.world.plans import Pencilled
+from marchland.world.world import Claims, World
+
+MOST_TOGETHER = 30
+
+
+@dataclass(frozen=True)
+class ScoreTerm:
+    """`points` is `amount` times `weight`, taken off for `overlap` and `corruption`."""
+
+    key: str
+    amount: int
+    weight: int
+    points: int
+
+
+@dataclass(frozen=True)
+class ScoredSite:
+    """A place for a city or a base. `score` is the sum of the points of its `terms`."""
+
+    at: Position
+    score: int
+    terms: tuple[ScoreTerm, ...]
+    tiles: int
+    """How many tiles' yields count: those that the city could work, or that the base wins."""
+    unknown: int
+    """How many tiles within its reach are unknown. With any, the score is an estimate."""
+
+
+def scored(grid: Grid, survey: Survey, weights: Mapping[str, int], base: bool = False) -> list[ScoredSite]:
+    sites = []
+    columns = survey.tiles, survey.amounts.T, survey.counted, survey.unknown
+    for tile, amounts, counted, unknown in zip(*(column.tolist() for column in columns), strict=True):
+        terms = tuple(
+            ScoreTerm(key, amount, weights[key], term.sign * amount * weights[key])
+            for (key, term), amount in zip(TERMS.items(), amounts, strict=True)
+            if term.for_bases or not base
+        )
+        sites.append(
+            ScoredSite(grid.position(tile), sum(each.points for each in terms), terms, counted, unknown)
+        )
+    return sites
+
+
+def checked_size(size: int) -> int:
+    if not 1 <= size <= MAX_CITY_SIZE:
+        raise MarchlandError(f"a city's size must be from 1 to {MAX_CITY_SIZE}, not {size}")
+    return size
+
+
+def checked_venture(world: World, player: int, size: int = 1, base: str = "") -> Venture:
+    if base and not world.rules.claiming_bases:
+        raise MarchlandError(f"no base claims territory under the rules {world.ruleset.name}")
+    kind = pick_name("claiming base", base, world.rules.claiming_bases) if base else ""
+    return Venture(world.player(player).number, checked_size(size), kind)
+
+
+class Advisor:
+    """For one venture in one world. Weights are applied last, so changing them costs next to nothing."""
+
+    def __init__(self, known: Known, venture: Venture) -> None:
+        self.known, self.venture, self.grid = known, venture, known.world.grid
+        self._surveyor = Surveyor(known.world, known.claims, venture)
+        self._survey: Survey | None = None
+        self._surveying = Lock()
+
+    @cached_property
+    def legal(self) -> Bools:
+        world, claims, venture = self.known.world, self.known.claims, self.venture
+        if venture.base:
+            return base_sites(world, claims, venture.player, venture.base)
+        return city_placing(world, claims, venture.player).legal
+
+    def _weighed(self, tiles: Ints, progress: Progress = unwatched) -> Survey:
+        survey = self._surveyor.survey(tiles, progress)
+        # A base that wins no tile is no site.
+        return survey[survey.counted > 0] if self.venture.base else survey
+
+    def survey(self, progress: Progress = unwatched) -> Survey:
+        """Of every legal site, in tile order."""
+        with self._surveying:
+            if self._survey is None:
+                self._survey = self._weighed(np.flatnonzero(self.legal), progress)
+            return self._survey
+
+    def obstacle(self, tile: int) -> str:
+        """Why the tile is no site. Empty if it is one."""
+        world, owner = self.known.world, int(self.known.claims.owner[tile])
+        if self.legal[tile]:
+            return ""
+        if world.terrain_at(tile).name == UNKNOWN_TERRAIN.name:
+            return "its terrain is unknown"
+        if tile in world.cities:
+            return f"{world.cities[tile].name} stands there"
+        if owner not in (NOBODY, self.venture.player):
+            return f"it is {world.nation_of(owner)} territory"
+        if self.venture.base:
+            return (
+                "a base stands there"
+                if world.site(tile).bases
+                else f"{world.terrain_at(tile).name} cannot bear it"
+            )
+        return f"a city there {placement_faults(world, tile)[0]}"
+
+    def _scored(self, survey: Survey, weights: Mapping[str, int]) -> list[ScoredSite]:
+        return scored(self.grid, survey, weights, bool(self.venture.base))
+
+    def best(self, weights: Mapping[str, int], limit: int | None = None) -> list[ScoredSite]:
+        """Best first, and among equals in tile order."""
+        survey = self.survey()
+        scores, places = survey.scores(weights), np.arange(len(survey.tiles))
+        if limit and limit < len(scores):
+            places = np.flatnonzero(scores >= np.partition(scores, -limit)[-limit])
+        return self._scored(survey[places[np.argsort(-scores[places], kind="stable")][:limit]], weights)
+
+    def site(self, tile: int, weights: Mapping[str, int]) -> ScoredSite:
+        return self._scored(self._surveyor.survey(np.array([tile])), weights)[0]
+
+    def footprint(self, tile: int) -> Footprint:
+        return self._surveyor.footprint(tile)
+
+    def after(self, tiles: Sequence[int]) -> "Advisor":
+        """With the venture carried out on these tiles, in order."""
+        venture = self.venture
+        pieces = [Pencilled(tile, venture.player, 0, "", venture.size, venture.base) for tile in tiles]
+        return Advisor(founded(self.known, pieces), venture) if pieces else self
+
+    def _choices_after(self, tiles: Sequence[int], weights: Mapping[str, int]) -> tuple[Ints, Ints]:
+        """The sites that are left, and their scores. Only those near the newcomers are weighed again."""
+        survey, later = self.survey(), self.after(tiles)
+        if later is self:
+            return survey.tiles, survey.scores(weights)
+        reach = isqrt(max(map(self._surveyor.furthest_sq, tiles))) + 1
+        near = within_steps(self.grid, tiles, min(2 * reach, self.grid.width + self.grid.height))
+        if all(city.owner != self.venture.player for city in self.known.world.cities.values()):
+            # The first city is the capital, from which all corruption is counted.
+            near[:] = True
+        parts = (
+            survey[(later.legal & ~near)[survey.tiles]],
+            later._weighed(np.flatnonzero(later.legal & near)),
+        )
+        return np.concatenate([each.tiles for each in parts]), np.concatenate(
+            [each.scores(weights) for each in parts]
+        )
+
+    def together(
+        self, weights: Mapping[str, int], count: int, progress: Progress = unwatched
+    ) -> list[tuple[ScoredSite, Footprint]]:
+        """Up to `count` sites, in the order of building. Each is scored with those before it standing.
+
+        They are picked best first. Then each in turn gives way to any site that suits the others better.
+        """
+        if not 1 <= count <= MOST_TOGETHER:
+            raise MarchlandError(
+                f"the number of sites together must be from 1 to {MOST_TOGETHER}, not {count}"
+            )
+        picked: list[int] = []
+        for _ in range(count):
+            progress(len(picked) / count / 3)
+            tiles, scores = self._choices_after(picked, weights)
+            if not len(tiles):
+                break
+            picked.append(int(tiles[scores == scores.max()].min()))
+        swapped = picked.copy()
+        for place in range(len(picked) - 1):
+            progress((1 + place / count) / 3)
+            tiles, scores = self._choices_after(swapped[:place] + swapped[place + 1 :], weights)
+            if len(tiles) and swapped[place] not in (leaders := tiles[scores == scores.max()]):
+                swapped[place] = int(leaders.min())
+        progress(2 / 3)
+        sets = [self._in_turn(each, weights) for each in dict.fromkeys(map(tuple, (picked, swapped)))]
+        return max(sets, key=lambda sites: (len(sites), sum(site.score for site, _ in sites)))
+
+    def _in_turn(
+        self, tiles: Sequence[int], weights: Mapping[str, int]
+    ) -> list[tuple[ScoredSite, Footprint]]:
+        """It stops at a site that is legal only once a later one has taken the land."""
+        sites, advisor = [], self
+        for place, tile in enumerate(tiles):
+            advisor = advisor.after(tiles[max(place - 1, 0) : place])
+            if not advisor.legal[tile]:
+                break
+            sites.append((advisor.site(tile, weights), advisor.footprint(tile)))
+        return sites
+
+
+@remember(2)
+def advisor_for(world: World, claims: Claims, player: int, size: int, base: str, plans: bool) -> Advisor:
+    """Pass what the player knows. With `plans`, those that are switched on count as built."""
+    venture = checked_venture(world, player, size, base)
+    return Advisor(with_plans(world, claims) if plans else Known(world, claims), venture)
