@@ -4,11 +4,14 @@ The names in `__all__` are the API, described in docs/api.md. Every submodule is
 """
 
 from marchland.api.maps import Borders, Map, MarchlandWarning, describe_rules, new_map, open_map
+from marchland.api.sites import rank_sites, rank_starts
 from marchland.borders.territory import Territory
 from marchland.borders.tipping import LabelWeight
 from marchland.borders.why import Claimant, Explanation
 from marchland.errors import MarchlandError
+from marchland.planning.fairness import ScoredStart
 from marchland.planning.problem import Problem
+from marchland.planning.sites import ScoredSite, ScoreTerm
 from marchland.toponymy.features import Feature
 from marchland.version import __version__
 
@@ -22,9 +25,14 @@ __all__ = [
     "MarchlandError",
     "MarchlandWarning",
     "Problem",
+    "ScoreTerm",
+    "ScoredSite",
+    "ScoredStart",
     "Territory",
     "__version__",
     "describe_rules",
     "new_map",
     "open_map",
+    "rank_sites",
+    "rank_starts",
 ]

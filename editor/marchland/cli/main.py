@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from marchland.api.maps import MarchlandWarning
-from marchland.cli import borders, check, convert, features, info, labels, new, render, rules, window
+from marchland.cli import borders, check, convert, features, info, labels, new, render, rules, sites, window
 from marchland.cli.options import plain
 from marchland.errors import MarchlandError
 from marchland.version import __version__
@@ -22,6 +22,7 @@ COMMANDS: dict[str, ModuleType] = {
     "features": features,
     "labels": labels,
     "convert": convert,
+    "sites": sites,
     "check": check,
     "new": new,
     "render": render,

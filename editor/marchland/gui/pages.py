@@ -19,6 +19,8 @@ from marchland.gui.panels.play import PlayPanel
 from marchland.gui.panels.players import PlayersPanel
 from marchland.gui.panels.problems import ProblemsPanel
 from marchland.gui.panels.rules import RulesPanel
+from marchland.gui.panels.sites import SitesPanel
+from marchland.gui.panels.starts import StartsPanel
 from marchland.gui.panels.territory import TerritoryPanel
 from marchland.gui.panels.tile import TilePanel
 
@@ -79,10 +81,25 @@ class Pages(ABC):
     def name_rules(self) -> NameRulesPanel:
         return NameRulesPanel(self._session)
 
+    @page("Sites", "left", "Where to found cities and build bases")
+    def sites(self) -> SitesPanel:
+        panel = SitesPanel(self._kit)
+        self._canvas.decorations.append(panel.paint_ground)
+        self._canvas.legends.insert(0, panel.paint_over)
+        panel.marked.connect(self._canvas.redraw)
+        panel.tile_wanted.connect(self._window.go_to)
+        return panel
+
     @page("Palette", "left", "Terrains, rivers, roads and resources to paint with")
     def palette(self) -> PalettePanel:
         panel = PalettePanel(self._kit)
         panel.picked.connect(self._window.take_up_brush)
+        return panel
+
+    @page("Starts", "left", "How fair the start positions are")
+    def starts(self) -> StartsPanel:
+        panel = StartsPanel(self._kit)
+        panel.tile_wanted.connect(self._window.go_to)
         return panel
 
     @page("Players", "left", "Nations, governments, techs and alliances")

@@ -90,7 +90,7 @@ class Window(QMainWindow):
         playing, lenses = self.kit.playing, self.kit.lenses
         self.canvas.dressers += [playing.dressed, self.kit.geography.dressed]
         self.canvas.decorations += [lenses.paint, playing.paint]
-        self.canvas.legends += [lenses.paint_legend, playing.paint_legend]
+        self.canvas.legends += [lenses.paint_legend]
         for signal in (lenses.changed, playing.changed, playing.pointed):
             signal.connect(self.canvas.redraw)
         playing.changed.connect(panels.minimap.update)

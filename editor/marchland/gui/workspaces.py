@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 from marchland.gui.lenses import Lens
+from marchland.gui.name_lenses import NAME_LENSES
+from marchland.gui.player_lenses import PLAYER_LENSES
+from marchland.gui.site_marks import site_lens, start_lens
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ WORKSPACES = {
         pages=(
             "palette",
             "players",
+            "starts",
             "names",
             "layers",
             "tile",
@@ -35,6 +39,7 @@ WORKSPACES = {
             "history",
         ),
         tools=("select", "city", "base", "unit", "start", "label", "marker", *_PAINTING),
+        lenses=(start_lens(),),
     ),
     "tuning": Workspace(
         "Tuning",
@@ -56,6 +61,7 @@ WORKSPACES = {
         "Follow a running game, and find where to settle",
         pages=(
             "palette",
+            "sites",
             "players",
             "layers",
             "tile",
@@ -63,6 +69,7 @@ WORKSPACES = {
             "history",
         ),
         tools=("select", "city", "base", "marker", "brush", "fill", "eraser", "picker"),
+        lenses=(site_lens(), *PLAYER_LENSES),
     ),
     "naming": Workspace(
         "Naming",
@@ -81,6 +88,7 @@ WORKSPACES = {
             "history",
         ),
         tools=("select", "city", "unit", "label", "marquee", "wand"),
+        lenses=NAME_LENSES,
         minimap=False,
     ),
 }
