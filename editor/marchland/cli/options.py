@@ -13,10 +13,13 @@ from marchland.formats.edit_lists import read_edit_list
 from marchland.world.world import HISTORIES
 
 
-def add_map_options(parser: ArgumentParser) -> None:
+def add_map_options(parser: ArgumentParser, history: str | None = None) -> None:
     parser.add_argument("--ruleset", metavar="NAME_OR_DIR", help="a ruleset's name, folder or .serv file")
     parser.add_argument(
-        "--history", choices=list(HISTORIES), help="default: continue if the file stores claims"
+        "--history",
+        choices=list(HISTORIES),
+        default=history,
+        help=f"default: {history or 'continue if the file stores claims'}",
     )
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting; repeatable"
@@ -56,7 +59,7 @@ def map_from(arguments: Namespace) -> Map:
     return with_options(open_map(arguments.file, ruleset=arguments.ruleset), arguments)
 
 
-def with_options(opened: Map, arguments: Namespace) -> Map:
+def with_options(opened: Map, arguments: Namespace, prefix: str = "--") -> Map:
     if arguments.history:
         opened = opened.with_history(arguments.history)
     for setting in arguments.set:
@@ -66,7 +69,7 @@ def with_options(opened: Map, arguments: Namespace) -> Map:
                 raise MarchlandError("write it as KEY=VALUE")
             opened = opened.with_settings({key.strip(): value.strip()})
         except MarchlandError as error:
-            raise MarchlandError(f"--set {setting}: {error}") from None
+            raise MarchlandError(f"{prefix}set {setting}: {error}") from None
     for path in arguments.apply:
         edits: Any = read_edit_list(path)
         try:

@@ -51,7 +51,7 @@ class _Key:
     """A legend of plain text outside the plot, where it hides no curve."""
 
     def __init__(self, below: bool) -> None:
-        self.entries: list[tuple[str, QPen]] = []
+        self.entries: list[tuple[str, QPen | None]] = []
         self._below, self._rows, self._columns, self._cell = below, 1, 1, 0
         self._corner = QPointF()
 
@@ -76,14 +76,14 @@ class _Key:
         painter.translate(self._corner)
         room, entries = self._rows * self._columns, self.entries
         if len(entries) > room > 0:
-            entries = [*entries[: room - 1], (f"{len(entries) - room + 1} more", QPen(Qt.PenStyle.NoPen))]
+            entries = [*entries[: room - 1], (f"{len(entries) - room + 1} more", None)]
         for index, (name, sample) in enumerate(entries[:room]):
             x, y = index // self._rows * self._cell + 6, index % self._rows * _KEY_ROW
-            painter.setPen(sample)
+            painter.setPen(sample or Qt.PenStyle.NoPen)
             painter.drawLine(QPointF(x, y + _KEY_ROW / 2), QPointF(x + _KEY_SAMPLE - 8, y + _KEY_ROW / 2))
             painter.setPen(QColor(ink))
             shown = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _KEY_LONGEST + 2)
-            box = QRectF(x + _KEY_SAMPLE, y, self._cell, _KEY_ROW)
+            box = QRectF(x + _KEY_SAMPLE if sample else x - 4, y, self._cell, _KEY_ROW)
             painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, shown)
 
 
@@ -150,8 +150,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self.explain(name, line)
         return made
 
-    def explain(self, name: str, sample: QPen) -> None:
-        """Adds a line to the legend."""
+    def explain(self, name: str, sample: QPen | None) -> None:
+        """Adds a line to the legend. One without a sample is a heading."""
         self._key.entries.append((one_line(name), sample))
         self._fit_key()
 

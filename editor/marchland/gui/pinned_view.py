@@ -1,0 +1,180 @@
+"""The map of the pinned state: beside the live one, or over a part of it. Both look through one camera."""
+
+from functools import lru_cache, partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt
+from PySide6.QtGui import QPainter, QRegion
+from PySide6.QtWidgets import QBoxLayout
+
+from marchland.arrays import Ints
+from marchland.atlas import palette
+from marchland.atlas.drawing import colour, pen
+from marchland.atlas.frame import Frame
+from marchland.atlas.lettering import Face, shortened, text_width, write
+from marchland.atlas.sprites import Sprite
+from marchland.errors import MarchlandError
+from marchland.grid.grid import NOWHERE
+from marchland.gui import overlays
+from marchland.gui.camera import Camera
+from marchland.gui.canvas import Canvas
+from marchland.gui.comparing import Comparing
+from marchland.gui.pointing import Pointing
+from marchland.gui.session import Outcome, Session
+from marchland.gui.swipe import Swipe
+from marchland.gui.tools.kit import Kit
+from marchland.gui.tools.tool import Pointer, Tool
+from marchland.planning.comparison import laid_over, places_in
+
+_POINTED = overlays.Stroke(palette.INK, 1.3)
+
+
+@lru_cache(maxsize=4)
+def _caption(text: str, ratio: float) -> Sprite:
+    face = Face(15, spacing=0.04, weight=0.3, halo=0)
+    width = text_width(text, face) + 24
+    card = QRectF(-width / 2, 0, width, 24)
+
+    def draw(painter: QPainter) -> None:
+        painter.setPen(pen(palette.SEPIA, 1))
+        painter.setBrush(colour(palette.HALO))
+        painter.drawRect(card)
+        write(painter, 0, 17, text, face, 0.5)
+
+    return Sprite(card.adjusted(-2, -2, 2, 2), ratio, draw)
+
+
+class _Looking(Tool):
+    """A cannot be edited: a drag pans, and a click selects the tile on both sides."""
+
+    cursor = Qt.CursorShape.ArrowCursor
+
+    @property
+    def pans(self) -> bool:
+        return True
+
+    def release(self, pointer: Pointer) -> None:
+        self.session.select_tile(None if pointer.tile == NOWHERE else pointer.tile)
+
+
+class _Twin(Canvas):
+    def __init__(self, session: Session, live: Canvas) -> None:
+        self._live = live
+        super().__init__(session)
+        self.setAccessibleName("Map of A")
+        live.view_changed.connect(self.update)
+        live.layers_changed.connect(self._take_layers)
+        self._take_layers()
+
+    @property
+    def camera(self) -> Camera:
+        return self._live.camera
+
+    def moved(self) -> None:
+        self._live.moved()
+
+    def _take_layers(self) -> None:
+        self.layers = self._live.layers
+        self.update()
+
+
+class PinnedView(QObject):
+    def __init__(self, comparing: Comparing, kit: Kit, canvas: Canvas, maps: QBoxLayout) -> None:
+        """`maps` is the row that holds the live canvas."""
+        super().__init__(canvas)
+        self._comparing, self._kit, self._canvas, self._maps = comparing, kit, canvas, maps
+        self._session = Session(self, kit.session.settled)
+        # The window waits for this pool when it closes.
+        self._session.background = kit.session.background
+        self._shown: tuple[object, ...] = ()
+        self._places: Ints | None = None
+        self._arranged: str | None = None
+        self.twin = _Twin(self._session, canvas)
+        self.twin.setParent(canvas)
+        self.twin.hide()
+        self.swipe = Swipe(canvas)
+        self.swipe.hide()
+        Pointing(self.twin, self._session, _Looking(kit))
+        self.twin.dressers += [kit.playing.dressed, kit.geography.dressed]
+        for each in (canvas, self.twin):
+            each.decorations.append(self._paint_pointed)
+            each.legends.append(partial(self._paint_caption, each is self.twin))
+            comparing.pointed.connect(each.redraw)
+        for signal in (kit.playing.changed, kit.geography.changed):
+            signal.connect(self.twin.redraw)
+        for signal in (comparing.changed, kit.session.shown):
+            signal.connect(self._follow)
+        kit.session.selected.connect(self._follow_selection)
+        self.swipe.moved.connect(self._cut)
+        canvas.installEventFilter(self)
+
+    def _follow(self) -> None:
+        a, mode = self._comparing.a, self._comparing.mode
+        if a is None and self._shown:
+            # Or the state that was pinned, and its pictures, would stay in memory.
+            self._shown = ()
+            self._session.open(self._kit.session.settled, None, "")
+        self._arrange(mode if a and mode in ("swipe", "side") and self._line_up(a) else None)
+
+    def _line_up(self, a: Outcome) -> bool:
+        b = self._kit.session.on_show[0]
+        try:
+            places = places_in(a.world, b)
+        except MarchlandError:
+            return False
+        same = places is self._places or np.array_equal(np.asarray(places), np.asarray(self._places))
+        if (a, b.grid) != self._shown or not same:
+            self._session.open(Outcome(*laid_over(a.world, a.claims, b, places), 0), None, "")
+            self._shown = a, b.grid
+            self._follow_selection()
+            self._canvas.redraw()
+        self._places = places
+        return True
+
+    def _follow_selection(self) -> None:
+        fits = self._kit.session.world.grid == self._session.world.grid
+        self._session.select_tile(self._kit.session.tile if fits else None)
+
+    def _arrange(self, mode: str | None) -> None:
+        if mode == self._arranged:
+            return
+        self._arranged, twin = mode, self.twin
+        twin.hide()
+        self._maps.removeWidget(twin)
+        twin.clearMask()
+        # Under the swipe the tools work as ever, on B.
+        twin.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, mode == "swipe")
+        twin.setFocusPolicy(Qt.FocusPolicy.StrongFocus if mode == "side" else Qt.FocusPolicy.NoFocus)
+        if mode == "side":
+            self._maps.insertWidget(self._maps.indexOf(self._canvas), twin)
+        else:
+            twin.setParent(self._canvas)
+        self._cut()
+        twin.setVisible(mode is not None)
+        self.swipe.setVisible(mode == "swipe")
+        self.swipe.raise_()
+        self._canvas.update()
+
+    def _cut(self) -> None:
+        if self._arranged == "swipe":
+            self.swipe.place(self._canvas.map_rect)
+            self.twin.setGeometry(self._canvas.rect())
+            self.twin.setMask(QRegion(0, 0, self.swipe.line, self._canvas.height()))
+
+    def eventFilter(self, _canvas: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._cut()
+            self.twin.update()
+        return False
+
+    def _paint_pointed(self, painter: QPainter, frame: Frame) -> None:
+        if len(tiles := self._comparing.pointed_tiles):
+            overlays.shade_tiles(painter, frame, tiles, palette.INK, 0.16)
+            overlays.outline_tiles(painter, frame, tiles, _POINTED)
+
+    def _paint_caption(self, pinned: bool, painter: QPainter, frame: Frame) -> None:
+        if self._arranged == "side":
+            text, view = f"A: {shortened(self._comparing.title)}" if pinned else "B: now", frame.box
+            _caption(text, frame.layout.ratio).stamp(
+                painter, view.left + view.width / 2, view.bottom - 34 * frame.layout.ratio
+            )

@@ -1,0 +1,63 @@
+"""A sweep's plots as a PNG file, in the light scheme whatever the window wears."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QPoint, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QFrame, QWidget
+
+from marchland.atlas.drawing import OPAQUE, painting, png_bytes
+from marchland.atlas.fonts import load_fonts
+from marchland.formats.atomic import write_atomically
+from marchland.gui.plots import markup
+from marchland.gui.schemes import LIGHT
+from marchland.gui.sweep_chart import SweepChart
+from marchland.planning.measures import TERRITORY
+from marchland.planning.sweep_series import Series, cut
+from marchland.planning.sweeps import Plan, SweepRow
+
+_WIDTH, _HEIGHT, _RATIO = 900, 540, 2
+_own_application: list[QApplication] = []
+
+
+def save_plots(plots: Sequence[tuple[str, Series]], path: Path, *, heat: bool) -> None:
+    """One below another, each under its title."""
+    image = QImage(_WIDTH * _RATIO, _HEIGHT * _RATIO * len(plots), OPAQUE)
+    image.setDevicePixelRatio(_RATIO)
+    with painting(image) as painter:
+        for index, (title, series) in enumerate(plots):
+            chart = SweepChart(LIGHT)
+            chart.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+            chart.setFrameShape(QFrame.Shape.NoFrame)
+            chart.resize(_WIDTH, _HEIGHT)
+            chart.show()
+            chart.setTitle(markup(title), color=LIGHT.text, size="14px")
+            chart.show_series(series, heat=heat)
+            # The axes learn the width of their numbers only by drawing them.
+            for _ in range(2):
+                chart.grab()
+                chart.getPlotItem().layout.activate()
+            QWidget.render(chart, painter, QPoint(0, index * _HEIGHT))
+            chart.hide()
+            chart.deleteLater()
+    write_atomically(path, png_bytes(image))
+
+
+def title_of(plan: Plan, series: Series, which: int) -> str:
+    on_one_map = series.graded or series.colours or len(plan.subjects) == 1
+    return f"{series.title}: {plan.subjects[which].name}" if on_one_map else series.title
+
+
+def save_sweep_picture(plan: Plan, rows: Sequence[SweepRow], measure: str, path: Path) -> None:
+    """For the command line: curves of one setting, or a heat map of two."""
+    if QCoreApplication.instance() is None:
+        # Windows' offscreen platform knows no system fonts, and its own needs no screen.
+        platform = ["-platform", "offscreen"] if os.name != "nt" else []
+        _own_application.append(QApplication(["marchland", *platform]))
+    load_fonts()
+    heat = len(plan.vary) > 1
+    maps = range(len(plan.subjects) if heat or measure == TERRITORY else 1)
+    cuts = [cut(plan, rows, measure, which) for which in maps]
+    save_plots([(title_of(plan, each, which), each) for which, each in enumerate(cuts)], path, heat=heat)

@@ -1,0 +1,213 @@
+"""Two states of a map side by side: which tiles change hands, and from whom to whom."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from marchland.arrays import Bools, Ints, frozen
+from marchland.errors import MarchlandError
+from marchland.grid.grid import NOWHERE, Grid
+from marchland.grid.relocation import relocation
+from marchland.limits import MAX_PLAYERS
+from marchland.memo import remember
+from marchland.rules.naming import NAMING_SETTINGS
+from marchland.rules.settings import BORDER_SQ, NUMBERS, OCEAN_FLAGS
+from marchland.world.pieces import NOBODY, City, Player
+from marchland.world.topography import topography
+from marchland.world.world import Claims, Origin, World
+
+_GONE = -2
+_CODES = MAX_PLAYERS + 1
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """Tiles that pass from a player of A to a player of B. Either may be -1, for nobody."""
+
+    loser: int
+    gainer: int
+    land: int
+    water: int
+
+    @property
+    def tiles(self) -> int:
+        return self.land + self.water
+
+
+def _shape(grid: Grid) -> str:
+    return f"{grid.width} × {grid.height}"
+
+
+@remember()
+def _places_by_origin(old: Grid, a: Origin, new: Grid, b: Origin) -> Ints | None:
+    """Both remember where each of their tiles lay in the file."""
+    if a.text != b.text:
+        return None
+    in_a, in_b = (
+        np.arange(grid.size) if each.tiles is None else each.tiles for grid, each in ((old, a), (new, b))
+    )
+    places = np.full(max(in_a.max(), in_b.max()) + 2, NOWHERE, np.int32)
+    places[in_a] = np.arange(old.size)
+    places[NOWHERE] = NOWHERE
+    return frozen(places[in_b])
+
+
+@remember()
+def _places_by_cities(old: Grid, a: Mapping[int, City], new: Grid, b: Mapping[int, City]) -> Ints | None:
+    """By the shift that takes more than half of the cities that both have to their new places."""
+    before = {(city.id, city.name): city.tile for city in a.values()}
+    moves = [(before[key], city.tile) for city in b.values() if (key := (city.id, city.name)) in before]
+    shifts: Counter[tuple[int, int]] = Counter()
+    for start, end in moves:
+        (x, y), (new_x, new_y) = old.position(start), new.position(end)
+        shifts[new_x - x - (y & (new_y - y) & old.staggered), new_y - y] += 1
+    for by, count in shifts.most_common(1):
+        if 2 * count > len(moves):
+            return frozen(relocation(old, new, by, wrap=False).source)
+    return None
+
+
+def places_in(a: World, b: World) -> Ints | None:
+    """For each tile of B, its index in A or NOWHERE. None when every tile has kept its index."""
+    if a.grid.topology != b.grid.topology:
+        raise MarchlandError(
+            f"A is {a.grid.topology} and B is {b.grid.topology}, so their tiles do not match"
+        )
+    places, alike = None, _shape(a.grid) == _shape(b.grid)
+    if a.origin and b.origin and a.origin.tiles is not b.origin.tiles:
+        places = _places_by_origin(a.grid, a.origin, b.grid, b.origin)
+    if places is None and not alike:
+        places = _places_by_cities(a.grid, a.cities, b.grid, b.cities)
+        if places is None:
+            raise MarchlandError(
+                f"A is {_shape(a.grid)} tiles and B is {_shape(b.grid)}, "
+                "and they share no file or cities by which to line them up"
+            )
+    return places
+
+
+@remember()
+def _successors(a: Mapping[int, Player], b: Mapping[int, Player]) -> Ints:
+    """By a number in A, that player's number in B. A nation counts before a number; the last is NOBODY's."""
+    table = np.append(np.arange(MAX_PLAYERS), NOBODY).astype(np.int16)
+    kept = {number for number in a.keys() & b.keys() if a[number].nation == b[number].nation}
+    numbers = {each.nation: number for number, each in b.items() if number not in kept}
+    moved = {
+        number: numbers.pop(each.nation)
+        for number, each in a.items()
+        if number not in kept and each.nation in numbers
+    }
+    table[list(moved.values())] = _GONE
+    table[list(moved)] = list(moved.values())
+    return frozen(table)
+
+
+class Changes:
+    """Tiles are those of B. Raises MarchlandError if the two maps cannot be lined up."""
+
+    def __init__(
+        self, a: World, a_claims: Claims, b: World, b_claims: Claims, known: Bools | None = None
+    ) -> None:
+        """With `known`, only those tiles count."""
+        self.a, self.b = a, b
+        self.places = places_in(a, b)
+        self._before = a_claims.owner if self.places is None else a_claims.owner[self.places]
+        self._after = b_claims.owner
+        self._successors = _successors(a.players, b.players)
+        changed = self._successors.take(self._before) != self._after
+        if known is not None:
+            changed &= known
+        self.tiles = frozen(np.flatnonzero(changed if self.places is None else changed & (self.places >= 0)))
+        self.losers, self.gainers = self._before[self.tiles], self._after[self.tiles]
+
+    @cached_property
+    def transfers(self) -> tuple[Transfer, ...]:
+        """The largest first."""
+        pairs, which = np.unique(
+            (self.losers.astype(np.intp) + 1) * _CODES + self.gainers + 1, return_inverse=True
+        )
+        counts = np.bincount(2 * which + topography(self.b).water[self.tiles], minlength=2 * len(pairs))
+        found = (
+            Transfer(pair // _CODES - 1, pair % _CODES - 1, land, water)
+            for pair, (land, water) in zip(pairs.tolist(), counts.reshape(-1, 2).tolist(), strict=True)
+        )
+        return tuple(sorted(found, key=lambda each: -each.tiles))
+
+    def tiles_of(self, loser: int, gainer: int) -> Ints:
+        return self.tiles[np.flatnonzero((self.losers == loser) & (self.gainers == gainer))]
+
+    def remarks(self) -> list[str]:
+        """How the two were matched, where that is not plain."""
+        remarks = []
+        if self.places is not None:
+            shared = int((self.places >= 0).sum())
+            if not shared == self.a.grid.size == self.b.grid.size:
+                remarks.append(
+                    f"the map was resized; only the {shared:,} tiles that A and B share are compared"
+                )
+        others = [
+            f"{player.nation} in A is taken for {self.b.players[number].nation} in B"
+            for number, player in sorted(self.a.players.items())
+            if number in self.b.players
+            and self._successors[number] == number
+            and player.nation != self.b.players[number].nation
+        ]
+        if others:
+            remarks.append(others[0] + f" (and {len(others) - 1} more by their numbers)" * (len(others) > 1))
+        return remarks
+
+
+def laid_over(a: World, claims: Claims, b: World, places: Ints | None) -> tuple[World, Claims]:
+    """A's players, cities and borders on the ground of a B that has another size or was shifted."""
+    if places is None:
+        return a if a.grid == b.grid else replace(a, grid=b.grid), claims
+    shared = np.flatnonzero(places >= 0)
+    moved = np.full(a.grid.size + 1, NOWHERE, np.int32)
+    moved[places[shared]] = shared
+    arrivals = ((int(moved[tile]), city) for tile, city in a.cities.items())
+    cities = {tile: replace(city, tile=tile) for tile, city in arrivals if tile != NOWHERE}
+    owner, source = np.append(claims.owner, np.int16(NOBODY)), np.append(claims.source, NOWHERE)
+    return (
+        replace(b, rules=a.rules, players=a.players, cities=cities, units={}, source_edits=()),
+        Claims(frozen(owner[places]), frozen(moved[source[places]])),
+    )
+
+
+def turn_change(world: World) -> tuple[World, World]:
+    """The claims as saved, and as the next turn's pass would leave them."""
+    if not (world.stored.claims.owner != NOBODY).any():
+        raise MarchlandError("the map stores no borders, so there are none for a turn change to move")
+    return replace(world, history="stored"), replace(world, history="continue")
+
+
+def _settings(world: World) -> dict[str, object]:
+    numbers = [*NUMBERS, *(BORDER_SQ + base.name for base in world.base_types)]
+    return {
+        "ruleset": world.ruleset.name,
+        "history": world.history,
+        "borders": world.setting("borders"),
+        **{key: world.rules.number(key) for key in numbers},
+        **{flag: ", ".join(sorted(world.rules.ocean_techs[flag])) or "none" for flag in OCEAN_FLAGS},
+        **{key: world.naming_value(key) for key in NAMING_SETTINGS},
+    }
+
+
+def differences(a: World, b: World) -> list[str]:
+    """What B has that A has not, in a few words each."""
+    old, new = _settings(a), _settings(b)
+    found = [f"{key} {old[key]} → {value}" for key, value in new.items() if old.get(key, value) != value]
+    if a.ruleset.name == b.ruleset.name and a.ruleset is not b.ruleset and a.ruleset != b.ruleset:
+        found.append("the ruleset's contents")
+    parts = {part: part for part in ("cities", "players", "names", "terrain")}
+    parts |= {"extra_owner": "bases", "known": "exploration"}
+    return found + [word for part, word in parts.items() if _differ(getattr(a, part), getattr(b, part))]
+
+
+@remember(16)
+def _differ(one: object, other: object) -> bool:
+    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
+        return one is not other and not np.array_equal(np.asarray(one), np.asarray(other))
+    return one is not other and one != other

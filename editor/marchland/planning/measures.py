@@ -1,0 +1,111 @@
+"""What a sweep measures of one set of borders. docs/comparing.md defines each figure."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from marchland.arrays import Ints
+from marchland.borders.claimable import Claimable
+from marchland.borders.distances import Ruler
+from marchland.borders.knowledge import Knowledge
+from marchland.borders.sources import Sources, sources_of
+from marchland.grid.discs import Discs, discs
+from marchland.grid.shapes import distinct
+from marchland.limits import MAX_PLAYERS
+from marchland.world.benefits import border_bias
+from marchland.world.pieces import NOBODY
+from marchland.world.topography import topography
+from marchland.world.world import Claims, World
+
+TERRITORY = "tiles"
+MEASURES = {
+    TERRITORY: ("Territory", "The tiles that each player owns, land and water."),
+    "unclaimed_land": ("Unclaimed land", "Land tiles that nobody owns."),
+    "contested": ("Contested tiles", "Owned tiles that another player could claim but for their holder."),
+    "workable_lost": ("Workable tiles lost", "Tiles in a player's work areas that another player owns."),
+    "inequality": ("Inequality", "The Gini coefficient of territory: 0 when all have the same."),
+}
+"""By key, a title and a definition."""
+TOTALS = tuple(key for key in MEASURES if key != TERRITORY)
+_PAIRS_PER_BATCH = 65_000
+
+
+@dataclass(frozen=True)
+class Measures:
+    tiles: dict[int, int]
+    """By number, for every player and any other number that holds a tile."""
+    unclaimed_land: int
+    contested: int
+    workable_lost: int
+    inequality: float
+
+
+def measure(world: World, claims: Claims) -> Measures:
+    sources = sources_of(world)
+    held = claims.owner != NOBODY
+    counts = np.bincount(claims.owner[held], minlength=MAX_PLAYERS)
+    cities = sources[sources.work_sq >= 0]
+    settled = distinct(cities.owner).tolist()
+    nations = [each for each in settled if each in world.players and not world.players[each].barbarian]
+    # The spare last element stands for all that is off the map.
+    owner = np.append(claims.owner, np.int16(NOBODY))
+    return Measures(
+        tiles={
+            each: int(counts[each]) for each in sorted({*world.players, *np.flatnonzero(counts).tolist()})
+        },
+        unclaimed_land=int(np.count_nonzero(~(held | topography(world).water))),
+        contested=_contested(world, sources, owner.copy()),
+        workable_lost=_workable_lost(world, cities, owner),
+        inequality=gini(counts[nations]),
+    )
+
+
+def gini(shares: Ints) -> float:
+    count, total = len(shares), int(shares.sum())
+    if not total:
+        return 0.0
+    return round(int((np.sort(shares) * np.arange(1 - count, count, 2)).sum()) / (count * total), 6)
+
+
+def _foreign_pairs(
+    table: Discs, sources: Sources, radius_sq: Ints, owner: Ints
+) -> Iterator[tuple[Ints, Ints, Ints]]:
+    """In batches: the tiles within the radii that others own, with the offset and the source of each."""
+    sizes = table.sizes(sources.tile, radius_sq)
+    cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // _PAIRS_PER_BATCH)) + 1
+    for start, stop in zip([0, *cuts], [*cuts, len(sources)], strict=True):
+        tiles, offsets = table.rings(sources.tile[start:stop], sizes[start:stop])
+        which = np.repeat(np.arange(start, stop), sizes[start:stop] - 1)
+        holders = owner.take(tiles)
+        foreign = np.flatnonzero((holders != NOBODY) & (holders != sources.owner.take(which)))
+        yield tiles.take(foreign), offsets.take(foreign), which.take(foreign)
+
+
+def _contested(world: World, sources: Sources, owner: Ints) -> int:
+    """It strikes each tile that it counts from `owner`, which spares later batches the work."""
+    if not len(sources):
+        return 0
+    ruler, claimable = Ruler(world.grid, border_bias(world)), Claimable(world)
+    knowledge = None if world.setting("borders") == "EXPAND" else Knowledge.after_edits(world)
+    owner[sources.tile] = NOBODY
+    before = np.count_nonzero(owner != NOBODY)
+    furthest_sq = ruler.furthest_sq(sources)
+    table = discs(world.grid, int(furthest_sq.max()))
+    for tiles, offsets, which in _foreign_pairs(table, sources, furthest_sq, owner):
+        rivals = sources.owner.take(which)
+        could = claimable(tiles, sources.tile.take(which), rivals, table.inward_sq.take(offsets))
+        if knowledge:
+            could = could & knowledge.knows(rivals, tiles)
+        if ruler.bias:
+            could = could & (ruler.reach_sq(sources[which], tiles) <= sources.radius_sq.take(which))
+        owner[tiles[could]] = NOBODY
+    return int(before - np.count_nonzero(owner != NOBODY))
+
+
+def _workable_lost(world: World, cities: Sources, owner: Ints) -> int:
+    if not len(cities):
+        return 0
+    batches = _foreign_pairs(discs(world.grid, int(cities.work_sq.max())), cities, cities.work_sq, owner)
+    lost = [tiles * MAX_PLAYERS + cities.owner.take(which) for tiles, _, which in batches]
+    return len(distinct(np.concatenate(lost)))
