@@ -3,21 +3,25 @@
 The names in `__all__` are the API, described in docs/api.md. Every submodule is internal and may change.
 """
 
+from marchland.api.comparing import Comparison, compare, sweep
 from marchland.api.maps import Borders, Map, MarchlandWarning, describe_rules, new_map, open_map
 from marchland.api.sites import rank_sites, rank_starts
 from marchland.borders.territory import Territory
 from marchland.borders.tipping import LabelWeight
 from marchland.borders.why import Claimant, Explanation
 from marchland.errors import MarchlandError
+from marchland.planning.comparison import Transfer
 from marchland.planning.fairness import ScoredStart
 from marchland.planning.problem import Problem
 from marchland.planning.sites import ScoredSite, ScoreTerm
+from marchland.planning.sweeps import SweepRow
 from marchland.toponymy.features import Feature
 from marchland.version import __version__
 
 __all__ = [
     "Borders",
     "Claimant",
+    "Comparison",
     "Explanation",
     "Feature",
     "LabelWeight",
@@ -28,11 +32,15 @@ __all__ = [
     "ScoreTerm",
     "ScoredSite",
     "ScoredStart",
+    "SweepRow",
     "Territory",
+    "Transfer",
     "__version__",
+    "compare",
     "describe_rules",
     "new_map",
     "open_map",
     "rank_sites",
     "rank_starts",
+    "sweep",
 ]

@@ -10,15 +10,32 @@ from types import ModuleType
 from typing import NoReturn
 
 from marchland.api.maps import MarchlandWarning
-from marchland.cli import borders, check, convert, features, info, labels, new, render, rules, sites, window
+from marchland.cli import (
+    borders,
+    check,
+    compare,
+    convert,
+    features,
+    info,
+    labels,
+    new,
+    render,
+    rules,
+    sites,
+    sweep,
+    window,
+)
 from marchland.cli.options import plain
 from marchland.errors import MarchlandError
+from marchland.planning.sweep_pool import serve_if_asked
 from marchland.version import __version__
 
 COMMANDS: dict[str, ModuleType] = {
     "info": info,
     "rules": rules,
     "borders": borders,
+    "compare": compare,
+    "sweep": sweep,
     "features": features,
     "labels": labels,
     "convert": convert,
@@ -56,6 +73,7 @@ def _parser(name: str | None) -> ArgumentParser:
 
 def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
+    serve_if_asked(words)
     name = words.pop(0) if words and words[0] in COMMANDS else None
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A console that cannot show a name should still show the rest.

@@ -25,6 +25,8 @@ from marchland.gui.panels.territory import TerritoryPanel
 from marchland.gui.panels.tile import TilePanel
 
 if TYPE_CHECKING:
+    from marchland.gui.panels.compare import ComparePanel
+    from marchland.gui.panels.sweep import SweepPanel
     from marchland.gui.window import Window
 
 Place = Literal["left", "inspector", "lists", "below"]
@@ -127,6 +129,18 @@ class Pages(ABC):
         panel = TilePanel(self._session)
         panel.why.tile_wanted.connect(self._window.go_to)
         return panel
+
+    @page("Compare", "inspector", "Pin a state as A, and see who loses which tiles to whom")
+    def compare(self) -> "ComparePanel":
+        from marchland.gui.panels.compare import ComparePanel
+
+        return ComparePanel(self._kit, self._canvas, self._window.maps)
+
+    @page("Sweep", "below", "Try every value of one or two settings, and plot what they do")
+    def sweep(self) -> "SweepPanel":
+        from marchland.gui.panels.sweep import SweepPanel
+
+        return SweepPanel(self._kit)
 
     @page("Territory", "lists", "Each nation's cities and tiles")
     def territory(self) -> TerritoryPanel:

@@ -52,6 +52,8 @@ WORKSPACES = {
             "tile",
             "territory",
             "history",
+            "compare",
+            "sweep",
         ),
         tools=("select", "city", "base"),
     ),
