@@ -91,7 +91,7 @@ class UseRules(Edit):
     def apply(self, draft: Draft) -> None:
         world = draft.world
         own = world.stored.rules
-        rules = own if own.ruleset == self.ruleset and not own.overrides else Rules(self.ruleset)
+        rules = own if own.ruleset == self.ruleset and not own.tuned else Rules(self.ruleset)
         draft.set(rules=rules)
         if self.as_own and world.origin:
             draft.set(stored=replace(world.stored, rules=rules), origin=replace(world.origin, stand_in=False))

@@ -202,6 +202,8 @@ class SwitchRuleset(Edit, op="switch_ruleset"):
             draft.warn(
                 f"the changes to {', '.join(before.rules.overrides)} give way to {ruleset.name}'s own values"
             )
+        if before.rules.displaced_effects is not None:
+            draft.warn(f"the edited City_Radius_Sq effects give way to {ruleset.name}'s own")
         unknown = terrain_names.get(UNKNOWN_TERRAIN.name) == UNKNOWN_TERRAIN.name
         terrains = ruleset.terrains + (UNKNOWN_TERRAIN,) * unknown
         stored = before.stored

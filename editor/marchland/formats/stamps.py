@@ -9,6 +9,7 @@ from marchland.errors import Warn
 from marchland.formats.ruleset_files import RulesetFiles
 
 Stamp = tuple[int, ...]
+"""Its size comes first."""
 
 
 def stamp(path: str | PathLike[str]) -> Stamp:
@@ -17,7 +18,7 @@ def stamp(path: str | PathLike[str]) -> Stamp:
         status = os.stat(path)  # noqa: PTH116 (polled for hundreds of files, by their names as text)
     except (OSError, ValueError):
         return ()
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 class StampedFiles(RulesetFiles):

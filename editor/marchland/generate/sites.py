@@ -19,7 +19,7 @@ def _output(source: Terrain | Extra) -> float:
     return 2 * source.food + 1.5 * source.shield + 0.5 * source.trade
 
 
-def _tile_worth(world: World, tiles: Ints) -> Floats:
+def tile_worth(world: World, tiles: Ints) -> Floats:
     terrain = world.terrain[tiles]
     # Water cannot be improved, and little of it is worked early on.
     worth = np.array([_output(kind) * (0.6 if kind.water else 1) for kind in world.terrains])[terrain]
@@ -44,7 +44,7 @@ def _surroundings(world: World, centres: Ints, radius_sq: int) -> tuple[Ints, In
 def site_worth(world: World, centres: Ints) -> Floats:
     """The mean worth of the tiles that a new city works. Bare classic grassland is 4."""
     tiles, centre = _surroundings(world, centres, _WORK_RADIUS_SQ)
-    total = np.bincount(centre, _tile_worth(world, tiles), len(centres)) + _tile_worth(world, centres)
+    total = np.bincount(centre, tile_worth(world, tiles), len(centres)) + tile_worth(world, centres)
     return np.asarray(total / disc_areas(world.grid, _WORK_RADIUS_SQ)[-1])
 
 

@@ -21,6 +21,7 @@ from marchland.gui.dialogs.asking import ask, choose_file, choose_folder, tell
 from marchland.gui.dialogs.new_map import NewMapDialog
 from marchland.gui.panels.rules import FROM_FOLDER, FROM_SCRIPT
 from marchland.gui.recovery import Rescue, abandoned
+from marchland.gui.ruleset_watch import RulesetWatch
 from marchland.gui.saving import Saving
 from marchland.gui.session import Outcome, Session
 from marchland.rules.ruleset import Ruleset
@@ -43,6 +44,8 @@ class Opening(QObject):
         super().__init__(window)
         self._window, self._session, self._saving = window, session, saving
         self._request: object = None
+        self.watch = RulesetWatch(session)
+        self.watch.warned.connect(self.warned)
 
     def _read(self, name: str, work: Callable[[Warn], Result], then: Callable[[Result], None]) -> None:
         request = self._request = object()

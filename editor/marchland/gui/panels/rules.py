@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from marchland.edits.rules import AcceptBorders, SetHistory, SetValue, UseRules
 from marchland.formats.rulesets import ruleset_names
 from marchland.gui.panels.panel import Refresher
+from marchland.gui.panels.presets import PresetRow
 from marchland.gui.session import Session
 from marchland.gui.slider import NumberSlider
 from marchland.gui.widgets import (
@@ -17,11 +18,14 @@ from marchland.gui.widgets import (
     column,
     divider,
     form,
+    icon_button,
     label,
     named,
+    row,
     tipped,
     tooltip,
 )
+from marchland.rules.ruleset import Ruleset
 from marchland.rules.settings import (
     BORDER_MODES,
     BORDER_SQ,
@@ -39,6 +43,7 @@ FROM_FOLDER, FROM_SCRIPT = "\0folder", "\0script"
 
 _STORED = "The stored history shows the claims as saved, so settings and edits move no border."
 _DISABLED = "Borders are DISABLED, so nobody owns anything."
+_RELOAD = "Reload the ruleset. Once its files have been read, this happens by itself when they change."
 _KEEPS_CLAIMS = (
     "A running server keeps its claims when a radius is made smaller. "
     "Here they are released, to show the new reach."
@@ -50,9 +55,14 @@ def _shrunk(world: World) -> bool:
     return any(world.rules.number(key) < world.stored.rules.number(key) for key in keys)
 
 
+def _same_source(one: Ruleset, other: Ruleset) -> bool:
+    return (one.name, one.location, one.script) == (other.name, other.location, other.script)
+
+
 class RulesPanel(Scrolling):
     ruleset_wanted = Signal(str)
     """A name, FROM_FOLDER or FROM_SCRIPT. Reading it takes a moment, so the window does that."""
+    reload_wanted = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -82,8 +92,17 @@ class RulesPanel(Scrolling):
             lambda: session.perform("Accept borders", AcceptBorders()),
             "Make the claims as shown the stored ones, to go on from here.",
         )
+        self.reload = icon_button("reset", _RELOAD, self.reload_wanted.emit)
+        self.presets = PresetRow(session)
+        self.write = button(
+            "Write ruleset…",
+            self.write_ruleset,
+            "Write these rules as a copy of the real ruleset, in which only the changed lines differ.",
+        )
+        ruleset = row(self.ruleset, self.reload, spacing=3)
+        self.ruleset.setAccessibleName("Ruleset")
         self.fill(
-            form({"Ruleset": self.ruleset, "History": self.history, "borders": self.mode}),
+            form({"Ruleset": ruleset, "Preset": self.presets, "History": self.history, "borders": self.mode}),
             self._history_hint,
             self.notice,
             divider(),
@@ -100,7 +119,7 @@ class RulesPanel(Scrolling):
                 }
             ),
             self._by_effect,
-            self.accept,
+            row(self.accept, self.write),
         )
         self.ruleset.picked.connect(self._pick_ruleset)
         self.history.picked.connect(lambda name: session.perform(f"History: {name}", SetHistory(name)))
@@ -119,15 +138,24 @@ class RulesPanel(Scrolling):
     def _set(self, key: str, value: int | str) -> None:
         self._session.perform(f"{key} = {value if value != '' else 'none'}", SetValue(key, value))
 
+    def write_ruleset(self) -> None:
+        # Imported here, to keep the start short.
+        from marchland.gui.dialogs.write_ruleset import write_ruleset
+
+        write_ruleset(self.window(), self._session)
+
     def _abandon_drags(self) -> None:
         for slider in self.sliders.values():
             slider.slider.abandon_drag()
         self.refresh()
 
     def _pick_ruleset(self, choice: str) -> None:
-        own = self._session.world.stored.rules.ruleset
+        world = self._session.world
+        own = world.stored.rules.own_ruleset
         if choice == own.name:
-            self._session.perform(f"Rules of {own.name}", UseRules(own))
+            # The same files may have been read again since.
+            ruleset = world.rules.own_ruleset if _same_source(own, world.ruleset) else own
+            self._session.perform(f"Rules of {own.name}", UseRules(ruleset))
         elif choice:
             self.ruleset_wanted.emit(choice)
         self.refresh()
@@ -138,6 +166,8 @@ class RulesPanel(Scrolling):
         for key, slider in self.sliders.items():
             slider.show_value(world.rules.number(key), int(world.rules.own_value(key)))
         self._refresh_rulesets(world)
+        self.reload.setEnabled(bool(world.ruleset.location))
+        self.presets.refresh()
         self.history.show_value(world.history)
         self._history_hint.setText(HISTORIES[world.history])
         self.mode.show_value(world.setting("borders"))
@@ -164,7 +194,8 @@ class RulesPanel(Scrolling):
         own, in_force = world.stored.rules.ruleset, world.ruleset
         options = named(dict.fromkeys([own.name, *self._installed]))
         # One from a folder may share its name with an installed one.
-        foreign = in_force is not own and (in_force.name == own.name or in_force.name not in self._installed)
+        listed = in_force.name != own.name and in_force.name in self._installed
+        foreign = not listed and not _same_source(own, in_force)
         if foreign:
             options.insert(0, (f"{in_force.name} (from a file)", ""))
         self.ruleset.offer([*options, ("From a folder…", FROM_FOLDER), ("From a .serv file…", FROM_SCRIPT)])

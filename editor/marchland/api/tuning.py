@@ -1,0 +1,77 @@
+"""For ruleset tuners: the radius effects, presets of changes, and a copy of the ruleset."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from marchland.api.maps import FilePath, Map, MarchlandWarning, world_of
+from marchland.edits.edit import apply_edits
+from marchland.errors import MarchlandError
+from marchland.formats import saved_presets as stored
+from marchland.formats.rulesets import open_ruleset
+from marchland.grid.grid import Grid
+from marchland.rules.requirement_text import requirement_text
+from marchland.world.world import World
+
+
+def _warn(remark: str) -> None:
+    warnings.warn(remark, MarchlandWarning, stacklevel=3)
+
+
+def rules_alone(ruleset: FilePath) -> Map:
+    """Internal: a map of one tile, to carry the rules for a command that is given no map."""
+    return Map(World.of_terrain(Grid(1, 1), open_ruleset(ruleset, _warn), np.zeros(1, np.uint8)))
+
+
+def radius_effects(opened: Map) -> list[dict[str, Any]]:
+    """The City_Radius_Sq effects in force, with the keys that their edits take."""
+    return [
+        {
+            "name": each.label,
+            "value": each.value,
+            "requirements": list(map(requirement_text, each.requirements)),
+        }
+        for each in world_of(opened).rules.radius_effects
+    ]
+
+
+def write_ruleset(opened: Map, folder: FilePath) -> dict[str, Any]:
+    """Write the map's rules as a copy of the real ruleset, with a `.serv` file. Nothing is replaced."""
+    # Imported here, to keep the start short.
+    from marchland.formats.ruleset_copy import plan_copy, write_copy
+
+    copy = plan_copy(world_of(opened), Path(folder))
+    write_copy(copy)
+    for note in copy.notes:
+        _warn(note)
+    return {"written": str(copy.folder), "script": str(copy.script_path), "diff": list(copy.differences)}
+
+
+def list_presets() -> list[dict[str, Any]]:
+    """The user's presets: `name`, the `ruleset` that each was made on, and its `edits`."""
+    return [
+        {"name": each.name, "ruleset": each.ruleset, "edits": each.edits()}
+        for each in stored.saved_presets(_warn)
+    ]
+
+
+def with_preset(opened: Map, name: str) -> Map:
+    """The map with a preset's changes in place of its own. `name` may also be a preset's `.json` file."""
+    return Map(apply_edits(world_of(opened), [stored.find_preset(name).edit()], _warn))
+
+
+def save_preset(opened: Map, name: str, *, replace: bool = False) -> None:
+    """Keep the changes that the map's rules have from their ruleset."""
+    if not replace and stored.has_preset(name):
+        raise MarchlandError(f"there already is a preset {name!r}; replace it, or choose another name")
+    stored.store_preset(world_of(opened), name)
+
+
+def rename_preset(name: str, new_name: str) -> None:
+    stored.retitle_preset(name, new_name)
+
+
+def delete_preset(name: str) -> None:
+    stored.remove_preset(name)

@@ -1,0 +1,147 @@
+"""Filling the map with nations and cities, and growing them."""
+
+from bisect import bisect_left
+from dataclasses import replace
+from random import randrange
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox
+
+from marchland.arrays import Ints
+from marchland.edits.populating import (
+    CITIES,
+    PLAYERS,
+    SEED,
+    SIZE,
+    SPACING,
+    USUAL_SPACING,
+    GrowCities,
+    Populate,
+    grown_sizes,
+    settlers,
+)
+from marchland.edits.tiles import counted
+from marchland.gui.background import Throttle
+from marchland.gui.panels.panel import Refresher
+from marchland.gui.session import Session
+from marchland.gui.slider import NumberSlider
+from marchland.gui.widgets import NumberBox, Scrolling, button, divider, icon_button, label, row, tipped
+from marchland.limits import MAX_CITY_SIZE
+from marchland.rules.settings import Number
+
+_MEAN_SIZE = Number(
+    "Mean size", 1, MAX_CITY_SIZE, "Mean size", "Every city gains or loses the same number of citizens."
+)
+_TOP_SIZE = 40
+_MANY_CITIES = 1000
+"""More than a frame has time to grow."""
+
+
+def _growth(sizes: Ints, mean: int) -> int:
+    """The least change to every city that brings the mean size there."""
+    steps = range(1 - int(sizes.max()), MAX_CITY_SIZE)
+    return (
+        steps[bisect_left(steps, mean, key=lambda by: _mean(grown_sizes(sizes, by)))]
+        if mean != _mean(sizes)
+        else 0
+    )
+
+
+def _mean(sizes: Ints) -> int:
+    return int(sizes.mean() + 0.5)
+
+
+class PopulatePanel(Scrolling):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._sizes: Ints = np.empty(0, np.intp)
+        self._map: object = None
+        self.players = NumberSlider(PLAYERS, top=150, fine=10, terse=True)
+        self.cities = NumberSlider(CITIES, top=50_000, fine=30, terse=True)
+        self.spacing = NumberSlider(SPACING, top=12, terse=True)
+        self.smallest = NumberSlider(
+            replace(SIZE, key="Smallest", summary="Smallest"), top=_TOP_SIZE, fine=15, terse=True
+        )
+        self.largest = NumberSlider(
+            replace(SIZE, key="Largest", summary="Largest"), top=_TOP_SIZE, fine=15, terse=True
+        )
+        self.smallest.show_value(Populate.sizes[0])
+        self.largest.show_value(Populate.sizes[1])
+        self.seed = tipped(NumberBox(SEED.low, SEED.high, 1), SEED.help)
+        self.seed.setAccessibleName(SEED.summary)
+        self.roll = icon_button("dice", "Populate from another seed", self._roll)
+        self.clear = tipped(
+            QCheckBox("Replace the map's cities"),
+            "First remove every city and claim. Otherwise the nations spread from the cities that they have.",
+        )
+        self.clear.setChecked(True)
+        self.go = button("Populate", self._populate, "Found the cities, as one undo step.")
+        self.grow = NumberSlider(_MEAN_SIZE, top=_TOP_SIZE, fine=15, terse=True)
+        self.census = label(role="hint", wrap=True)
+        caption = label(SEED.summary)
+        caption.setMinimumWidth(78)
+        seed = row(caption, self.seed, self.roll)
+        seed.setStretch(1, 1)
+        self.fill(
+            label("Nations from a seed", "heading"),
+            *(self.players, self.cities, self.spacing, self.smallest, self.largest),
+            *(seed, self.clear, self.go, divider()),
+            label("Grow all cities", "heading"),
+            self.grow,
+            self.census,
+        )
+        self.smallest.chosen.connect(lambda size: self.largest.show_value(max(size, self.largest.value)))
+        self.largest.chosen.connect(lambda size: self.smallest.show_value(min(size, self.smallest.value)))
+        self.players.chosen.connect(lambda count: self.cities.show_value(max(count, self.cities.value)))
+        self.cities.chosen.connect(lambda count: self.players.show_value(min(count, self.players.value)))
+        self._preview = Throttle(self, 0, self._show_growth)
+        self.grow.moved.connect(self._preview.poke)
+        self.grow.chosen.connect(self._grow)
+        session.interrupted.connect(self._abandon_drag)
+        Refresher(self, self.refresh, session.edited)
+
+    def _roll(self) -> None:
+        self.seed.show_value(randrange(100_000))
+        self._populate()
+
+    def _populate(self) -> None:
+        sizes = self.smallest.value, self.largest.value
+        numbers = self.players.value, self.cities.value, self.spacing.value
+        edit = Populate(*numbers, sizes, self.seed.value(), self.clear.isChecked())
+        self._session.perform(f"Populate from seed {edit.seed}", edit, slow=True)
+
+    def _show_growth(self) -> None:
+        if self.grow.slider.isSliderDown():
+            by = _growth(self._sizes, self.grow.value)
+            self._count(grown_sizes(self._sizes, by))
+            self._session.preview([GrowCities(by)])
+
+    def _grow(self, mean: int) -> None:
+        by = _growth(self._sizes, mean)
+        title = f"{'Grow' if by > 0 else 'Shrink'} all cities by {abs(by)}"
+        self._session.perform(title, GrowCities(by), slow=len(self._sizes) > _MANY_CITIES)
+
+    def _abandon_drag(self) -> None:
+        self.grow.slider.abandon_drag()
+        self.refresh()
+
+    def _count(self, sizes: Ints) -> None:
+        spread = f" of size {sizes.min()} to {sizes.max()}." if len(sizes) else " to grow."
+        self.census.setText(counted(len(sizes), "city", "cities") + spread)
+
+    def refresh(self) -> None:
+        world = self._session.world
+        self._sizes = np.fromiter((city.size for city in world.cities.values()), np.intp)
+        self.grow.setEnabled(bool(world.cities))
+        self.grow.show_value(_mean(self._sizes) if world.cities else 1)
+        self._count(self._sizes)
+        if self._map is not self._session.document:
+            self._map = self._session.document
+            land = int(np.array([not kind.water for kind in world.terrains])[world.terrain].sum())
+            spacing = max(world.city_distance, USUAL_SPACING)
+            players = len(settlers(world)) or len(world.starts) or min(max(land // 300, 2), 30)
+            self.players.show_value(min(players, PLAYERS.high))
+            self.spacing.show_value(spacing)
+            # About half of what a perfect packing would hold: nations meet, and some land stays wild.
+            self.cities.show_value(max(land // (2 * spacing**2), self.players.value))

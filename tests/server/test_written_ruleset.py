@@ -1,0 +1,112 @@
+"""The real server, under rulesets that Marchland has written."""
+
+import re
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from marchland.borders.histories import compute_borders
+from marchland.formats.compression import read_text
+from marchland.formats.files import open_world
+from marchland.formats.ruleset_copy import plan_copy, write_copy
+from marchland.formats.save_reader import parse_save, world_from_save
+from marchland.rules.requirement_text import CITY_REQUIREMENTS, COUNTING, requirement_names
+from marchland.rules.settings import Rules
+from tests.support import server
+from tests.support.exports import edited
+from tests.support.places import CASES, FREECIV_DATA, needs_cases, needs_freeciv_data, needs_server
+from tests.support.worlds import plain_world
+
+pytestmark = [needs_server, needs_freeciv_data]
+
+
+@pytest.fixture
+def data(monkeypatch):
+    """A data folder that the server's user may read."""
+    folder = Path(tempfile.mkdtemp(prefix="marchland-data-"))
+    folder.chmod(0o755)
+    monkeypatch.setattr(server, "FREECIV_DATA", f"{folder}:{FREECIV_DATA}")
+    yield folder
+    shutil.rmtree(folder)
+
+
+def setting(key, value):
+    return "set", {"key": key, "value": value}
+
+
+@needs_cases
+@pytest.mark.parametrize(
+    "game",
+    [
+        "hex-cylinder",
+        "iso-torus",
+        "isohex-cylinder",
+        "isohex-torus",
+        "square-flat",
+        "square-torus",
+        "europe-1900",
+    ],
+)
+def test_on_a_game_with_blank_claims_the_server_draws_the_borders_of_continue(game, data):
+    path = CASES / "borders" / game / "wiped.sav.xz"
+    wiped = edited(open_world(path), ("set_history", {"history": "continue"}))
+    tech = max(wiped.tech_names, key=lambda tech: sum(tech in each.techs for each in wiped.players.values()))
+    changes = [
+        setting("radius_sq_city", 26),
+        setting("size_effect", 3),
+        setting("radius_sq_city_permanent", 5),
+        setting("init_city_radius_sq", 2),
+        setting("Claim_Ocean", tech),
+        ("add_radius_effect", {"value": 3, "requirements": ["MinSize 3 City", "not Gov Anarchy Player"]}),
+    ]
+    tuned = edited(wiped, *changes)
+    write_copy(plan_copy(tuned, data / "tuned"))
+    outcome = server.load(re.sub(rb'rulesetdir="\w+"', b'rulesetdir="tuned"', read_text(path)))
+    assert outcome.text, outcome.log
+    drawn = world_from_save(parse_save(outcome.text, "the server's save"), wiped.ruleset).stored.claims
+    ours = compute_borders(tuned)
+    assert np.array_equal(drawn.owner, ours.owner)
+    assert np.array_equal(drawn.source, ours.source)
+    assert not np.array_equal(ours.source, compute_borders(wiped).source)
+
+
+@pytest.mark.parametrize("name", ["classic", "alien", "experimental"])
+def test_the_script_starts_a_game_with_every_requirement_on_offer(name, data):
+    ruleset = server.installed_ruleset(FREECIV_DATA / name)
+    wonder = next((each.name for each in ruleset.buildings if each.genus == "GreatWonder"), "Palace")
+    changes = [setting("borders", "EXPAND"), setting("Claim_Ocean_Limited", ruleset.techs[3].name)]
+    changes += [setting(f"border_sq.{base.name}", 2) for base in ruleset.bases]
+    changes += [
+        ("remove_radius_effect", {"name": each.label}) for each in ruleset.effects_of("city_radius_sq")[:1]
+    ]
+    for kind, ranges in CITY_REQUIREMENTS.items():
+        names = (
+            ["3"]
+            if kind in COUNTING
+            else [wonder]
+            if kind == "Building"
+            else requirement_names(ruleset, kind)[:1]
+        )
+        texts = [
+            f"{sign}{kind} {each} {scope}" for each in names for scope in ranges for sign in ("", "not ")
+        ]
+        changes += [("add_radius_effect", {"value": 1, "requirements": [text]}) for text in texts]
+    copy = plan_copy(edited(replace(plain_world(), rules=Rules(ruleset)), *changes), data / "tuned")
+    write_copy(copy)
+    outcome = server.play(
+        None,
+        1,
+        f"read {copy.script_path}",
+        "set minplayers 0",
+        "set timeout -1",
+        "set endturn 1",
+        "set size 1",
+        "set aifill 2",
+    )
+    assert not outcome.errors
+    assert b'rulesetdir="tuned"' in outcome.text
+    assert b'"borders","EXPAND"' in outcome.text
