@@ -158,8 +158,8 @@ class User:
         page = self.panels.key_of(widget)
         if page and page not in self.panels.workspace.pages:
             self.enter(next(each.title for each in WORKSPACES.values() if page in each.pages))
-        if self.panels.below.isAncestorOf(widget) and self.panels.below.isHidden():
-            self.menu("below")
+        if page in self.panels.handles and self.panels.below.isHidden():
+            self.push(self.panels.handles[page])
         ancestors = [widget]
         while ancestors[-1].parentWidget():
             ancestors.append(ancestors[-1].parentWidget())

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 from marchland.gui import preferences
 from marchland.gui.pages import PAGES, Pages, Place
 from marchland.gui.panels.minimap import Minimap
-from marchland.gui.widgets import column, tooltip
+from marchland.gui.theme import set_icon
+from marchland.gui.widgets import STRETCH, button, column, holder, icon_button, row, tooltip
 from marchland.gui.workspaces import FIRST_WORKSPACE, WORKSPACES, Workspace
 
 if TYPE_CHECKING:
@@ -73,7 +74,19 @@ class Sidebars(Pages):
         self.right = _splitter(
             vertical, (self._tabs["inspector"], 5), (self._tabs["lists"], 4), (self.minimap, 0)
         )
-        self._middle = _splitter(vertical, (middle, 1), (self.below, 0))
+        self.handles = {
+            key: button(page.title, partial(self.bring_forward, key), page.tip)
+            for key, page in PAGES.items()
+            if page.place == "below"
+        }
+        for handle in self.handles.values():
+            handle.setProperty("role", "handle")
+            set_icon(handle, "up")
+        self._shut = holder(row(*self.handles.values(), STRETCH, spacing=0, margins=(4, 1, 4, 1)))
+        self.below.setCornerWidget(icon_button("down", "Put these away (F4)", lambda: self.show_below(False)))
+        self._middle = _splitter(
+            vertical, (holder(column(middle, self._shut, spacing=0)), 1), (self.below, 0)
+        )
         self.whole = _splitter(Qt.Orientation.Horizontal, (self.left, 0), (self._middle, 1), (self.right, 0))
         self.left.setMinimumWidth(LEFT_WIDTH - 10)
         self.right.setMinimumWidth(RIGHT_WIDTH - 10)
@@ -138,10 +151,16 @@ class Sidebars(Pages):
 
     def show_below(self, shown: bool) -> None:
         opening = shown and self.below.isHidden()
-        self.below.setVisible(shown and self.has_below)
+        self._open_below(shown)
         if opening:
             self._middle.setSizes([max(self._middle.height() - _BELOW_HEIGHT, 1), _BELOW_HEIGHT])
         self.rearranged.emit()
+
+    def _open_below(self, shown: bool) -> None:
+        self.below.setVisible(shown and self.has_below)
+        self._shut.setVisible(self.has_below and not shown)
+        for key, handle in self.handles.items():
+            handle.setVisible(key in self.workspace.pages)
 
     def remember(self) -> None:
         self._put_aside()
@@ -175,7 +194,6 @@ class Sidebars(Pages):
         kept = kept if isinstance(kept, dict) else {}
         front = kept["front"] if isinstance(kept.get("front"), list) else []
         self.minimap.setVisible(bool(kept.get("minimap", workspace.minimap)))
-        self.below.setVisible(self.has_below and bool(kept.get("below")))
         for place, tabs in self._tabs.items():
             here = [key for key in workspace.pages if PAGES[key].place == place]
             # The front tab first, or hiding the old one would bring up, and so make, each next panel.
@@ -184,6 +202,7 @@ class Sidebars(Pages):
                 tabs.setCurrentWidget(self._slots[key])
             for key in (key for key, page in PAGES.items() if page.place == place and here):
                 tabs.setTabVisible(tabs.indexOf(self._slots[key]), key in here)
+        self._open_below(bool(kept.get("below")))
         width, height = self.whole.width(), self.whole.height()
         usual = {
             "whole": [LEFT_WIDTH, max(width - LEFT_WIDTH - RIGHT_WIDTH, 1), RIGHT_WIDTH],
