@@ -25,7 +25,7 @@ ECONOMY_EFFECTS = {
         *("output_waste", "output_waste_by_distance", "output_waste_by_rel_distance", "output_waste_pct"),
         "gov_center",
     ),
-    "growth": ("growth_food", "size_adj", "size_unlimit"),
+    "growth": ("growth_food", "size_adj", "size_unlimit", "rapture_grow"),
     "upkeep": ("unit_upkeep_free_per_city", "upkeep_factor", "upkeep_pct", "fanatics", "shield2gold_factor"),
     "order": (
         *("city_unhappy_size", "martial_law_each", "martial_law_max"),
