@@ -34,6 +34,8 @@ class CityState:
     was_happy: bool = False
     disorder: bool = False
     trade_routes: int = 0
+    last_seen: tuple[tuple[int, int], ...] = ()
+    """A player and the size that it remembers, where that differs. 0: it never saw the city."""
 
 
 @dataclass(frozen=True)
