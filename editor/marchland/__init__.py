@@ -6,6 +6,15 @@ The names in `__all__` are the API, described in docs/api.md. Every submodule is
 from marchland.api.comparing import Comparison, compare, sweep
 from marchland.api.maps import Borders, Map, MarchlandWarning, describe_rules, new_map, open_map
 from marchland.api.sites import rank_sites, rank_starts
+from marchland.api.tuning import (
+    delete_preset,
+    list_presets,
+    radius_effects,
+    rename_preset,
+    save_preset,
+    with_preset,
+    write_ruleset,
+)
 from marchland.borders.territory import Territory
 from marchland.borders.tipping import LabelWeight
 from marchland.borders.why import Claimant, Explanation
@@ -37,10 +46,17 @@ __all__ = [
     "Transfer",
     "__version__",
     "compare",
+    "delete_preset",
     "describe_rules",
+    "list_presets",
     "new_map",
     "open_map",
+    "radius_effects",
     "rank_sites",
     "rank_starts",
+    "rename_preset",
+    "save_preset",
     "sweep",
+    "with_preset",
+    "write_ruleset",
 ]

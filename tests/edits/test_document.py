@@ -89,7 +89,16 @@ def test_random_edits_undo_to_the_start_and_redo_to_the_end(seed, shape, wraps):
 def busy():
     world = peopled(plain_world(players=3), Random(0))
     world = with_a_war_of_names(world)
-    for op in ("hide", "set_server_setting", "set_start", "add_unit", "add_base", "pencil", "set_tracing"):
+    for op in (
+        "hide",
+        "set_server_setting",
+        "set_start",
+        "add_unit",
+        "add_base",
+        "pencil",
+        "add_radius_effect",
+        "set_tracing",
+    ):
         world = apply_edits(world, random_edits(world, Random(0), 1, [op]))
     return world
 

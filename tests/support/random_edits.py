@@ -16,6 +16,7 @@ from marchland.world.gazetteer import all_names
 from marchland.world.names import AUDIENCES
 from marchland.world.world import HISTORIES, Claims, Origin, Stored, World
 from tests.support.player_edits import player_makers
+from tests.support.tuning_edits import tuning_makers
 
 
 def differences(one, other, path="world"):
@@ -235,7 +236,7 @@ def _makers(world, random):
 
 def random_edit(world, random, ops=None):
     """The JSON form of an edit that the world accepts, drawn from `ops` or from all; or None."""
-    makers = _makers(world, random) | player_makers(world, random)
+    makers = _makers(world, random) | player_makers(world, random) | tuning_makers(world, random)
     for _ in range(50):
         op = random.choice(sorted(ops or operations()))
         try:

@@ -19,11 +19,13 @@ from marchland.cli import (
     info,
     labels,
     new,
+    presets,
     render,
     rules,
     sites,
     sweep,
     window,
+    write_ruleset,
 )
 from marchland.cli.options import plain
 from marchland.errors import MarchlandError
@@ -43,6 +45,8 @@ COMMANDS: dict[str, ModuleType] = {
     "check": check,
     "new": new,
     "render": render,
+    "presets": presets,
+    "write-ruleset": write_ruleset,
 }
 BAD_INPUT = 2
 
@@ -57,7 +61,7 @@ def _parser(name: str | None) -> ArgumentParser:
         parser = _Parser(prog=f"marchland {name}", description=COMMANDS[name].SUMMARY, allow_abbrev=False)
         COMMANDS[name].configure(parser)
         return parser
-    listing = "".join(f"\n  {name:10}{command.SUMMARY}" for name, command in COMMANDS.items())
+    listing = "".join(f"\n  {name:15}{command.SUMMARY}" for name, command in COMMANDS.items())
     parser = _Parser(
         prog="marchland",
         usage="marchland [FILE] [options]\n       marchland COMMAND ...",

@@ -159,6 +159,12 @@ MENUS: dict[str, list[list[Action]]] = {
                 partial(name_commands.export_names, shapes=True),
                 tip="Territories and names as shapes",
             ),
+            Action(
+                "write_ruleset",
+                "&Write the ruleset…",
+                lambda w: w.panels.rules.write_ruleset(),
+                tip="A copy of the real ruleset, with your changes",
+            ),
         ],
         [Action("quit", "&Quit", lambda w: w.close(), ("Ctrl+Q",))],
     ],

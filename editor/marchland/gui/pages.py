@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 from PySide6.QtWidgets import QWidget
 
 from marchland.gui.panels.advice import AdvicePanel
+from marchland.gui.panels.effects import EffectsPanel
 from marchland.gui.panels.history import HistoryPanel
 from marchland.gui.panels.layers import LayersPanel
 from marchland.gui.panels.ledger import LedgerPanel
@@ -17,6 +18,7 @@ from marchland.gui.panels.names import NamesPanel
 from marchland.gui.panels.palette import PalettePanel
 from marchland.gui.panels.play import PlayPanel
 from marchland.gui.panels.players import PlayersPanel
+from marchland.gui.panels.populate import PopulatePanel
 from marchland.gui.panels.problems import ProblemsPanel
 from marchland.gui.panels.rules import RulesPanel
 from marchland.gui.panels.sites import SitesPanel
@@ -26,6 +28,7 @@ from marchland.gui.panels.tile import TilePanel
 
 if TYPE_CHECKING:
     from marchland.gui.panels.compare import ComparePanel
+    from marchland.gui.panels.radii import RadiiPanel
     from marchland.gui.panels.sweep import SweepPanel
     from marchland.gui.window import Window
 
@@ -77,7 +80,16 @@ class Pages(ABC):
     def rules(self) -> RulesPanel:
         panel = RulesPanel(self._session)
         panel.ruleset_wanted.connect(self._window.opening.use_ruleset)
+        panel.reload_wanted.connect(self._window.opening.watch.reload)
         return panel
+
+    @page("Effects", "left", "The City_Radius_Sq effects, which widen a city's work area")
+    def effects(self) -> EffectsPanel:
+        return EffectsPanel(self._session)
+
+    @page("Populate", "left", "Fill the map with nations from a seed, and grow all cities")
+    def populate(self) -> PopulatePanel:
+        return PopulatePanel(self._session)
 
     @page("Rules", "left", "How place names move borders")
     def name_rules(self) -> NameRulesPanel:
@@ -145,6 +157,12 @@ class Pages(ABC):
     @page("Territory", "lists", "Each nation's cities and tiles")
     def territory(self) -> TerritoryPanel:
         return TerritoryPanel(self._session, self._kit)
+
+    @page("Radii", "lists", "One city's border, work and permanent radius against its size")
+    def radii(self) -> "RadiiPanel":
+        from marchland.gui.panels.radii import RadiiPanel
+
+        return RadiiPanel(self._kit)
 
     @page("Problems", "lists", "What would trouble the server or the players")
     def problems(self) -> ProblemsPanel:

@@ -1,16 +1,12 @@
 """What the window remembers between runs."""
 
-import os
 from pathlib import Path
 
-from platformdirs import user_state_path
 from PySide6.QtCore import QSettings
 
+from marchland.state import home as home
+
 _MOST_RECENT = 10
-
-
-def home() -> Path:
-    return Path(os.environ.get("MARCHLAND_HOME") or user_state_path("marchland", appauthor=False))
 
 
 def store() -> QSettings:

@@ -6,6 +6,7 @@ from marchland.gui.lenses import Lens
 from marchland.gui.name_lenses import NAME_LENSES
 from marchland.gui.player_lenses import PLAYER_LENSES
 from marchland.gui.site_marks import site_lens, start_lens
+from marchland.gui.tuning_lenses import MARGIN, PERMANENT, STRENGTH
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ WORKSPACES = {
         "Change the border settings, and compare and measure what they do",
         pages=(
             "rules",
+            "effects",
+            "populate",
+            "radii",
             "players",
             "layers",
             "tile",
@@ -56,6 +60,7 @@ WORKSPACES = {
             "sweep",
         ),
         tools=("select", "city", "base"),
+        lenses=(STRENGTH, MARGIN, PERMANENT),
     ),
     "planning": Workspace(
         "Planning",
