@@ -7,6 +7,7 @@ import numpy as np
 from marchland.arrays import Ints
 from marchland.economy.figures import economy_of
 from marchland.economy.prospects import Survey, Surveyor, Venture
+from marchland.economy.weights import USUAL_WEIGHTS
 from marchland.world.pieces import NOBODY, Player
 from marchland.world.world import Claims, World
 
@@ -30,3 +31,7 @@ def bare_world(world: World) -> World:
 def first_cities(world: World, tiles: Ints, size: int = 1) -> Survey:
     bare = bare_world(world)
     return Surveyor(bare, bare.stored.claims, Venture(0, size)).survey(tiles)
+
+
+def start_scores(world: World, tiles: Ints) -> Ints:
+    return first_cities(world, tiles).scores(USUAL_WEIGHTS)

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from marchland.arrays import Ints
+from marchland.economy.first_cities import first_cities
+from marchland.economy.weights import USUAL_WEIGHTS
 from marchland.edits.tiles import counted
-from marchland.generate.sites import SEA_REACH, landmass_area, near_sea, site_worth
+from marchland.generate.sites import SEA_REACH, landmass_area, near_sea
 from marchland.planning.crowding import crowded_pairs
 from marchland.planning.destination import Destination
 from marchland.planning.problem import Problem, Severity
@@ -15,7 +17,7 @@ from marchland.world.world import World
 LEAST_START_STEPS = 4
 """Any nearer, and two capitals want much the same tiles."""
 POOR_SHARE = 0.6
-LEAST_WORTH = 1.5
+LEAST_POINTS_A_TILE = 3
 LEAST_ISLAND = 8
 
 
@@ -61,16 +63,23 @@ def _landlocked(world: World, tiles: Ints) -> Iterator[Problem]:
 
 
 def _poor(world: World, tiles: Ints) -> Iterator[Problem]:
-    worths, areas = site_worth(world, tiles), landmass_area(world, tiles)
-    usual, usual_area = float(np.median(worths)), float(np.median(areas))
-    for tile, worth, area in zip(tiles.tolist(), worths.tolist(), areas.tolist(), strict=True):
-        if area < min(LEAST_ISLAND, usual_area / 2):
-            yield _about(world, tile, "start_poor", f"is on an island of only {counted(area, 'tile')}")
-        elif worth < POOR_SHARE * usual:
+    areas = landmass_area(world, tiles)
+    cramped = areas < min(LEAST_ISLAND, float(np.median(areas)) / 2)
+    for tile, area in zip(tiles[cramped].tolist(), areas[cramped].tolist(), strict=True):
+        yield _about(world, tile, "start_poor", f"is on an island of only {counted(area, 'tile')}")
+    if world.ruleset.economy is None:
+        return
+    survey = first_cities(world, tiles)
+    scores = survey.scores(USUAL_WEIGHTS)
+    barren = survey.scores({**USUAL_WEIGHTS, "gained": 0}) < LEAST_POINTS_A_TILE * survey.counted
+    usual = float(np.median(scores))
+    for place in np.flatnonzero(~cramped).tolist():
+        tile, score = int(tiles[place]), int(scores[place])
+        if 0 <= score < POOR_SHARE * usual:
             yield _about(
-                world, tile, "start_poor", f"is poor, with {worth / usual:.0%} of a usual start's yield"
+                world, tile, "start_poor", f"is poor, with {score / usual:.0%} of a usual start's score"
             )
-        elif worth < LEAST_WORTH:
+        elif barren[place]:
             yield _about(world, tile, "start_poor", "is poor: the tiles round it yield next to nothing")
 
 
