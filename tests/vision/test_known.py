@@ -1,11 +1,18 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from marchland.borders.histories import compute_borders
 from marchland.errors import MarchlandError
+from marchland.formats.files import open_world, save_world
+from marchland.formats.save_players import player_sections
+from marchland.formats.save_reader import read_save
+from marchland.formats.sections import SectionFile
 from marchland.vision.known import as_known
 from marchland.vision.sight import Sight
 from tests.support.naming import box, do, setting
+from tests.support.places import CASES, needs_cases
 from tests.support.random_worlds import every_shape
 from tests.support.secrets import half_explored, with_other_secrets
 from tests.support.worlds import drawn_world, plain_world
@@ -81,3 +88,26 @@ def test_secrets_change_nothing_and_strangers_stay_put(shape):
         foreign[list(one.world.cities)] = False
         foreign[one.world.has_kind("base")] = False
         assert np.array_equal(after[foreign], one.claims.owner[foreign]), seed
+
+
+@needs_cases
+@pytest.mark.parametrize(
+    "name", ["2.5-ai-game.sav.gz", "3.2-multiplayer-game.sav.gz", "3.3dev-turn354.sav.zst"]
+)
+def test_a_player_knows_the_foreign_cities_that_its_save_lists_and_no_others(name, tmp_path):
+    save_world(read_save(CASES / "files" / name), tmp_path / "game.marchland")
+    world = open_world(tmp_path / "game.marchland")
+    claims, checked = compute_borders(replace(world, history="stored")), 0
+    standing = {city.id: city for city in world.cities.values()}
+    for number, section in player_sections(SectionFile(world.origin.text, name)).items():
+        if "dc_total" in section and world.players[number].alive:
+            listed = {row.number("id"): row.number("size") for row in section.table("dc").values()}
+            sight = Sight(world, claims)
+            fog = sight.known(number) & ~sight.seen(number)
+            known = as_known(world, claims, number).world.cities.values()
+            fogged = {city.id: city.size for city in known if fog[city.tile]}
+            assert fogged == {
+                key: size for key, size in listed.items() if key in standing and fog[standing[key].tile]
+            }
+            checked += len(fogged)
+    assert checked

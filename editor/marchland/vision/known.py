@@ -31,13 +31,22 @@ class Known:
 
 
 def visible_cities(sight: Sight, player: int, believed: Ints) -> dict[int, City]:
-    """Those on explored tiles, but for any where the player remembers another owner."""
+    """Those on explored tiles. Out of sight, they are as the player last saw them, if it ever did."""
     world, known, true = sight.world, sight.known(player), sight.claims.owner
-    return {
-        tile: city
-        for tile, city in world.cities.items()
-        if city.owner == player or (known[tile] and believed[tile] == true[tile])
-    }
+    seen, found = sight.seen(player), {}
+    for tile, city in world.cities.items():
+        if city.owner == player or seen[tile]:
+            found[tile] = city
+        elif known[tile]:
+            size = dict(city.state.last_seen).get(player, city.size) if city.state else city.size
+            # Only a save's record tells a city that changed hands from one founded since.
+            owner = (
+                city.owner if believed[tile] == true[tile] else int(believed[tile]) if city.state else NOBODY
+            )
+            if size and owner in world.players and owner != player:
+                same = (size, owner) == (city.size, city.owner)
+                found[tile] = city if same else replace(city, size=size, owner=owner, refit=True)
+    return found
 
 
 def visible_units(sight: Sight, player: int) -> dict[int, Unit]:
