@@ -4,6 +4,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QTabWidget
 
 from marchland.assets import sample_paths
+from marchland.edits.cities import AddCity
+from marchland.edits.edit import apply_edits
 from marchland.gui import preferences, schemes, theme
 from marchland.gui.pages import PAGES
 from marchland.gui.session import Outcome
@@ -24,10 +26,10 @@ def titles(window):
 
 @pytest.fixture
 def reopen(user):
-    windows = []
+    windows, settled = [], apply_edits(plain_world(), [AddCity((5, 5), 0)])
 
     def reopened():
-        windows.append(Window(Outcome.of(plain_world()), sample_paths()[0]))
+        windows.append(Window(Outcome.of(settled), sample_paths()[0]))
         windows[-1].show()
         QApplication.processEvents()
         return windows[-1]
@@ -55,6 +57,12 @@ def test_a_panel_is_made_only_when_it_is_shown(user):
     assert "layers" not in vars(user.panels)
     user.turn_to(user.panels.left.tabBar(), "Layers")
     assert vars(user.panels)["layers"].isVisible()
+
+
+def test_a_new_map_leaves_tuning_for_mapmaking(user):
+    user.keys("F6")
+    user.open(plain_world(12, 12))
+    assert user.panels.palette.isVisible()
 
 
 def test_a_brush_brings_the_palette_from_another_workspace(user):
