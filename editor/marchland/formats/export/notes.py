@@ -21,6 +21,11 @@ def note_rules(job: Job) -> None:
             "A save cannot change its ruleset, so the game will not use {}.",
             *(f"{key}={value}" for key, value in world.rules.overrides.items()),
         )
+    if world.rules.displaced_effects is not None:
+        job.note(
+            "A save cannot change its ruleset, so the game will not use your City_Radius_Sq effects. "
+            "Write a copy of the ruleset for that."
+        )
     if target.in_place_of:
         job.note(
             f"{target.in_place_of} is a set of figures in Marchland and no ruleset of Freeciv, "
