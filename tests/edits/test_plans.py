@@ -3,9 +3,11 @@ import pytest
 from marchland.borders.histories import compute_borders
 from marchland.edits.cities import AddCity
 from marchland.edits.edit import apply_edits
+from marchland.edits.exploring import Hide
 from marchland.edits.plans import AddPlan, MakeReal, Pencil, RemovePencilled, SetPencilled, SetPlan
 from marchland.edits.players import RemovePlayer
 from marchland.edits.resizing import ResizeMap
+from marchland.edits.terrain import Paint
 from marchland.errors import MarchlandError
 from marchland.formats.export.writer import export_text
 from marchland.world.plans import Pencilled, shown_pieces
@@ -50,6 +52,14 @@ def test_a_crowded_site_gets_a_warning():
     apply_edits(PLANNED, [Pencil((10, 9), 0), SetPencilled((10, 9), to=(4, 3))], remarks.append)
     assert "closer to the pencilled Wick" in remarks[0]
     assert "closer to Ely" in remarks[1]
+
+
+def test_no_warning_betrays_what_the_planner_has_not_explored():
+    remarks, dark = [], [Paint(((9, 3),), "Ocean"), Hide(1, ((3, 3), (9, 3)))]
+    apply_edits(
+        REAL, [*dark, Pencil((3, 3), 1), Pencil((4, 3), 1, plan="B"), Pencil((9, 3), 1)], remarks.append
+    )
+    assert remarks == []
 
 
 @pytest.mark.parametrize(

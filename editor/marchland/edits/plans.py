@@ -1,9 +1,12 @@
 """Plans, and the cities and bases that are pencilled into them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import count
 
+import numpy as np
+
+from marchland.borders.knowledge import Knowledge
 from marchland.edits.bases import AddBase
 from marchland.edits.cities import MAX_TURN, AddCity, placement_faults
 from marchland.edits.draft import Draft
@@ -68,11 +71,27 @@ def _found(world: World, at: Position, name: str) -> tuple[Plan, Pencilled]:
     raise MarchlandError(f"nothing is pencilled in at {at[0]}, {at[1]}")
 
 
+def _explored(world: World, player: int, tiles: Iterable[int]) -> list[int]:
+    asked = np.fromiter(tiles, np.intp)
+    found: list[int] = asked[Knowledge.after_edits(world).knows(np.full_like(asked, player), asked)].tolist()
+    return found
+
+
+def _without_secrets(world: World, player: int) -> World:
+    """So that no warning betrays a city which the planner has not found."""
+    if world.known is None:
+        return world
+    found = set(_explored(world, player, world.cities))
+    cities = {tile: city for tile, city in world.cities.items() if tile in found or city.owner == player}
+    return replace(world, cities=cities)
+
+
 def _faults(world: World, plan: Plan, piece: Pencilled) -> list[str]:
     if piece.base:
         return []
     cities = (other for other in plan.pieces if not other.base and other.tile != piece.tile)
-    return placement_faults(world, piece.tile) + [
+    explored = _explored(world, piece.player, [piece.tile])
+    return (placement_faults(world, piece.tile) if explored else []) + [
         f"is closer to the pencilled {other.title} than citymindist ({world.city_distance}) allows"
         for other in cities
         if world.grid.steps(piece.tile, other.tile) < world.city_distance
@@ -80,7 +99,7 @@ def _faults(world: World, plan: Plan, piece: Pencilled) -> list[str]:
 
 
 def _draw(draft: Draft, plan: Plan, old: Pencilled | None, new: Pencilled) -> None:
-    world = draft.world
+    world = _without_secrets(draft.snapshot(), new.player)
     checked_turn(new.turn)
     checked_name(new.name, "the name")
     if not 1 <= new.size <= MAX_CITY_SIZE:

@@ -55,8 +55,10 @@ def named_nation(draft: Draft, name: str) -> Nation:
 
 
 def first_government(ruleset: Ruleset) -> str:
-    """Rulesets list their anarchy first."""
+    """Where the ruleset does not say: rulesets list their anarchy first."""
     governments = ruleset.governments
+    if ruleset.economy and ruleset.economy.first_government in governments:
+        return ruleset.economy.first_government
     return "Despotism" if "Despotism" in governments or not governments else governments[:2][-1]
 
 

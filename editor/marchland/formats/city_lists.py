@@ -1,7 +1,7 @@
 """Lists of cities as CSV, for a player who has no save."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from marchland.edits.observing import ObserveCities, ObserveCity
@@ -12,7 +12,6 @@ from marchland.formats.compression import read_bytes
 from marchland.formats.tables import decoded_table, read_table, table_bytes
 from marchland.grid.grid import Grid, Position
 from marchland.grid.locations import Coordinates, native
-from marchland.world.pieces import City
 from marchland.world.world import World
 
 _HEADINGS = {
@@ -33,14 +32,15 @@ _PAIR = re.compile(r"[(\[]?\s*(-?\d{1,9})\s*[,; ]\s*(-?\d{1,9})\s*[)\]]?(\s*\[-?
 """As the game prints a position, perhaps with the number of its continent."""
 
 
-def save_cities(world: World, path: Path, cities: Iterable[City] | None = None) -> None:
-    listed = world.cities.values() if cities is None else cities
+def save_cities(world: World, path: Path) -> None:
     rows = [
         (
             *(city.name, world.nation_of(city.owner), *world.grid.position(city.tile), city.size),
             *("yes" if city.capital else "no", "; ".join(sorted(city.buildings - {"Palace"}))),
         )
-        for city in sorted(listed, key=lambda city: (city.owner, city.name.casefold(), city.tile))
+        for city in sorted(
+            world.cities.values(), key=lambda city: (city.owner, city.name.casefold(), city.tile)
+        )
     ]
     write_atomically(path, table_bytes([("name", "nation", "x", "y", "size", "capital", "buildings"), *rows]))
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QIcon, QPainterPath, QPixmap
 from marchland.atlas import palette, symbols
 from marchland.atlas.drawing import blank_image, colour, painting, pen
 from marchland.edits.terrain import paintable_terrains
-from marchland.gui.tools.kit import EXPLORED, Material
+from marchland.gui.tools.kit import CLAIMED, EXPLORED, Material
 from marchland.rules.ruleset import Extra, Terrain
 from marchland.world.extras import placeable_extras
 from marchland.world.world import World
@@ -18,7 +18,7 @@ _HAIR = 1 / 20
 
 
 @lru_cache(maxsize=256)
-def _icon(subject: Terrain | Extra | bool) -> QIcon:
+def _icon(subject: Terrain | Extra | Material | bool) -> QIcon:
     image = blank_image(_SIDE, _SIDE)
     with painting(image) as painter:
         painter.translate(_SIDE / 2, _SIDE / 2)
@@ -44,6 +44,10 @@ def _icon(subject: Terrain | Extra | bool) -> QIcon:
             )
             if rail:
                 painter.strokePath(course, pen(palette.HALO, 0.06, 1, (2, 3)))
+        elif subject == CLAIMED:
+            painter.setBrush(colour(palette.CAPITAL, 0.4))
+            painter.setPen(pen(palette.BORDER_LINE, 0.08, 1, (2, 2)))
+            painter.drawRoundedRect(QRectF(-0.42, -0.42, 0.84, 0.84), 0.2, 0.2)
         elif isinstance(subject, Extra):
             painter.scale(0.9, 0.9)
             symbols.draw_extra(painter, subject, _HAIR)
@@ -53,6 +57,8 @@ def _icon(subject: Terrain | Extra | bool) -> QIcon:
 
 
 def material_icon(world: World, material: Material) -> QIcon:
+    if material == CLAIMED:
+        return _icon(material)
     if material.kind == "knowledge":
         return _icon(material == EXPLORED)
     kinds = paintable_terrains(world) if material.kind == "terrain" else placeable_extras(world)

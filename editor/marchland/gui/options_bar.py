@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
+from marchland.edits.cities import MAX_TURN
 from marchland.grid.symmetry import symmetries
 from marchland.gui.material_icons import material_icon
 from marchland.gui.tools.kit import LARGEST_BRUSH, Kit, materials
@@ -49,6 +50,15 @@ _CHOICES: dict[str, tuple[str, Callable[[World], list[Option]]]] = {
         "What to paint with.",
         lambda world: [(each.name, each, material_icon(world, each)) for each in materials(world)],
     ),
+    "claimant": ("Whose territory you paint.", player_options),
+    "pencilling": (
+        "What to pencil in.",
+        lambda world: [("City", ""), *named(base.name for base in world.base_types)],
+    ),
+    "plan": (
+        "The plan that it goes into, of those that are switched on.",
+        lambda world: named(plan.name for plan in world.plans if plan.shown) or [("A new plan", "")],
+    ),
     "layer": (
         "\n".join(f"{layer.capitalize()}: {LAYER_SUMMARIES[layer]}" for layer in LAYERS),
         lambda _: [(layer.capitalize(), layer) for layer in LAYERS],
@@ -62,7 +72,11 @@ _CHOICES: dict[str, tuple[str, Callable[[World], list[Option]]]] = {
         lambda world: [(_SYMMETRIES[each], each) for each in symmetries(world.grid)],
     ),
 }
-_NUMBERS = {"city_size": MAX_CITY_SIZE, "brush_size": LARGEST_BRUSH}
+_NUMBERS = {
+    "city_size": ("Size", MAX_CITY_SIZE, "The citizens of a new city. [ and ] change it."),
+    "brush_size": ("Size", LARGEST_BRUSH, "The breadth of the brush. 1 to 9 set it."),
+    "pencil_turn": ("Turn", MAX_TURN, "The turn in which you mean to build it."),
+}
 _SWITCHES = {
     "filled": ("Filled", "Otherwise only the outline."),
     "contiguous": ("Connected", "Otherwise every tile of that terrain, anywhere."),
@@ -78,9 +92,10 @@ class OptionsBar(QFrame):
         self._tool: Tool | None = None
         self._title = label(role="heading")
         self.choices = {key: Choice(tip=tip) for key, (tip, _) in _CHOICES.items()}
-        self.numbers = {key: NumberBox(1, top) for key, top in _NUMBERS.items()}
+        self.numbers = {key: tipped(NumberBox(1, top), tip) for key, (_, top, tip) in _NUMBERS.items()}
         self.switches = {key: tipped(QCheckBox(text), tip) for key, (text, tip) in _SWITCHES.items()}
         self.add_player = icon_button("add", "Add a player", kit.add_player)
+        self.add_claimant = icon_button("add", "Add a nation", kit.add_claimant)
         self.choices["player"].setPlaceholderText("A new player")
         for key, choice in self.choices.items():
             choice.setMinimumContentsLength(11)
@@ -97,7 +112,8 @@ class OptionsBar(QFrame):
         self._parts: dict[str, QWidget] = {
             **self.choices,
             "player": holder(row(self.choices["player"], self.add_player, spacing=2)),
-            **{key: holder(row(label("Size", "hint"), box)) for key, box in self.numbers.items()},
+            "claimant": holder(row(self.choices["claimant"], self.add_claimant, spacing=2)),
+            **{key: holder(row(label(_NUMBERS[key][0], "hint"), box)) for key, box in self.numbers.items()},
             **self.switches,
             "turning": holder(row(*turning)),
         }

@@ -10,8 +10,11 @@ from marchland.gui.tools.fill import FillTool
 from marchland.gui.tools.kit import Kit
 from marchland.gui.tools.label import LabelTool
 from marchland.gui.tools.marker import MarkerTool
+from marchland.gui.tools.observe import ObserveTool
 from marchland.gui.tools.paste import PasteTool
+from marchland.gui.tools.pencil import PencilTool
 from marchland.gui.tools.picker import PickerTool
+from marchland.gui.tools.pieces import PLANS
 from marchland.gui.tools.place import BaseTool, CityTool, StartTool, UnitTool
 from marchland.gui.tools.select import SelectTool
 from marchland.gui.tools.shapes import LineTool, RectangleTool
@@ -20,6 +23,7 @@ from marchland.gui.tools.tool import Tool
 TOOL_GROUPS: tuple[tuple[type[Tool], ...], ...] = (
     (SelectTool,),
     (CityTool, BaseTool, UnitTool, StartTool),
+    (ObserveTool, PencilTool),
     (LabelTool, MarkerTool),
     (BrushTool, LineTool, RectangleTool, FillTool, EraserTool, PickerTool),
     (MarqueeTool, WandTool),
@@ -28,7 +32,7 @@ TOOL_GROUPS: tuple[tuple[type[Tool], ...], ...] = (
 
 def _made(kind: type[Tool], kit: Kit, canvas: Canvas) -> Tool:
     if issubclass(kind, SelectTool):
-        return kind(kit, lambda: canvas.layers)
+        return kind(kit, lambda: canvas.layers | {PLANS})
     return kind(kit, canvas) if issubclass(kind, LabelTool) else kind(kit)
 
 

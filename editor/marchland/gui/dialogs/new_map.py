@@ -9,6 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QTabBar, QWidget
 
 from marchland.arrays import Array
 from marchland.atlas.image_input import pixels_of, read_image
+from marchland.edits.cities import MAX_TURN
+from marchland.edits.edit import apply_edits
+from marchland.edits.observing import SetTurn
+from marchland.edits.players import AddPlayer
 from marchland.errors import MarchlandError, Warn
 from marchland.formats.rulesets import open_ruleset, ruleset_names
 from marchland.generate.choices import TOPOLOGIES, choices_for, chosen_grid, chosen_world
@@ -17,6 +21,7 @@ from marchland.grid.server_sizes import MAX_SIDE, MIN_SIDE
 from marchland.gui.background import Background
 from marchland.gui.dialogs.asking import Dialog, choose_folder, choose_picture
 from marchland.gui.dialogs.preview import Preview
+from marchland.gui.dialogs.seen_city import nation_choice
 from marchland.gui.slider import NumberSlider
 from marchland.gui.widgets import (
     STRETCH,
@@ -33,38 +38,61 @@ from marchland.gui.widgets import (
     named,
     row,
     sentence,
+    tipped,
 )
+from marchland.rules.presets import preset
+from marchland.rules.ruleset import UNKNOWN_TERRAIN
 from marchland.world.world import World
 
 _KINDS = ("Generated", "Blank", "From a picture")
+_GAME = len(_KINDS)
+"""The page for a running game, which has no tab."""
+_GAME_ADVICE = (
+    "Every tile starts unknown. Give the game's exact size and shape, or its coordinates will not fit: "
+    "/show xsize, /show ysize and /show topology in its chat line tell them."
+)
 _MOST_STARTS_ON_SLIDER = 40
 _ruleset = lru_cache(maxsize=4)(open_ruleset)
 
 
 class NewMapDialog(Dialog):
-    def __init__(self, parent: QWidget, background: Background) -> None:
-        super().__init__(parent, "New map", "Create")
+    def __init__(self, parent: QWidget, background: Background, *, running_game: bool = False) -> None:
+        super().__init__(parent, "New map of a running game" if running_game else "New map", "Create")
+        self._running_game = running_game
         self._pixels: Array | None = None
         self._accepting = False
-        self.columns, self.rows = NumberBox(MIN_SIDE, MAX_SIDE, 80), NumberBox(MIN_SIDE, MAX_SIDE, 60)
+        self.columns = tipped(NumberBox(MIN_SIDE, MAX_SIDE, 80), "Columns: the server's xsize.")
+        self.rows = tipped(NumberBox(MIN_SIDE, MAX_SIDE, 60), "Rows: the server's ysize.")
         self.topology = Choice(
             named(TOPOLOGIES),
             "The shape of the tiles. Iso and iso-hex rows are half as high, so give them twice as many.",
         )
-        self.wrap_x, self.wrap_y = QCheckBox("East-west"), QCheckBox("North-south")
+        self.wrap_x = tipped(QCheckBox("East-west"), "The left edge joins the right.")
+        self.wrap_y = tipped(QCheckBox("North-south"), "The top edge joins the bottom.")
         self.wrap_x.setChecked(True)
-        self.ruleset = Choice([*named(ruleset_names()), ("From a folder…", "")])
+        self.ruleset = Choice(
+            [*named(ruleset_names()), ("From a folder…", "")], "The rules that the map is played under."
+        )
         self.kind = QTabBar(drawBase=False, expanding=False)
         for kind in _KINDS:
             self.kind.addTab(kind)
-        self.land_style = Choice([(style.capitalize(), style) for style in STYLES])
-        self.terrain = Choice(named(["Ocean", "Grassland", "Plains", "Desert", "Forest", "Tundra"]))
+        self.land_style = Choice(
+            [(style.capitalize(), style) for style in STYLES], "How the land is laid out."
+        )
+        self.terrain = Choice(
+            named(["Ocean", "Grassland", "Plains", "Desert", "Forest", "Tundra"]),
+            "What every tile is at first.",
+        )
         self.reading = Choice(
             [("By colours", "picture"), ("As a heightmap", "heightmap")],
             "A heightmap is dark where low and light where high.",
         )
-        self.picture, self._picture_name = button("Choose…", self._choose_picture), ElidedLabel("hint")
-        self.seed = NumberBox(SEED.low, SEED.high, random.randrange(100_000))
+        self.picture = button("Choose…", self._choose_picture, "The picture to make the map from.")
+        self._picture_name = ElidedLabel("hint")
+        self.nation = nation_choice("The nation that you play. Type its name if it is not listed.")
+        self.nation.offer(named(sorted(each.name for each in preset("classic").nations if each.playable)))
+        self.turn = tipped(NumberBox(0, MAX_TURN, 1), "The turn that the game is in.")
+        self.seed = tipped(NumberBox(SEED.low, SEED.high, random.randrange(100_000)), SEED.help)
         self.reroll = button(
             "Another", lambda: self.seed.setValue(random.randrange(100_000)), "Try another seed."
         )
@@ -78,6 +106,11 @@ class NewMapDialog(Dialog):
             holder(form({"Style": self.land_style})),
             holder(form({"Terrain": self.terrain})),
             holder(form({"Picture": row(self.picture, self._picture_name), "Read it": self.reading})),
+            holder(
+                column(
+                    form({"I play": self.nation, "Turn": self.turn}), label(_GAME_ADVICE, "hint", wrap=True)
+                )
+            ),
         ]
         self.preview, self.remark = Preview(background), label(role="notice", wrap=True)
         self.remark.setMinimumHeight(32)
@@ -104,17 +137,24 @@ class NewMapDialog(Dialog):
         )
         choices.setFixedWidth(300)
         choices.setMinimumHeight(470)
+        for part in (self.kind, *self.knobs.values()) if self._running_game else ():
+            part.hide()
         self.fill(row(choices, column(self.preview, self.remark), spacing=16))
 
     def _connect(self) -> None:
-        for box in (self.columns, self.rows, self.seed):
+        for box in (self.columns, self.rows, self.seed, self.turn):
             box.valueChanged.connect(self.refresh)
         for choice in (self.land_style, self.terrain, self.reading):
             choice.picked.connect(self.refresh)
         for knob in self.knobs.values():
             knob.moved.connect(self.refresh)
             knob.chosen.connect(self.refresh)
-        for signal in (self.wrap_x.toggled, self.wrap_y.toggled, self.kind.currentChanged):
+        for signal in (
+            self.wrap_x.toggled,
+            self.wrap_y.toggled,
+            self.kind.currentChanged,
+            self.nation.editTextChanged,
+        ):
             signal.connect(self.refresh)
         self._topology = self.topology.value
         self.topology.picked.connect(self._keep_proportions)
@@ -134,7 +174,7 @@ class NewMapDialog(Dialog):
         """Iso rows lie much closer than their columns, so the same numbers would give a thin strip."""
         was, now = "iso" in self._topology, "iso" in topology
         self._topology = topology
-        if was != now:
+        if was != now and not self._running_game:
             stretch = 1.6 if now else 1 / 1.6
             self.columns.show_value(round(self.columns.value() / stretch))
             self.rows.show_value(round(self.rows.value() * stretch / 2) * 2)
@@ -167,11 +207,12 @@ class NewMapDialog(Dialog):
         self.refresh()
 
     def refresh(self) -> None:
-        kind = self.kind.currentIndex()
+        kind = _GAME if self._running_game else self.kind.currentIndex()
         source, value = (
             ("generate", self.land_style.value),
             ("terrain", self.terrain.value),
             (self.reading.value, self._pixels),
+            ("terrain", UNKNOWN_TERRAIN.name),
         )[kind]
         # A blank map has no land to judge starts by.
         offered = choices_for(source) if source != "terrain" else set()
@@ -187,11 +228,18 @@ class NewMapDialog(Dialog):
         choices = {source: value} | {key: number for key, number in numbers.items() if key in offered}
         wrap = "x" * self.wrap_x.isChecked() + "y" * self.wrap_y.isChecked() or "none"
         shape, ruleset = (self.columns.value(), self.rows.value(), topology, wrap), self.ruleset.value
+        first = (
+            [AddPlayer(nation=self.nation.currentText().strip()), SetTurn(self.turn.value())]
+            if kind == _GAME
+            else []
+        )
 
         def make(warn: Warn) -> World:
             if value is None:
                 raise MarchlandError("choose a picture")
-            return chosen_world(chosen_grid(*shape), _ruleset(ruleset), choices, warn)
+            return apply_edits(
+                chosen_world(chosen_grid(*shape), _ruleset(ruleset), choices, warn), first, warn
+            )
 
         self._accepting = False
         self.ok.setEnabled(True)

@@ -10,6 +10,7 @@ from marchland.gui.material_icons import material_icon
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.tools.kit import Kit, Material, materials
 from marchland.gui.widgets import Scrolling, label, menu_text, tipped
+from marchland.rules.ruleset import UNKNOWN_TERRAIN
 from marchland.world.extras import placeable_extras
 from marchland.world.world import World
 
@@ -20,12 +21,17 @@ _GROUPS = {
     "improvement": "Improvements",
     "other": "Improvements",
     "resource": "Resources",
+    "claim": "Borders as seen in a game",
     "knowledge": "What the player knows",
 }
 
 
 def _details(world: World, material: Material) -> tuple[str, str]:
     """Its group, and its tooltip."""
+    if material.kind == "claim":
+        return _GROUPS["claim"], "Stored claims, for the nation chosen above the map. The eraser frees them."
+    if material == Material("terrain", UNKNOWN_TERRAIN.name):
+        return _GROUPS["terrain"], "Not known yet. It yields nothing, and the borders take it for land."
     if material.kind == "terrain":
         terrain = next(each for each in paintable_terrains(world) if each.name == material.name)
         return _GROUPS[

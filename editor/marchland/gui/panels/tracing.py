@@ -3,12 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from marchland.atlas.drawing import png_bytes
 from marchland.atlas.image_input import read_image
-from marchland.edits.tracing import SetTracing
+from marchland.edits.tracing import LONGEST_SIDE, ChangeTracing, SetTracing, with_picture
 from marchland.errors import MarchlandError
 from marchland.gui.dialogs.asking import choose_picture, tell
 from marchland.gui.panels.panel import Refresher
@@ -25,13 +26,39 @@ from marchland.gui.widgets import (
     icon_button,
     label,
     row,
+    tipped,
 )
 from marchland.limits import MAX_TILES
 from marchland.rules.settings import Number
 from marchland.world.pieces import Tracing
+from marchland.world.world import World
 
-_LONGEST_SIDE = 4096
 _OPACITY = Number("opacity", 0, 100, "Opacity", "How strongly the picture shows through the map, in percent.")
+_PLACE_TIPS = ("Its left column.", "Its top row.", "Its width in tiles.", "Its height in rows.")
+
+
+def picture_in(parent: QWidget, path: Path) -> QImage | None:
+    """A failure is told."""
+    try:
+        return read_image(path)
+    except MarchlandError as error:
+        tell(parent, "That picture cannot be traced.", str(error))
+        return None
+
+
+def tracing_of(world: World, name: str, image: QImage) -> Tracing:
+    if (longest := max(image.width(), image.height())) > LONGEST_SIDE:
+        size = (image.size() * (LONGEST_SIDE / longest)).expandedTo(QSize(1, 1))
+        image = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+    return with_picture(world, name, png_bytes(image))
+
+
+class OpacitySlider(NumberSlider):
+    def __init__(self, session: Session) -> None:
+        super().__init__(_OPACITY, terse=True)
+        self.moved.connect(lambda value: session.preview([ChangeTracing(opacity=value)]))
+        self.chosen.connect(lambda value: session.perform("Fade the tracing", ChangeTracing(opacity=value)))
+        session.interrupted.connect(self.slider.abandon_drag)
 
 
 class TracingSection(QWidget):
@@ -45,10 +72,10 @@ class TracingSection(QWidget):
             "delete", "Take the picture away", lambda: session.perform("Remove the tracing", SetTracing(None))
         )
         self._name = ElidedLabel("hint")
-        self.opacity = NumberSlider(_OPACITY, terse=True)
+        self.opacity = OpacitySlider(session)
         self.place = [NumberBox(low, MAX_TILES) for low in (-MAX_TILES, -MAX_TILES, 1, 1)]
-        for box in self.place:
-            box.setMinimumWidth(50)
+        for box, tip in zip(self.place, _PLACE_TIPS, strict=True):
+            tipped(box, tip).setMinimumWidth(50)
             box.valueChanged.connect(self._placed)
         self._controls = holder(
             column(
@@ -62,14 +89,7 @@ class TracingSection(QWidget):
                 label("Tracing picture", "heading"), row(self.choose, STRETCH, self.remove), self._controls
             )
         )
-        self.opacity.moved.connect(lambda value: session.preview(self._faded(value)))
-        self.opacity.chosen.connect(lambda value: session.perform("Fade the tracing", *self._faded(value)))
-        session.interrupted.connect(self.opacity.slider.abandon_drag)
         Refresher(self, self.refresh, session.edited, session.interrupted)
-
-    def _faded(self, opacity: int) -> list[SetTracing]:
-        tracing = self._session.world.tracing
-        return [SetTracing(replace(tracing, opacity=opacity))] if tracing else []
 
     def _placed(self) -> None:
         if tracing := self._session.world.tracing:
@@ -83,21 +103,10 @@ class TracingSection(QWidget):
             self.load(path)
 
     def load(self, path: Path) -> None:
-        try:
-            image = read_image(path)
-        except MarchlandError as error:
-            tell(self, "That picture cannot be traced.", str(error))
-            return
-        if max(image.width(), image.height()) > _LONGEST_SIDE:
-            image = image.scaled(
-                _LONGEST_SIDE,
-                _LONGEST_SIDE,
-                Qt.AspectRatioMode.KeepAspectRatio,
-                Qt.TransformationMode.SmoothTransformation,
+        if image := picture_in(self, path):
+            self._session.perform(
+                "Add a tracing", SetTracing(tracing_of(self._session.world, path.name, image))
             )
-        grid = self._session.world.grid
-        tracing = Tracing(path.name, png_bytes(image), (0, 0, grid.width, grid.height))
-        self._session.perform("Add a tracing", SetTracing(tracing))
 
     def refresh(self) -> None:
         tracing = self._session.world.tracing

@@ -8,10 +8,11 @@ from marchland.arrays import Ints
 from marchland.edits.edit import Edit
 from marchland.edits.exploring import Hide
 from marchland.edits.extras import RemoveExtra
+from marchland.edits.observing import PaintClaims
 from marchland.edits.terrain import EVERY_EXTRA, Erase, Paint, blank_terrain
 from marchland.grid.grid import NOWHERE
 from marchland.grid.shapes import brush, distinct, line
-from marchland.gui.tools.kit import Kit
+from marchland.gui.tools.kit import CLAIMED, Kit
 from marchland.gui.tools.painting import NO_TILES, PaintingTool
 from marchland.gui.tools.tool import Pointer
 
@@ -50,7 +51,7 @@ class BrushTool(PaintingTool):
 
 class EraserTool(BrushTool):
     key, title, shortcut = "eraser", "Eraser", "E"
-    hint = "Drag to erase. With a terrain chosen, the land goes back to sea."
+    hint = "Drag to erase. With a terrain chosen, the land goes back to sea, or on a traced map to Unknown."
     options = ("material", "erasing", "brush_size", "symmetry")
 
     @property
@@ -63,6 +64,8 @@ class EraserTool(BrushTool):
             return [Erase(tiles)]
         if self.kit.erasing == "everything":
             return [Erase(tiles, (*EVERY_EXTRA, "label", "start", "unit", "city"))]
+        if material == CLAIMED:
+            return [PaintClaims(tiles, None)]
         if material.kind == "knowledge":
             return [Hide(self.kit.player, tiles)]
         return [

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication
 
+from marchland.edits.cities import MAX_TURN
 from marchland.edits.edit import Edit
 from marchland.edits.players import AddPlayer, next_player_number
 from marchland.edits.terrain import paintable_terrains
 from marchland.grid.symmetry import Symmetry, symmetries
+from marchland.gui.dialogs.asking import ask_text
 from marchland.gui.geography import Geography
 from marchland.gui.lenses import Lenses
 from marchland.gui.playing import Playing
@@ -24,18 +27,19 @@ Erasing = Literal["material", "extras", "everything"]
 
 @dataclass(frozen=True)
 class Material:
-    kind: Literal["terrain", "extra", "knowledge"]
+    kind: Literal["terrain", "extra", "knowledge", "claim"]
     name: str
 
 
 EXPLORED, UNEXPLORED = Material("knowledge", "Explored"), Material("knowledge", "Unexplored")
+CLAIMED = Material("claim", "Territory")
 
 
 def materials(world: World) -> list[Material]:
     return [
         *(Material("terrain", terrain.name) for terrain in paintable_terrains(world)),
         *(Material("extra", extra.name) for extra in placeable_extras(world) if extra.kind != "base"),
-        *((EXPLORED, UNEXPLORED) if world.players else ()),
+        *((CLAIMED, EXPLORED, UNEXPLORED) if world.players else ()),
     ]
 
 
@@ -61,12 +65,19 @@ class Kit(QObject):
         self.unit = "Warriors"
         self.layer: Layer = "place"
         self.label_player = NOBODY
+        self.claimant = NOBODY
+        """Whose territory is painted. It is kept apart, since a player paints every nation's."""
+        self.pencilling = ""
+        """A kind of base, or empty for a city."""
+        self.pencil_turn = 0
+        self.plan = ""
         self.playing = Playing(session)
-        self.lenses = Lenses(session, lambda: (self.player, self.playing.player))
+        self.lenses = Lenses(session, lambda: (self.playing.in_question(self.player), self.playing.viewer))
         for signal in (self.changed, self.playing.changed):
             signal.connect(self.lenses.follow)
         self.geography = Geography(session)
         self.geography.changed.connect(self.changed)
+        session.opened.connect(lambda: self.choose(pencil_turn=0))
         session.edited.connect(self._keep_valid)
 
     def choose(self, **choices: Any) -> None:
@@ -80,19 +91,30 @@ class Kit(QObject):
         offered: dict[str, list[Any]] = {
             "player": sorted(world.players) or [NOBODY],
             "label_player": [NOBODY, *world.players],
+            "claimant": sorted(world.players) or [NOBODY],
+            "pencilling": ["", *(base.name for base in world.base_types)],
+            "plan": [plan.name for plan in world.plans if plan.shown] or [""],
             "material": materials(world),
             "symmetry": symmetries(world.grid),
             "base": [base.name for base in world.base_types] or [""],
             "unit": [unit.name for unit in world.ruleset.unit_types] or [""],
         }
         self.choose(
-            **{name: values[0] for name, values in offered.items() if getattr(self, name) not in values}
+            pencil_turn=min(max(self.pencil_turn, world.turn + 1), MAX_TURN),
+            **{name: values[0] for name, values in offered.items() if getattr(self, name) not in values},
         )
 
     def owner(self) -> tuple[list[Edit], int]:
         """The player who places things. On a map without any, with the edit that makes the first."""
         world = self.session.world
         return ([], self.player) if world.players else ([AddPlayer()], next_player_number(world))
+
+    def add_claimant(self) -> None:
+        """A border may show long before any of its nation's cities."""
+        nation = ask_text(QApplication.activeWindow(), "Add a nation", "The nation whose territory you see")
+        number = next_player_number(self.session.world)
+        if nation and self.session.perform("Add a player", AddPlayer(nation=nation)):
+            self.choose(claimant=number)
 
     def add_player(self) -> None:
         number = next_player_number(self.session.world)

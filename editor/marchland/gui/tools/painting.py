@@ -15,11 +15,12 @@ from marchland.borders.knowledge import Knowledge
 from marchland.edits.edit import Edit
 from marchland.edits.exploring import Hide, Reveal
 from marchland.edits.extras import AddExtra
+from marchland.edits.observing import PaintClaims
 from marchland.edits.terrain import Paint, paintable_terrains
 from marchland.grid.grid import NOWHERE
 from marchland.grid.symmetry import symmetric, symmetry_centre
 from marchland.gui import overlays
-from marchland.gui.tools.kit import EXPLORED, Kit, Material
+from marchland.gui.tools.kit import CLAIMED, EXPLORED, Kit, Material
 from marchland.gui.tools.tool import Pointer, Tool
 from marchland.world.extras import placeable_extras
 
@@ -46,6 +47,8 @@ class PaintingTool(Tool, ABC):
 
     def edits(self, tiles: Ints) -> list[Edit]:
         material = self.kit.material
+        if material == CLAIMED:
+            return [PaintClaims(tiles, self.kit.claimant)]
         if material.kind == "knowledge":
             return [(Reveal if material == EXPLORED else Hide)(self.kit.player, tiles)]
         return [Paint(tiles, material.name) if material.kind == "terrain" else AddExtra(tiles, material.name)]
@@ -98,6 +101,12 @@ class PaintingTool(Tool, ABC):
             everywhere = np.arange(world.grid.size)
             known = Knowledge.after_edits(world).knows(np.full_like(everywhere, self.kit.player), everywhere)
             overlays.shade_tiles(painter, frame, everywhere[~known], "#1b1f25", 0.6)
+        if material == CLAIMED and self.kit.claimant in world.players:
+            # What is painted must stand out from what the rules add, and from the screenshot over both.
+            painted = np.flatnonzero(world.stored.claims.owner == self.kit.claimant)
+            ink = palette.ribbon(world.players[self.kit.claimant].colour)
+            fill_tiles(painter, frame.layout, painted, frame.box, colour(ink, 0.35))
+            overlays.outline_tiles(painter, frame, painted, overlays.AREA)
         draw_symmetry(painter, frame, self.kit)
         if self.origin and material.kind == "extra":
             # Its symbols follow a moment later, from the background.
@@ -120,8 +129,11 @@ class PaintingTool(Tool, ABC):
 
 
 def pick_material(kit: Kit, tile: int) -> None:
-    """The tile's terrain. Picking again goes on through its extras."""
+    """The tile's terrain, and on picking again its extras. With Territory in hand, its painted owner."""
     world = kit.session.world
+    if kit.material == CLAIMED and (owner := int(world.stored.claims.owner[tile])) in world.players:
+        kit.choose(claimant=owner)
+        return
     found = [Material("terrain", world.terrain_at(tile).name)]
     found += [Material("extra", extra.name) for extra in world.extras_at(tile) if extra.kind != "base"]
     kit.choose(

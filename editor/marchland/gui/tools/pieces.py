@@ -8,12 +8,16 @@ from marchland.edits.cities import GiveCity, MoveCity, RemoveCity
 from marchland.edits.edit import Edit
 from marchland.edits.labelling import SetMarker
 from marchland.edits.marks import MoveStart, RemoveStart, SetTileLabel
+from marchland.edits.plans import MakeReal, RemovePencilled, SetPencilled
 from marchland.edits.units import MoveUnit, RemoveUnit
 from marchland.grid.grid import Position
 from marchland.world.pieces import NOBODY
+from marchland.world.plans import Pencilled
 from marchland.world.world import World
 
-PIECE_LAYERS = ("cities", "bases", "units", "starts", "notes", "labels")
+PLANS = "plans"
+"""Not a layer of the map: each plan has a switch of its own."""
+PIECE_LAYERS = ("cities", PLANS, "bases", "units", "starts", "notes", "labels")
 """In the order in which pieces on one tile are taken hold of."""
 
 
@@ -24,6 +28,18 @@ class Piece:
     move: Callable[[Position], list[Edit]]
     remove: Edit
     give: Callable[[int], Edit] | None = None
+    make_real: Edit | None = None
+
+
+def _pencilled(at: Position, plan: str, piece: Pencilled) -> Piece:
+    return Piece(
+        f"the pencilled {piece.name or piece.base or 'city'}",
+        piece.player,
+        lambda to: [SetPencilled(at, plan, to)],
+        RemovePencilled(at, plan),
+        lambda to: SetPencilled(at, plan, player=to),
+        MakeReal(at, plan),
+    )
 
 
 def _piece(world: World, tile: int, layer: str) -> Piece | None:
@@ -32,6 +48,9 @@ def _piece(world: World, tile: int, layer: str) -> Piece | None:
         return Piece(
             city.name, city.owner, lambda to: [MoveCity(at, to)], RemoveCity(at), lambda to: GiveCity(at, to)
         )
+    for plan in world.plans if layer == PLANS else ():
+        if plan.shown and (piece := plan.piece_at(tile)):
+            return _pencilled(at, plan.name, piece)
     if layer == "bases" and (site := world.site(tile)).bases:
         name = " and ".join(sorted(site.bases))
         return Piece(

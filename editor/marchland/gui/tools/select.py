@@ -85,6 +85,8 @@ class SelectTool(Tool):
             others = [
                 player for number, player in sorted(self.world.players.items()) if number != piece.owner
             ]
+            if piece.make_real:
+                menu.addAction("Make it real", partial(perform, f"Make {piece.name} real", piece.make_real))
             if piece.give and others:
                 takers = menu.addMenu(menu_text(f"Hand {piece.name} to"))
                 for player in others:

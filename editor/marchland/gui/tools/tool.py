@@ -60,7 +60,8 @@ class Tool:
     @property
     def extra_options(self) -> tuple[str, ...]:
         """Those that only some of the kit's choices call for."""
-        return ("player",) if self.paints and self.kit.material.kind == "knowledge" else ()
+        whose = {"knowledge": ("player",), "claim": ("claimant",)}
+        return whose.get(self.kit.material.kind, ()) if self.paints else ()
 
     @property
     def pans(self) -> bool:

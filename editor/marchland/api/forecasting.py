@@ -1,0 +1,54 @@
+"""The borders to come, and the size that a city needs to take a tile."""
+
+from dataclasses import dataclass, field
+
+from marchland.api.maps import Map, world_of
+from marchland.borders.histories import compute_borders
+from marchland.borders.territory import Territory
+from marchland.planning.forecast import USUAL_TURNS, Stage, stages
+from marchland.planning.taking import SizeNeeded, sizes_needed
+from marchland.vision.known import as_known
+from marchland.world.world import World
+
+
+@dataclass(frozen=True, eq=False)
+class ForecastTurn:
+    turn: int
+    territory: tuple[Territory, ...]
+    remarks: tuple[str, ...]
+    """What had to be assumed or left out in this turn."""
+    _stage: Stage = field(repr=False)
+
+    def map(self) -> Map:
+        """The estimate as a map, on which the plans so far are built."""
+        return Map(self._stage.world())
+
+
+def _world(opened: Map, seen_by: int | None) -> World:
+    world = world_of(opened)
+    return (
+        world
+        if seen_by is None
+        else as_known(world, compute_borders(world), world.player(seen_by).number).world
+    )
+
+
+def forecast(opened: Map, turns: int = USUAL_TURNS, *, seen_by: int | None = None) -> list[ForecastTurn]:
+    """An estimate of the present turn and so many more, from all there is or from what one player knows.
+
+    Cities grow by their food, and the plans that are switched on are built.
+    """
+    return [
+        ForecastTurn(stage.turn, stage.territory, stage.remarks, stage)
+        for stage in stages(_world(opened, seen_by), turns)
+    ]
+
+
+def size_needed(
+    opened: Map, x: int, y: int, *, player: int | None = None, seen_by: int | None = None
+) -> list[SizeNeeded]:
+    """What the nearest cities, real or pencilled, need to take a tile: those of one player, or of all."""
+    world = _world(opened, seen_by)
+    return sizes_needed(
+        world, world.grid.tile((x, y)), None if player is None else world.player(player).number
+    )

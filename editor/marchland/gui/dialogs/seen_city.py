@@ -1,0 +1,61 @@
+"""One city, as a running game shows it."""
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+
+from marchland.edits.observing import ObserveCity
+from marchland.gui.dialogs.asking import Dialog
+from marchland.gui.widgets import Choice, NameBox, NumberBox, form, named, player_options, row, tipped
+from marchland.limits import MAX_CITY_SIZE
+from marchland.world.pieces import NOBODY
+from marchland.world.world import World
+
+
+def nation_choice(tip: str) -> Choice:
+    """Any name can be typed into it, so read its `currentText`."""
+    made = Choice(tip=tip)
+    made.setEditable(True)
+    made.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    return made
+
+
+class SeenCityDialog(Dialog):
+    def __init__(self, parent: QWidget | None, world: World, tile: int, player: int) -> None:
+        city = world.cities.get(tile)
+        super().__init__(parent, "A city in your game", "Update" if city else "Enter")
+        self.name = tipped(NameBox("The nation's next name"), "The city's name.")
+        self.name.setMinimumWidth(220)
+        self.nation = nation_choice("Whose it is. A nation that is not on the map yet joins it.")
+        playing = {each.nation for each in world.players.values()}
+        others = sorted(
+            each.name for each in world.ruleset.nations if each.playable and each.name not in playing
+        )
+        self.nation.offer([*player_options(world), *named(others)])
+        painted = int(world.stored.claims.owner[tile])
+        owner = city.owner if city else painted if painted in world.players else player
+        if owner != NOBODY:
+            self.nation.show_value(owner)
+        self.citizens = tipped(NumberBox(1, MAX_CITY_SIZE, city.size if city else 1), "Its citizens.")
+        self.place = [
+            tipped(NumberBox(0, side - 1, value), f"Its native {axis}.")
+            for axis, side, value in zip(
+                "xy", (world.grid.width, world.grid.height), world.grid.position(tile), strict=True
+            )
+        ]
+        self.capital = tipped(QCheckBox("Capital"), "It has the Palace, from which corruption is reckoned.")
+        self.name.setText(city.name if city else "")
+        self.capital.setChecked(bool(city and city.capital))
+        size = row(self.citizens, self.capital)
+        self.fill(form({"Name": self.name, "Nation": self.nation, "Size": size, "At": row(*self.place)}))
+        first = self.citizens if city else self.name
+        first.setFocus()
+        first.selectAll()
+        self.nation.editTextChanged.connect(lambda text: self.ok.setEnabled(bool(text.strip())))
+        self.ok.setEnabled(bool(self.nation.currentText()))
+
+    def accept(self) -> None:
+        for box in (self.citizens, *self.place):
+            box.finish()
+        x, y = (box.value() for box in self.place)
+        nation, name = self.nation.currentText(), self.name.text()
+        self.edit = ObserveCity((x, y), nation, name, self.citizens.value(), capital=self.capital.isChecked())
+        super().accept()

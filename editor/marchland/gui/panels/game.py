@@ -1,0 +1,219 @@
+"""My game: following a running game from its screenshots, turn by turn."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTreeWidgetItem
+
+from marchland.borders.observed import unexplained
+from marchland.edits.cities import MAX_TURN
+from marchland.edits.observing import ObserveCity, SetTurn
+from marchland.edits.rules import SetHistory
+from marchland.edits.tiles import counted
+from marchland.gui import game_commands
+from marchland.gui.cell_editors import CellEditors
+from marchland.gui.painted_lens import PAINTED
+from marchland.gui.panels.panel import Refresher
+from marchland.gui.panels.tracing import OpacitySlider
+from marchland.gui.theme import swatch_icon
+from marchland.gui.tools.kit import CLAIMED, Material
+from marchland.gui.widgets import (
+    STRETCH,
+    Choice,
+    NumberBox,
+    Scrolling,
+    button,
+    column,
+    divider,
+    form,
+    holder,
+    label,
+    player_options,
+    row,
+    table,
+    tipped,
+)
+from marchland.limits import MAX_CITY_SIZE
+from marchland.vision.known import visible_cities
+from marchland.world.pieces import NOBODY, City
+from marchland.world.world import World
+
+if TYPE_CHECKING:
+    from marchland.gui.window import Window
+
+_HISTORIES = [
+    ("As painted", "stored"),
+    ("Painted, then predicted", "continue"),
+    ("From the cities alone", "rebuild"),
+]
+_ROW_HEIGHT, _MOST_ROWS = 22, 6
+
+
+class GamePanel(Scrolling):
+    def __init__(self, window: "Window") -> None:
+        super().__init__()
+        self._window, self._kit, self._session = window, window.kit, window.session
+        self._listed: tuple[object, ...] = ()
+        self._make_controls()
+        self._lay_out()
+        session, kit = self._session, self._kit
+        self.turn.valueChanged.connect(self._set_turn)
+        self.nation.picked.connect(lambda player: kit.choose(player=player))
+        self.history.picked.connect(
+            lambda history: session.perform("Change the history", SetHistory(history))
+        )
+        self.cities.itemClicked.connect(lambda item: window.go_to(item.data(0, Qt.ItemDataRole.UserRole)))
+        editors = CellEditors(self.cities, {0: None, 1: range(1, MAX_CITY_SIZE + 1)})
+        editors.entered.connect(self._update_city, Qt.ConnectionType.QueuedConnection)
+        signals = session.edited, session.settled_anew, session.interrupted, kit.changed, kit.playing.changed
+        Refresher(self, self.refresh, *signals)
+
+    def _make_controls(self) -> None:
+        window, commands = self._window, game_commands
+        self.start = button(
+            "Start a map of my game…",
+            partial(commands.start_game, window),
+            "A new map of your game's size and rules, with every tile unknown.",
+        )
+        self.nation = Choice(tip="The nation that plans and advice are for.")
+        self.turn = tipped(NumberBox(0, MAX_TURN), "The turn that the game is in.")
+        self.next_turn = button(
+            "Next turn",
+            lambda: self._set_turn(self._session.world.turn + 1),
+            "Then swap the screenshot, correct the cities' sizes, and paint what has changed.",
+        )
+        self.paste = button(
+            "Paste", partial(commands.paste_screenshot, window), "Take it from the clipboard."
+        )
+        self.open = button("Open…", partial(commands.choose_screenshot, window), "Take it from a file.")
+        self.align = button("Align…", partial(commands.align_screenshot, window), "Mark its tiles anew.")
+        self.opacity = OpacitySlider(self._session)
+        self.paint_terrain = button("Paint", self._paint_terrain, "Take up the brush, with the palette.")
+        self.enter_city = button(
+            "Enter", partial(self._kit.tool_wanted.emit, "observe"), "Then click each city on the map."
+        )
+        self.import_cities = button(
+            "Import…",
+            partial(commands.choose_cities, window),
+            "From CSV with the columns name, nation, x, y and size. Importing again updates them.",
+        )
+        self.export_cities = button("Export…", partial(commands.export_cities, window), "As CSV, for allies.")
+        self.cities = tipped(table({"City": 0, "Size": 58}), "Click a size to change it.")
+        self.cities.setStyleSheet(f"QTreeView::item {{ height: {_ROW_HEIGHT}px; }}")
+        self.paint_borders = button(
+            "Paint", self._paint_borders, "Paint each nation's territory, choosing the nation above the map."
+        )
+        self.check = button("Check", partial(self._kit.lenses.show, PAINTED), PAINTED.help)
+        self.plan = button(
+            "Plans and timeline",
+            lambda: window.panels.reveal("plans"),
+            "Pencil in cities, and see the borders to come.",
+        )
+        self.history = Choice(_HISTORIES, "The history: stored, continue or rebuild.")
+        self.terrain_note, self.border_note = (label(role="hint", wrap=True) for _ in range(2))
+
+    def _lay_out(self) -> None:
+        self._invitation = holder(
+            column(label("No save? Trace your running game from screenshots.", "hint", wrap=True), self.start)
+        )
+        self.fill(
+            self._invitation,
+            form({"I play": self.nation, "Turn": row(self.turn, self.next_turn)}),
+            divider(),
+            label("1  Screenshot", "heading"),
+            row(self.paste, self.open, self.align),
+            self.opacity,
+            divider(),
+            row(label("2  Terrain", "heading"), STRETCH, self.paint_terrain),
+            self.terrain_note,
+            divider(),
+            label("3  Cities", "heading"),
+            row(self.enter_city, self.import_cities, self.export_cities),
+            self.cities,
+            divider(),
+            row(label("4  Borders", "heading"), STRETCH, self.paint_borders, self.check),
+            form({"Show": self.history}),
+            self.border_note,
+            divider(),
+            row(label("5  Plans", "heading"), STRETCH, self.plan),
+            spacing=6,
+        )
+
+    def _set_turn(self, turn: int) -> None:
+        self._session.perform(f"Go to turn {turn}", SetTurn(turn))
+
+    def _paint_terrain(self) -> None:
+        if self._kit.material.kind not in ("terrain", "extra"):
+            self._kit.choose(material=Material("terrain", self._session.world.terrains[0].name))
+        self._window.take_up_brush()
+        self._window.panels.reveal("palette")
+
+    def _paint_borders(self) -> None:
+        self._kit.choose(material=CLAIMED)
+        self._kit.tool_wanted.emit("brush")
+
+    def _update_city(self, tile: int, _column: int, value: int | str) -> None:
+        if city := self._session.world.cities.get(tile):
+            at = self._session.world.grid.position(tile)
+            edit = ObserveCity(at, size=value) if isinstance(value, int) else ObserveCity(at, name=value)
+            self._session.perform(f"Update {city.name}", edit)
+
+    def refresh(self) -> None:
+        world = self._session.world
+        unknown = int(world.unknown.sum())
+        self._invitation.setVisible(not unknown)
+        self.nation.offer(player_options(world))
+        self.nation.show_value(self._kit.player)
+        self.turn.show_value(world.turn)
+        self.align.setEnabled(world.tracing is not None)
+        self.opacity.setVisible(world.tracing is not None)
+        if world.tracing:
+            self.opacity.show_value(world.tracing.opacity)
+        known = f"{world.grid.size - unknown:,} of {world.grid.size:,} tiles are known. "
+        self.terrain_note.setText(
+            f"{known}The rest yield nothing, and borders take them for land."
+            if unknown
+            else "Every tile is known."
+        )
+        self._list_cities(world)
+        self.export_cities.setEnabled(bool(world.cities))
+        self.paint_borders.setEnabled(bool(world.players))
+        self.history.show_value(world.history)
+        unseen = int(unexplained(world, world.stored.claims).sum())
+        self.border_note.setVisible(bool(unseen))
+        self.border_note.setText(
+            f"No known city explains {counted(unseen, 'painted tile')}. "
+            "Something unseen is assumed to hold on there."
+        )
+
+    def _known_cities(self, world: World) -> Mapping[int, City]:
+        playing = self._kit.playing
+        if playing.viewer == NOBODY or playing.viewer not in playing.sight.world.players:
+            return world.cities
+        seen = visible_cities(playing.sight, playing.viewer)
+        return {tile: city for tile, city in world.cities.items() if tile in seen}
+
+    def _list_cities(self, world: World) -> None:
+        me = self._kit.player
+        cities = sorted(
+            self._known_cities(world).values(), key=lambda city: (city.owner != me, city.owner, city.name)
+        )
+        if (cities, world.players) == self._listed:
+            return
+        self._listed = cities, world.players
+        # Rows are kept, so that the list neither scrolls nor loses its place as sizes are entered.
+        while self.cities.topLevelItemCount() > len(cities):
+            self.cities.takeTopLevelItem(len(cities))
+        for index, city in enumerate(cities):
+            item = self.cities.topLevelItem(index) or QTreeWidgetItem(self.cities)
+            item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+            item.setText(0, city.name)
+            item.setIcon(0, swatch_icon(world.players[city.owner].colour))
+            item.setData(0, Qt.ItemDataRole.UserRole, city.tile)
+            item.setData(1, Qt.ItemDataRole.EditRole, city.size)
+            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.cities.setVisible(bool(cities))
+        rows = min(len(cities), _MOST_ROWS)
+        self.cities.setFixedHeight(self.cities.header().sizeHint().height() + rows * _ROW_HEIGHT + 2)

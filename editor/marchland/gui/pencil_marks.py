@@ -1,0 +1,63 @@
+"""Pencilled cities and bases on the map: graphite and dashes, so that none passes for a real one."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from marchland.atlas import palette
+from marchland.atlas.drawing import colour, pen
+from marchland.atlas.fonts import SANS
+from marchland.atlas.frame import Frame
+from marchland.atlas.lettering import Face, shortened, text_sprite
+from marchland.atlas.sprites import Sprite
+from marchland.rules.ruleset import Colour
+from marchland.world.plans import Pencilled, shown_pieces
+
+GRAPHITE = "#3f4654"
+_NOTE = Face(11, GRAPHITE, italic=True, weight=0.3, halo=3, halo_alpha=0.9, family=SANS)
+_SMALLEST_NAMED = 14
+"""Logical pixels a tile, below which a mark has only its turn."""
+
+
+@lru_cache(maxsize=64)
+def _mark(owner: Colour, radius: float, ratio: float, base: bool) -> Sprite:
+    box = QRectF(-radius, -radius, 2 * radius, 2 * radius)
+
+    def draw(painter: QPainter) -> None:
+        shape = painter.drawRect if base else painter.drawEllipse
+        painter.setPen(pen(palette.HALO, 3.4, 0.85))
+        painter.setBrush(colour(palette.HALO, 0.85))
+        shape(box)
+        painter.setPen(pen(palette.ribbon(owner), 1.2))
+        for gap in np.linspace(-0.6, 0.6, 3 if radius < 7 else 5) * radius:
+            half = math.sqrt(radius**2 - gap**2) - 1
+            middle, along = QPointF(gap, gap) * math.sqrt(0.5), QPointF(half, -half) * math.sqrt(0.5)
+            painter.drawLine(middle - along, middle + along)
+        painter.setBrush(colour(palette.HALO, 0))
+        painter.setPen(pen(GRAPHITE, 1.3, 1, (2.2, 2)))
+        shape(box)
+
+    return Sprite(box.adjusted(-3, -3, 3, 3), ratio, draw)
+
+
+def _note(piece: Pencilled, zoom: float) -> str:
+    if zoom < _SMALLEST_NAMED:
+        return f"T{piece.turn}"
+    return ", ".join(filter(None, (shortened(piece.name or piece.base), f"turn {piece.turn}")))
+
+
+def draw_plans(painter: QPainter, frame: Frame) -> None:
+    world, layout, ratio = frame.world, frame.layout, frame.layout.ratio
+    if not (pieces := shown_pieces(world.plans)):
+        return
+    radius = round(min(max(0.3 * layout.zoom, 5), 12))
+    tiles = np.array([piece.tile for piece in pieces])
+    which, xs, ys = layout.centres_in(tiles, frame.box.grown(round(120 * ratio)))
+    for index, x, y in zip(which.tolist(), xs.tolist(), ys.tolist(), strict=True):
+        piece = pieces[index]
+        _mark(world.players[piece.player].colour, radius, ratio, bool(piece.base)).stamp(painter, x, y)
+        note = text_sprite(_note(piece, layout.zoom), _NOTE, ratio)
+        note.stamp(painter, x - note.left - note.width / 2, y + (radius + 14) * ratio)

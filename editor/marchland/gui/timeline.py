@@ -1,0 +1,219 @@
+"""The forecast behind the timeline: worked out off the GUI thread, and laid over the map as an estimate."""
+
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field, fields, replace
+from functools import lru_cache, partial
+from threading import Event
+
+from PySide6.QtCore import QObject, QRectF, QTimer, Signal
+from PySide6.QtGui import QPainter
+
+from marchland.atlas import palette
+from marchland.atlas.drawing import colour, pen, saved
+from marchland.atlas.frame import Frame
+from marchland.atlas.lettering import Face, text_width, write
+from marchland.atlas.sprites import Sprite
+from marchland.errors import MarchlandError
+from marchland.gui.background import Background, Newest
+from marchland.gui.pencil_marks import GRAPHITE
+from marchland.gui.session import Outcome
+from marchland.gui.tools.kit import Kit
+from marchland.memo import remember
+from marchland.planning.forecast import USUAL_TURNS, Stage, stages
+from marchland.vision.known import as_known
+from marchland.world.pieces import NOBODY
+from marchland.world.world import Claims, World
+
+_NO_SAY = {"tracing", "markers", "labels", "scenario"}
+_PROGRESS_MILLISECONDS = 150
+
+
+def _alike(one: World, other: World, ignored: set[str]) -> bool:
+    return all(
+        getattr(one, part.name) is getattr(other, part.name)
+        for part in fields(World)
+        if part.name not in ignored
+    )
+
+
+@dataclass(eq=False)
+class _Run:
+    start: Outcome
+    viewer: int
+    turns: int
+    background: Background
+    stages: list[Stage] = field(default_factory=list)
+    """The worker appends, and the window reads."""
+    failure: str = ""
+    abandoned: Event = field(default_factory=Event)
+
+    def _check(self) -> None:
+        if self.abandoned.is_set() or self.background.closed:
+            raise CancelledError
+
+    def work(self) -> None:
+        try:
+            known = as_known(self.start.world, self.start.claims, self.viewer)
+            for stage in stages(known.world, self.turns, self._check):
+                self.stages.append(stage)
+        except CancelledError:
+            pass
+        except MarchlandError as error:
+            self.failure = str(error)
+
+
+@remember(2)
+def _estimate(stage: Stage, start: World) -> tuple[World, Claims]:
+    """Pencilled cities stay in pencil, so they are left out."""
+    world = stage.world()
+    cities = {tile: city for tile, city in world.cities.items() if tile in start.cities}
+    return replace(world, cities=cities), world.stored.claims
+
+
+@lru_cache(maxsize=2)
+def _stamp(text: str, ratio: float) -> Sprite:
+    face = Face(16, palette.HALO, spacing=0.07, weight=0.35, halo=0)
+    half = text_width(text, face) / 2 + 16
+    card = QRectF(-half, 0, 2 * half, 28)
+
+    def draw(painter: QPainter) -> None:
+        painter.fillRect(card, colour(GRAPHITE, 0.94))
+        write(painter, 0, 19, text, face, 0.5)
+
+    return Sprite(card, ratio, draw)
+
+
+class Timeline(QObject):
+    progressed = Signal()
+    """More turns are ready, or the work has begun anew or ended."""
+    moved = Signal()
+    """Another estimate is on show, or none."""
+
+    def __init__(self, kit: Kit) -> None:
+        super().__init__(kit)
+        self._kit, self._session = kit, kit.session
+        self._worker: Newest[None] = Newest(kit.session.background, lambda _: self._report())
+        self._run: _Run | None = None
+        self._watched = False
+        self._on_show: tuple[Stage, World] | None = None
+        self._ticks = QTimer(self, interval=_PROGRESS_MILLISECONDS)
+        self._ticks.timeout.connect(self._report)
+        self.turns = USUAL_TURNS
+        self.ahead = 0
+        """How many turns on the map is shown. 0 is the real map."""
+        kit.session.opened.connect(partial(self.go_to, 0))
+        for signal in (kit.session.settled_anew, kit.playing.changed):
+            signal.connect(self._follow)
+
+    @property
+    def stages(self) -> list[Stage]:
+        return self._run.stages[:] if self._run else []
+
+    @property
+    def stage(self) -> Stage | None:
+        """The one on show."""
+        return self._on_show[0] if self._on_show else None
+
+    @property
+    def failure(self) -> str:
+        return self._run.failure if self._run else ""
+
+    @property
+    def working(self) -> bool:
+        return self._worker.busy
+
+    def watch(self, watched: bool) -> None:
+        """Nothing is worked out, and no estimate is left on the map, unless its slider is in sight."""
+        self._watched = watched
+        if watched:
+            self._follow()
+        else:
+            self.stop()
+            self.go_to(0)
+            self._run = None
+
+    def look_ahead(self, turns: int) -> None:
+        self.turns, self.ahead = turns, min(self.ahead, turns)
+        self._follow()
+
+    def go_to(self, ahead: int) -> None:
+        self.ahead = ahead
+        self._choose_stage()
+        self.moved.emit()
+
+    def stop(self) -> None:
+        if self._run:
+            self._run.abandoned.set()
+
+    def restart(self) -> None:
+        self.stop()
+        self._run = None
+        self._follow()
+
+    def _follow(self) -> None:
+        settled, run, viewer = self._session.settled, self._run, self._kit.playing.viewer
+        viewer = viewer if viewer in settled.world.players else NOBODY
+        same = (
+            run
+            and (run.viewer, run.turns) == (viewer, self.turns)
+            and _alike(run.start.world, settled.world, _NO_SAY)
+        )
+        if self._watched and not same:
+            self.stop()
+            if run and run.viewer != viewer:
+                self._on_show = None
+            self._run = _Run(settled, viewer, self.turns, self._session.background)
+            self._worker.request(self._run.work)
+            self._ticks.start()
+            self._report()
+
+    def _choose_stage(self) -> None:
+        """The last estimate stays until the new one has come as far, so that the map does not flicker."""
+        ready = self.stages
+        if not (self.ahead and self._run):
+            self._on_show = None
+        elif self.ahead < len(ready) or not self.working:
+            stage = ready[min(self.ahead, len(ready) - 1)] if len(ready) > 1 else None
+            self._on_show = (stage, self._run.start.world) if stage else None
+
+    def _report(self) -> None:
+        if not self.working:
+            self._ticks.stop()
+        before = self.stage
+        self._choose_stage()
+        self.progressed.emit()
+        if self.stage is not before:
+            self.moved.emit()
+
+    def _covers(self) -> tuple[Stage, World] | None:
+        """A tool's preview of the real map must be seen for what it is."""
+        shown, real = self._session.on_show[0], self._session.world
+        fits = (
+            self._on_show
+            and self._on_show[1].grid == shown.grid
+            and self._on_show[1].players is shown.players
+        )
+        return self._on_show if fits and _alike(shown, real, {"plans", *_NO_SAY}) else None
+
+    def dressed(self, frame: Frame) -> Frame:
+        if (covering := self._covers()) is None:
+            return frame
+        world, claims = _estimate(*covering)
+        return replace(frame, world=_with_cities(frame.world, world), claims=claims)
+
+    def paint_stamp(self, painter: QPainter, frame: Frame) -> None:
+        if (covering := self._covers()) is None:
+            return
+        view, ratio = frame.box, frame.layout.ratio
+        with saved(painter):
+            painter.setBrush(colour(GRAPHITE, 0))
+            painter.setPen(pen(GRAPHITE, 3 * ratio, 0.8, (4, 3)))
+            painter.drawRect(QRectF(view.left, view.top, view.width, view.height).adjusted(3, 3, -4, -4))
+        _stamp(f"ESTIMATE FOR TURN {covering[0].turn}", ratio).stamp(
+            painter, view.left + view.width / 2, view.top
+        )
+
+
+@remember()
+def _with_cities(world: World, estimate: World) -> World:
+    return replace(world, cities=estimate.cities)
