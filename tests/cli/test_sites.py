@@ -45,6 +45,7 @@ def test_each_option_bears_on_the_list(sites):
 
     assert places()[0][0] < 8 < 10 < places("--all-knowing")[0][0]
     assert (len(places("--limit", "0")), len(places("--limit", "0", "--no-plans"))) == (119, 128)
+    assert len(places("--limit", "0", "--within", "2")) == 16
     assert (len(places("--limit", "3")), len(places("--together", "2"))) == (3, 2)
     assert sites("--player", "1", "--weight", "food=0", "--weight", "shields=9")[0]["at"][0] < 10
     gained = [
@@ -71,6 +72,7 @@ def test_starts(game, sites, capsys):
         ("--player 0 --weight food=nan", "whole number"),
         ("--player 0 --limit -2", "limit"),
         ("--player 0 --together 0", "from 1 to 30"),
+        ("--player 0 --within 0", "steps"),
         ("--player 0 --size 0", "size"),
         ("--player 0 --base Castle", "no claiming base 'Castle'"),
         ("--player 0 --base Fortress --set border_sq.Fortress=-1", "no base claims"),

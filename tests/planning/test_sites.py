@@ -17,7 +17,7 @@ from marchland.edits.cities import placement_faults
 from marchland.errors import MarchlandError
 from marchland.formats.save_reader import read_save
 from marchland.planning.fairness import scored_starts, verdict
-from marchland.planning.sites import Advisor, advisor_for
+from marchland.planning.sites import Advisor, Wishes, advisor_for
 from marchland.rules.ruleset import OUTPUTS
 from marchland.vision.known import Known, as_known
 from tests.support.naming import box, do, setting, with_random_labels
@@ -29,8 +29,8 @@ from tests.support.worlds import drawn_world, plain_world
 EUROPE = CASES / "borders" / "europe-1900" / "played.sav.xz"
 
 
-def advisor(world, player=0, size=1, base="", plans=True):
-    return advisor_for(world, compute_borders(world), player, size, base, plans)
+def advisor(world, player=0, **wishes):
+    return advisor_for(world, compute_borders(world), player, Wishes(**wishes))
 
 
 def amounts(site):
@@ -220,10 +220,20 @@ def test_plans_count_while_they_are_switched_on():
     assert amounts(weighed(world, (13, 9)))["overlap"] == 3
 
 
+def test_advice_can_keep_near_the_nations_cities_and_units():
+    world = do(
+        do(plain_world(), "add_city", at=[4, 4], player=0), "add_unit", at=[15, 15], player=0, kind="Settlers"
+    )
+    near = advisor(do(world, "add_unit", at=[15, 3], player=1, kind="Settlers"), within=2)
+    assert len(near.survey().tiles) == 16 + 25
+    assert all(near.legal[world.grid.tile(site.at)] for site, _ in near.together(USUAL_WEIGHTS, 4))
+    assert "too far" in near.obstacle(world.grid.tile((10, 10)))
+
+
 def test_unknown_tiles_are_no_sites_and_yield_nothing():
     world = do(do(plain_world(), "hide", player=0), "reveal", player=0, tiles=box(0, 0, 9, 19))
     known = as_known(world, compute_borders(world), 0)
-    advice = advisor_for(known.world, known.claims, 0, 1, "", True)
+    advice = advisor_for(known.world, known.claims, 0, Wishes())
     assert len(advice.survey().tiles) == 200
     site = advice.site(world.grid.tile((9, 9)), USUAL_WEIGHTS)
     assert (site.tiles, site.unknown) == (13, 26)
@@ -235,7 +245,7 @@ def test_nothing_that_the_player_does_not_know_changes_the_advice(shape):
     def advice(world, claims):
         known = as_known(world, claims, 0)
         ventures = [(2, ""), *((1, base) for base in list(world.rules.claiming_bases)[:1])]
-        advisors = [advisor_for(known.world, known.claims, 0, *each, True) for each in ventures]
+        advisors = [advisor_for(known.world, known.claims, 0, Wishes(*each)) for each in ventures]
         return [
             (each.best(USUAL_WEIGHTS), [site for site, _ in each.together(USUAL_WEIGHTS, 2)])
             for each in advisors

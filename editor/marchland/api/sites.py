@@ -7,7 +7,7 @@ from marchland.borders.histories import compute_borders
 from marchland.economy.weights import checked_weights
 from marchland.errors import MarchlandError
 from marchland.planning.fairness import ScoredStart, scored_starts
-from marchland.planning.sites import ScoredSite, advisor_for
+from marchland.planning.sites import ScoredSite, Wishes, advisor_for
 from marchland.vision.known import as_known
 from marchland.world.pieces import NOBODY
 
@@ -23,18 +23,20 @@ def rank_sites(
     together: int | None = None,
     size: int = 1,
     base: str = "",
+    within: int | None = None,
     all_knowing: bool = False,
     plans: bool = True,
 ) -> list[ScoredSite]:
     """The player's best legal sites for a city of `size`, or for a claiming `base`, by what it knows.
 
     With `together`, that many sites that fit together instead, in the order of building.
+    `within` keeps to so many steps from the player's cities and units.
     """
     world, chosen = world_of(opened), checked_weights(weights or {})
     if limit is not None and limit < 1:
         raise MarchlandError(f"the limit must be 1 or more, not {limit}")
     known = as_known(world, compute_borders(world), NOBODY if all_knowing else player)
-    advisor = advisor_for(known.world, known.claims, player, size, base, plans)
+    advisor = advisor_for(known.world, known.claims, player, Wishes(size, base, plans, within))
     if together is None:
         return advisor.best(chosen, limit)
     return [site for site, _ in advisor.together(chosen, together)]

@@ -10,7 +10,7 @@ from marchland.planning.fairness import verdict
 from marchland.planning.sites import ScoredSite
 
 SUMMARY = "rank a player's city sites, or score the start positions"
-_FOR_A_PLAYER = ("limit", "together", "base", "all_knowing", "no_plans")
+_FOR_A_PLAYER = ("limit", "together", "base", "within", "all_knowing", "no_plans")
 
 
 def _weight(text: str) -> tuple[str, str]:
@@ -48,6 +48,7 @@ def configure(parser: ArgumentParser) -> None:
         "--size", type=int, default=1, metavar="N", help="weigh a city of this size; default: 1"
     )
     what.add_argument("--base", metavar="KIND", help="weigh a claiming base, such as Fortress")
+    parser.add_argument("--within", type=int, metavar="STEPS", help="keep near the player's cities and units")
     for flag, words in (
         ("--all-knowing", "use the whole map, not only what the player knows"),
         ("--no-plans", "leave out the pencilled cities and bases"),
@@ -99,6 +100,7 @@ def run(arguments: Namespace) -> int:
             together=arguments.together,
             size=arguments.size,
             base=arguments.base or "",
+            within=arguments.within,
             all_knowing=bool(arguments.all_knowing),
             plans=not arguments.no_plans,
         )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QPainter
 
@@ -19,9 +20,11 @@ from marchland.gui.stoppable import Stoppable
 from marchland.gui.widgets import sentence
 from marchland.vision.known import as_known
 from marchland.world.pieces import NOBODY
+from marchland.world.topography import topography
 from marchland.world.world import Claims, World
 
 _MOST_LEGEND_ROWS = 12
+_PALING = 0.55
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,8 @@ class Lens:
     """Runs off the GUI thread. The legend lists the washes with a meaning, or a MarchlandError's text."""
     personal: bool = False
     """Whether it is about one nation, which the legend then names."""
+    paling: bool = False
+    """Whether the nations' tints are paled, lest they be taken for its colours."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +75,11 @@ def _picture(lens: Lens, shown: Outcome, player: int, viewer: int, progress: Pro
     known = as_known(shown.world, shown.claims, viewer)
     view = View(known.world, known.claims, player, viewer, known.partial, progress)
     try:
-        return _Picture(lens, view, tuple(lens.washes(view)))
+        washes = tuple(lens.washes(view))
+        if lens.paling and washes:
+            land = np.flatnonzero((known.claims.owner != NOBODY) & ~topography(known.world).water)
+            washes = Wash(land, palette.PAPER, _PALING), *washes
+        return _Picture(lens, view, washes)
     except MarchlandError as error:
         return _Picture(lens, view, (), sentence(str(error)))
 
@@ -119,7 +128,8 @@ class Lenses(QObject):
 
     @property
     def washes(self) -> tuple[Wash, ...]:
-        return self._shown.washes if self._shown else ()
+        """The lens's own."""
+        return self._shown.washes[self._shown.lens.paling :] if self._shown else ()
 
     def show(self, lens: Lens | None) -> None:
         """A lens with the same key takes over without a blank frame."""

@@ -1,5 +1,7 @@
 """Overlays of what borders mean to one nation."""
 
+from functools import partial
+
 import numpy as np
 
 from marchland.atlas.frame import Wash
@@ -103,33 +105,27 @@ def _migration(view: View) -> list[Wash]:
     return washes
 
 
+_lens = partial(Lens, personal=True, paling=True)
 PLAYER_LENSES = (
-    Lens(
-        "work", "Work areas", "The tiles that the nation's cities can work, and their overlap.", _work, True
-    ),
-    Lens(
-        "lost", "Tiles lost to borders", "Tiles in a city's work area that another nation owns.", _lost, True
-    ),
-    Lens("legal", "Legal sites", "Where terrain, citymindist and borders allow a city.", _legal, True),
-    Lens(
+    _lens("work", "Work areas", "The tiles that the nation's cities can work, and their overlap.", _work),
+    _lens("lost", "Tiles lost to borders", "Tiles in a city's work area that another nation owns.", _lost),
+    _lens("legal", "Legal sites", "Where terrain, citymindist and borders allow a city.", _legal),
+    _lens(
         "calm",
         "No unhappiness",
         "Where military units cause no unhappiness, under each value of happyborders.",
         _calm,
-        True,
     ),
-    Lens(
+    _lens(
         "corruption",
         "Corruption",
         "The share of trade that a new city would lose, by its distance from the capital.",
         _corruption,
-        True,
     ),
-    Lens(
+    _lens(
         "migration",
         "Migration",
         "How far cities draw citizens, and an estimate of the nation's cities that would lose some.",
         _migration,
-        True,
     ),
 )

@@ -14,20 +14,22 @@ from marchland.atlas.frame import Frame, Wash
 from marchland.atlas.furniture import key_sprite, patch
 from marchland.atlas.lettering import Face, write
 from marchland.atlas.sprites import Sprite
+from marchland.atlas.washes import WashLayer
 from marchland.economy.prospects import Footprint, Survey
 from marchland.economy.weights import USUAL_WEIGHTS
 from marchland.errors import MarchlandError
 from marchland.gui.lenses import Lens, View
-from marchland.gui.overlays import Stroke, outline_tiles, shade_tiles
+from marchland.gui.overlays import Stroke, outline_tiles
 from marchland.gui.tints import HEAT, NAVY, SKY, span
 from marchland.planning.fairness import first_city_advisor
-from marchland.planning.sites import Advisor, advisor_for
+from marchland.planning.sites import Advisor, Wishes, advisor_for
 
 # The classes narrow towards the top, where the choice is made.
 _BEST_SHARES = (1, 0.6, 0.35, 0.18, 0.08, 0.02)
 _WORK = Stroke(palette.INK, 1.6)
 _GAINED, _TAKEN = (SKY, 0.72), (NAVY, 0.75)
 _BADGE = 9
+_PLAIN = Wishes()
 
 
 def heat_washes(survey: Survey, weights: Mapping[str, int]) -> list[Wash]:
@@ -49,16 +51,15 @@ def _heat(advisor: Callable[[View], Advisor], weights: Mapping[str, int]) -> Cal
     return lambda view: heat_washes(advisor(view).survey(view.progress), weights)
 
 
-def site_lens(
-    weights: Mapping[str, int] = USUAL_WEIGHTS, size: int = 1, base: str = "", plans: bool = True
-) -> Lens:
-    washes = _heat(lambda view: advisor_for(view.world, view.claims, view.nation, size, base, plans), weights)
+def site_lens(weights: Mapping[str, int] = USUAL_WEIGHTS, wishes: Wishes = _PLAIN) -> Lens:
+    washes = _heat(lambda view: advisor_for(view.world, view.claims, view.nation, wishes), weights)
     return Lens(
         "sites",
-        f"{base} sites" if base else "City sites",
+        f"{wishes.base or 'City'} sites",
         "Every legal site, coloured by the site advisor's score.",
         washes,
-        True,
+        personal=True,
+        paling=True,
     )
 
 
@@ -98,9 +99,15 @@ def _joined(footprints: Sequence[Footprint], part: str) -> Ints:
     return np.unique(np.concatenate([getattr(each, part) for each in footprints]))
 
 
-def draw_footprints(painter: QPainter, frame: Frame, footprints: Sequence[Footprint]) -> None:
-    shade_tiles(painter, frame, _joined(footprints, "gained"), *_GAINED)
-    shade_tiles(painter, frame, _joined(footprints, "taken"), *_TAKEN)
+@lru_cache(maxsize=1)
+def _land(*footprints: Footprint) -> tuple[Wash, ...]:
+    return Wash(_joined(footprints, "gained"), *_GAINED), Wash(_joined(footprints, "taken"), *_TAKEN)
+
+
+def draw_footprints(
+    painter: QPainter, frame: Frame, layer: WashLayer, footprints: Sequence[Footprint]
+) -> None:
+    layer.draw(painter, frame, _land(*footprints))
     for each in footprints:
         outline_tiles(painter, frame, each.counted, _WORK)
 

@@ -1,7 +1,7 @@
 """The site advisor: every legal site with its score, and sets of sites that fit together."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from math import isqrt
 from threading import Lock
@@ -26,6 +26,7 @@ from marchland.world.plans import Pencilled
 from marchland.world.world import Claims, World
 
 MOST_TOGETHER = 30
+MOST_STEPS = 40
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,9 @@ def checked_venture(world: World, player: int, size: int = 1, base: str = "") ->
 class Advisor:
     """For one venture in one world. Weights are applied last, so changing them costs next to nothing."""
 
-    def __init__(self, known: Known, venture: Venture) -> None:
+    def __init__(self, known: Known, venture: Venture, area: Bools | None = None) -> None:
+        """`area` marks the only tiles that are of interest."""
+        self._area = np.ones(known.world.grid.size, np.bool_) if area is None else area
         self.known, self.venture, self.grid = known, venture, known.world.grid
         self._surveyor = Surveyor(known.world, known.claims, venture)
         self._survey: Survey | None = None
@@ -92,8 +95,8 @@ class Advisor:
     def legal(self) -> Bools:
         world, claims, venture = self.known.world, self.known.claims, self.venture
         if venture.base:
-            return base_sites(world, claims, venture.player, venture.base)
-        return city_placing(world, claims, venture.player).legal
+            return base_sites(world, claims, venture.player, venture.base) & self._area
+        return city_placing(world, claims, venture.player).legal & self._area
 
     def _weighed(self, tiles: Ints, progress: Progress = unwatched) -> Survey:
         survey = self._surveyor.survey(tiles, progress)
@@ -114,6 +117,8 @@ class Advisor:
             return ""
         if world.terrain_at(tile).name == UNKNOWN_TERRAIN.name:
             return "its terrain is unknown"
+        if not self._area[tile]:
+            return "it is too far from the nation's cities and units"
         if tile in world.cities:
             return f"{world.cities[tile].name} stands there"
         if owner not in (NOBODY, self.venture.player):
@@ -147,7 +152,7 @@ class Advisor:
         """With the venture carried out on these tiles, in order."""
         venture = self.venture
         pieces = [Pencilled(tile, venture.player, 0, "", venture.size, venture.base) for tile in tiles]
-        return Advisor(founded(self.known, pieces), venture) if pieces else self
+        return Advisor(founded(self.known, pieces), venture, self._area) if pieces else self
 
     def _choices_after(self, tiles: Sequence[int], weights: Mapping[str, int]) -> tuple[Ints, Ints]:
         """The sites that are left, and their scores. Only those near the newcomers are weighed again."""
@@ -208,8 +213,40 @@ class Advisor:
         return sites
 
 
+@dataclass(frozen=True)
+class Wishes:
+    """All that is asked of the advisor but the weights."""
+
+    size: int = 1
+    base: str = ""
+    plans: bool = True
+    """Whether those that are switched on count as built."""
+    within: int | None = None
+    """The most steps from one of the nation's cities or units."""
+
+
+def _surroundings(world: World, player: int, steps: int) -> Bools:
+    if not 1 <= steps <= MOST_STEPS:
+        raise MarchlandError(f"the steps from a city or unit must be from 1 to {MOST_STEPS}, not {steps}")
+    tiles = {
+        each.tile for kind in (world.cities, world.units) for each in kind.values() if each.owner == player
+    }
+    return within_steps(world.grid, list(tiles), steps)
+
+
 @remember(2)
-def advisor_for(world: World, claims: Claims, player: int, size: int, base: str, plans: bool) -> Advisor:
-    """Pass what the player knows. With `plans`, those that are switched on count as built."""
+def _advisor(
+    world: World, claims: Claims, player: int, size: int, base: str, plans: bool, within: int | None
+) -> Advisor:
     venture = checked_venture(world, player, size, base)
-    return Advisor(with_plans(world, claims) if plans else Known(world, claims), venture)
+    known = with_plans(world, claims) if plans else Known(world, claims)
+    return Advisor(known, venture, None if within is None else _surroundings(known.world, player, within))
+
+
+_making = Lock()
+
+
+def advisor_for(world: World, claims: Claims, player: int, wishes: Wishes) -> Advisor:
+    """Pass what the player knows. The list and the heat map ask at once, and share one survey."""
+    with _making:
+        return _advisor(world, claims, player, *astuple(wishes))

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QCheckBox
 
 from marchland.atlas.frame import Frame
+from marchland.atlas.washes import WashLayer
 from marchland.economy.prospects import Footprint, Progress
 from marchland.edits.plans import Pencil
 from marchland.edits.tiles import counted
@@ -36,7 +37,7 @@ from marchland.gui.widgets import (
     tipped,
 )
 from marchland.limits import MAX_CITY_SIZE
-from marchland.planning.sites import MOST_TOGETHER, Advisor, ScoredSite, advisor_for
+from marchland.planning.sites import MOST_STEPS, MOST_TOGETHER, Advisor, ScoredSite, Wishes, advisor_for
 from marchland.vision.known import as_known
 from marchland.world.pieces import NOBODY
 
@@ -50,9 +51,7 @@ class _Question:
     settled: Outcome
     player: int
     viewer: int
-    size: int
-    base: str
-    plans: bool
+    wishes: Wishes
     together: int
     """0 for the best sites, each alone."""
     weights: Mapping[str, int]
@@ -75,7 +74,7 @@ def _answer(asked: _Question, progress: Progress) -> _Answer:
         return _Answer(asked, "The map has no nations yet. Add one under Players.")
     try:
         known = as_known(world, asked.settled.claims, asked.viewer)
-        advisor = advisor_for(known.world, known.claims, asked.player, asked.size, asked.base, asked.plans)
+        advisor = advisor_for(known.world, known.claims, asked.player, asked.wishes)
         count = len(advisor.survey(progress).tiles)
         weighed = advisor.together(asked.weights, asked.together, progress) if asked.together else []
     except MarchlandError as error:
@@ -118,11 +117,12 @@ class SitesPanel(Scrolling):
         self._ranker = Stoppable(kit.session.background, self._show_answer)
         self._inspector = Newest(kit.session.background, self._show_site)
         self._ticker = QTimer(self, interval=_TICK_MILLISECONDS)
+        self._layer = WashLayer()
         self._make_controls()
         self.fill(
             form(
                 {
-                    "For": self.nation,
+                    "For": row(self.nation, self.within),
                     "Build": row(self.kind, self.size_box),
                     "List": row(self.mode, self.count),
                 }
@@ -142,6 +142,7 @@ class SitesPanel(Scrolling):
             self.mode.picked,
             self.size_box.valueChanged,
             self.count.valueChanged,
+            self.within.valueChanged,
         ):
             signal.connect(self._choices_changed)
         self.plans.clicked.connect(self._choices_changed)
@@ -158,20 +159,27 @@ class SitesPanel(Scrolling):
             NumberBox(1, MAX_CITY_SIZE), "Weigh a city of this size, with its work radius and borders."
         )
         self.size_box.setPrefix("size ")
+        self.within = tipped(
+            NumberBox(0, MOST_STEPS), "Keep within so many steps of the nation's cities and units."
+        )
+        self.within.setPrefix("within ")
+        self.within.setSpecialValueText("anywhere")
         self.mode = Choice(
             [("Best sites", False), ("Sites together", True)],
-            "The best sites, each as if it were the only one; or a set that fits together, in the order of building.",
+            "The best sites, each as if it were the only one; or a set that fits together, in building order.",
         )
         self.count = tipped(NumberBox(1, MOST_TOGETHER, 3), "How many sites are to fit together.")
         for box, name in (
+            (self.nation, "For"),
+            (self.within, "Within"),
             (self.kind, "Build"),
             (self.mode, "List"),
             (self.size_box, "Size"),
             (self.count, "Sites together"),
         ):
             box.setAccessibleName(name)
-        for number in (self.size_box, self.count):
-            number.setFixedWidth(78)
+        for number in (self.within, self.size_box, self.count):
+            number.setFixedWidth(92)
         self.plans = tipped(
             QCheckBox("Count plans"), "Take what is pencilled into plans that are switched on as built."
         )
@@ -198,7 +206,11 @@ class SitesPanel(Scrolling):
         return list(self._answer.sites.values()) if self._answer else []
 
     def _lens(self) -> Lens:
-        return site_lens(self.sheet.weights, self.size_box.value(), self.kind.value, self.plans.isChecked())
+        return site_lens(self.sheet.weights, self._wishes())
+
+    def _wishes(self) -> Wishes:
+        size, base = self.size_box.value(), self.kind.value
+        return Wishes(1 if base else size, base, self.plans.isChecked(), self.within.value() or None)
 
     def _advise(self, player: int) -> None:
         if self._kit.playing.player != NOBODY:
@@ -230,12 +242,8 @@ class SitesPanel(Scrolling):
         self.size_box.setEnabled(not base)
         self.count.setEnabled(self.mode.value)
         self.sheet.weigh_bases(bool(base))
-        size, plans, together = (
-            self.size_box.value(),
-            self.plans.isChecked(),
-            self.count.value() * self.mode.value,
-        )
-        asked = _Question(settled, player, viewer, size, base, plans, together, self.sheet.weights)
+        together = self.count.value() * self.mode.value
+        asked = _Question(settled, player, viewer, self._wishes(), together, self.sheet.weights)
         if asked != self._asked:
             old = self._answer and self._answer.asked
             if old and (old.viewer, old.player, old.settled.world.grid) != (viewer, player, world.grid):
@@ -311,8 +319,7 @@ class SitesPanel(Scrolling):
         assert self._asked is not None
         asked = self._asked
         edits = (
-            Pencil(site.at, asked.player, size=1 if asked.base else asked.size, base=asked.base)
-            for site in sites
+            Pencil(site.at, asked.player, size=asked.wishes.size, base=asked.wishes.base) for site in sites
         )
         if self._session.perform(f"Pencil in {counted(len(sites), 'site')}", *edits):
             self._session.select_tile(None)
@@ -325,12 +332,14 @@ class SitesPanel(Scrolling):
         if answer.footprints and (not self.chosen or self.chosen[0] in answer.sites.values()):
             return f"{counted(len(answer.footprints), 'site')} together", list(answer.footprints.values())
         if self.chosen:
-            return "{} at {}, {}".format(answer.asked.base or "A city", *self.chosen[0].at), [self.chosen[1]]
+            return "{} at {}, {}".format(answer.asked.wishes.base or "A city", *self.chosen[0].at), [
+                self.chosen[1]
+            ]
         return "", []
 
     def paint_ground(self, painter: QPainter, frame: Frame) -> None:
         if footprints := self._on_show(frame)[1]:
-            draw_footprints(painter, frame, footprints)
+            draw_footprints(painter, frame, self._layer, footprints)
 
     def paint_over(self, painter: QPainter, frame: Frame) -> None:
         answer, (title, footprints) = self._answer, self._on_show(frame)
@@ -338,4 +347,4 @@ class SitesPanel(Scrolling):
             chosen = frame.world.grid.tile(self.chosen[0].at) if self.chosen else None
             draw_ranks(painter, frame, list(answer.sites), chosen)
             if footprints:
-                draw_footprint_legend(painter, frame, title, footprints, bool(answer.asked.base))
+                draw_footprint_legend(painter, frame, title, footprints, bool(answer.asked.wishes.base))

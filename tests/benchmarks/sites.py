@@ -1,0 +1,45 @@
+"""The speed of the site advisor."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from marchland.borders.histories import compute_borders
+from marchland.economy.weights import USUAL_WEIGHTS
+from marchland.gui.site_marks import heat_washes
+from marchland.planning.sites import Wishes, advisor_for
+from marchland.vision.known import as_known
+from marchland.world import topography
+from tests.benchmarks.timing import report, timed
+
+
+def _cold(world):
+    """An equal world that nothing has been remembered of."""
+    topography._recent.clear()
+    arrays = {name: getattr(world, name).copy() for name in ("terrain", "extras", "extra_owner")}
+    return replace(world, **arrays, cities=dict(world.cities), players=dict(world.players))
+
+
+def _advisor(world, claims, player):
+    known = as_known(world, claims, player)
+    return advisor_for(known.world, known.claims, player, Wishes())
+
+
+def measure_sites(world, target="", runs=5):
+    """For the nation with most land, by what it knows: from its borders to the coloured tiles."""
+    claims = compute_borders(world)
+    player = int(np.bincount(claims.owner[claims.owner >= 0]).argmax())
+    worlds = (_cold(world) for _ in range(runs))
+    seconds = [
+        timed(lambda each=each: heat_washes(_advisor(each, claims, player).survey(), USUAL_WEIGHTS))
+        for each in worlds
+    ]
+    advisor = _advisor(world, claims, player)
+    survey = advisor.survey()
+    report(f"Heat map of {len(survey.tiles):,} sites, cold", f"{np.median(seconds) * 1000:.0f} ms", target)
+    seconds = [
+        timed(lambda: (heat_washes(survey, USUAL_WEIGHTS), advisor.best(USUAL_WEIGHTS, 30)))
+        for _ in range(runs)
+    ]
+    report("Heat map and list after a change of weight", f"{np.median(seconds) * 1000:.1f} ms")
+    report("Five sites that fit together", f"{timed(lambda: advisor.together(USUAL_WEIGHTS, 5)):.2f} s")
