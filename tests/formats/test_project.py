@@ -172,7 +172,7 @@ def full_world():
             3, (5, 6), 7, (1, 2, 3), 4, False, 9, ("Hall",), (90, 95), "cities", 11, True, 1, 12, True, "Moot"
         ),
     )
-    city = replace(world.cities[1], saved=CityState(1, 3, 8, (0, 2), (1,), True, True, 2))
+    city = replace(world.cities[1], saved=CityState(1, 3, 8, (0, 2), (1,), True, True, 2, ((4, 2),)))
     return replace(
         world,
         rules=Rules(ruleset, world.rules.overrides, displaced_effects=()),
