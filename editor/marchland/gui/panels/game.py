@@ -192,13 +192,13 @@ class GamePanel(Scrolling):
         playing = self._kit.playing
         if playing.viewer == NOBODY or playing.viewer not in playing.sight.world.players:
             return world.cities
-        seen = visible_cities(playing.sight, playing.viewer)
-        return {tile: city for tile, city in world.cities.items() if tile in seen}
+        return visible_cities(playing.sight, playing.viewer, playing.sight.owners(playing.viewer))
 
     def _list_cities(self, world: World) -> None:
         me = self._kit.player
         cities = sorted(
-            self._known_cities(world).values(), key=lambda city: (city.owner != me, city.owner, city.name)
+            (city for city in self._known_cities(world).values() if city.owner in world.players),
+            key=lambda city: (city.owner != me, city.owner, city.name),
         )
         if (cities, world.players) == self._listed:
             return
