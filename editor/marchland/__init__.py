@@ -4,6 +4,7 @@ The names in `__all__` are the API, described in docs/api.md. Every submodule is
 """
 
 from marchland.api.comparing import Comparison, compare, sweep
+from marchland.api.forecasting import ForecastTurn, forecast, size_needed
 from marchland.api.maps import Borders, Map, MarchlandWarning, describe_rules, new_map, open_map
 from marchland.api.sites import rank_sites, rank_starts
 from marchland.api.tuning import (
@@ -24,6 +25,7 @@ from marchland.planning.fairness import ScoredStart
 from marchland.planning.problem import Problem
 from marchland.planning.sites import ScoredSite, ScoreTerm
 from marchland.planning.sweeps import SweepRow
+from marchland.planning.taking import SizeNeeded
 from marchland.toponymy.features import Feature
 from marchland.version import __version__
 
@@ -33,6 +35,7 @@ __all__ = [
     "Comparison",
     "Explanation",
     "Feature",
+    "ForecastTurn",
     "LabelWeight",
     "Map",
     "MarchlandError",
@@ -41,6 +44,7 @@ __all__ = [
     "ScoreTerm",
     "ScoredSite",
     "ScoredStart",
+    "SizeNeeded",
     "SweepRow",
     "Territory",
     "Transfer",
@@ -48,6 +52,7 @@ __all__ = [
     "compare",
     "delete_preset",
     "describe_rules",
+    "forecast",
     "list_presets",
     "new_map",
     "open_map",
@@ -56,6 +61,7 @@ __all__ = [
     "rank_starts",
     "rename_preset",
     "save_preset",
+    "size_needed",
     "sweep",
     "with_preset",
     "write_ruleset",

@@ -10,7 +10,7 @@ from marchland.grid.grid import Position
 SUMMARY = "list each player's territory, or explain one tile"
 
 
-def _position(text: str) -> Position:
+def position(text: str) -> Position:
     try:
         x, y = map(int, text.split(","))
     except ValueError:
@@ -20,7 +20,7 @@ def _position(text: str) -> Position:
 
 def configure(parser: ArgumentParser) -> None:
     add_map_arguments(parser)
-    parser.add_argument("--why", type=_position, metavar="X,Y", help="explain this tile's owner")
+    parser.add_argument("--why", type=position, metavar="X,Y", help="explain this tile's owner")
 
 
 def _explanation_lines(why: Explanation, nations: dict[int, str]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from marchland.atlas.layout import SMALLEST_EXACT
 from marchland.edits.autonaming import RerollLabels
 from marchland.edits.rules import AcceptBorders
-from marchland.gui import commands, help_menu, name_commands, theme
+from marchland.gui import commands, game_commands, help_menu, name_commands, theme
 from marchland.gui.panels.features import name_everything
 from marchland.gui.toolbox import TOOL_GROUPS
 from marchland.gui.tools.kit import LARGEST_BRUSH
@@ -120,6 +120,7 @@ MENUS: dict[str, list[list[Action]]] = {
     "&File": [
         [
             Action("new", "&New map…", lambda w: w.opening.new_map(), ("Ctrl+N",)),
+            Action("new_game", "New map of a running ga&me…", game_commands.start_game),
             Action("open", "&Open…", lambda w: w.opening.choose_map(), ("Ctrl+O",)),
             Action(
                 "welcome",
@@ -321,6 +322,12 @@ MENUS: dict[str, list[list[Action]]] = {
                 commands.switch_ruleset,
                 tip="Converts the map's terrains and extras to another ruleset's",
             ),
+        ],
+        [
+            Action("screenshot", "Paste a screens&hot…", game_commands.paste_screenshot, ("Ctrl+Shift+V",)),
+            Action("import_cities", "&Import cities…", game_commands.choose_cities),
+            Action("export_cities", "E&xport cities…", game_commands.export_cities),
+            Action("plans", "Plans and &timeline", lambda w: w.panels.reveal("plans")),
         ],
         [
             Action("add_player", "Add a &player", lambda w: w.kit.add_player()),

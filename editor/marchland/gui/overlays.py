@@ -5,17 +5,19 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage, QPainter, QTransform
 
 from marchland.arrays import Ints
 from marchland.atlas import palette
 from marchland.atlas.drawing import colour, pen, saved
 from marchland.atlas.frame import Frame
 from marchland.atlas.furniture import Sample, key_sprite
+from marchland.atlas.layout import Box
 from marchland.atlas.outlines import edges, fill_tiles
 from marchland.atlas.sprites import Sprite
 from marchland.borders.sources import source_at
 from marchland.borders.why import source_name
+from marchland.edits.tracing import corners_of
 from marchland.grid.discs import disc
 from marchland.world.pieces import Tracing
 
@@ -122,10 +124,22 @@ def _decoded(picture: bytes) -> QImage:
 def draw_tracing(painter: QPainter, frame: Frame, tracing: Tracing) -> None:
     """The map is opaque, so the picture shows through it by being laid thinly on top."""
     layout = frame.layout
-    x, y, width, height = np.multiply(tracing.place, (layout.brick_width, layout.brick_height) * 2).tolist()
+    view, picture, brick = frame.box, _decoded(tracing.picture), (layout.brick_width, layout.brick_height)
+    if picture.isNull():
+        return
+    origin, right, down = corners_of(tracing) * brick
+    shear = [*(right - origin) / picture.width(), *(down - origin) / picture.height(), *origin]
+    # A picture may lie across a seam, and so show in a copy of the map that is itself out of view.
+    left, top = np.multiply(tracing.place[:2], brick).astype(int).tolist()
+    width, height = (
+        np.minimum(np.multiply(tracing.place[2:], brick), np.multiply(layout.period, 2)).astype(int).tolist()
+    )
+    reach = Box(view.left - left - width, view.top - top - height, view.width + width, view.height + height)
     with saved(painter):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setOpacity(tracing.opacity / 100)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        for dx, dy in layout.copies(frame.box):
-            painter.drawImage(QRectF(x + dx, y + dy, width, height), _decoded(tracing.picture))
+        plane = painter.transform()
+        for dx, dy in layout.copies(reach):
+            painter.setTransform(QTransform(*shear) * QTransform.fromTranslate(dx, dy) * plane)
+            painter.drawImage(0, 0, picture)

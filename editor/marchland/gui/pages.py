@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from marchland.gui.panels.advice import AdvicePanel
 from marchland.gui.panels.effects import EffectsPanel
+from marchland.gui.panels.game import GamePanel
 from marchland.gui.panels.history import HistoryPanel
 from marchland.gui.panels.layers import LayersPanel
 from marchland.gui.panels.ledger import LedgerPanel
@@ -23,11 +24,13 @@ from marchland.gui.panels.problems import ProblemsPanel
 from marchland.gui.panels.rules import RulesPanel
 from marchland.gui.panels.sites import SitesPanel
 from marchland.gui.panels.starts import StartsPanel
+from marchland.gui.panels.taking import TakingPanel
 from marchland.gui.panels.territory import TerritoryPanel
 from marchland.gui.panels.tile import TilePanel
 
 if TYPE_CHECKING:
     from marchland.gui.panels.compare import ComparePanel
+    from marchland.gui.panels.plans import PlansPanel
     from marchland.gui.panels.radii import RadiiPanel
     from marchland.gui.panels.sweep import SweepPanel
     from marchland.gui.window import Window
@@ -95,6 +98,10 @@ class Pages(ABC):
     def name_rules(self) -> NameRulesPanel:
         return NameRulesPanel(self._session)
 
+    @page("My game", "left", "Follow a running game from its screenshots")
+    def game(self) -> GamePanel:
+        return GamePanel(self._window)
+
     @page("Sites", "left", "Where to found cities and build bases")
     def sites(self) -> SitesPanel:
         panel = SitesPanel(self._kit)
@@ -153,6 +160,16 @@ class Pages(ABC):
         from marchland.gui.panels.sweep import SweepPanel
 
         return SweepPanel(self._kit)
+
+    @page("Take", "inspector", "The size that a city needs to take the selected tile")
+    def taking(self) -> TakingPanel:
+        return TakingPanel(self._kit, self._window.timeline)
+
+    @page("Plans", "below", "Pencilled cities and bases, and a timeline of the borders to come")
+    def plans(self) -> "PlansPanel":
+        from marchland.gui.panels.plans import PlansPanel
+
+        return PlansPanel(self._kit, self._window.timeline)
 
     @page("Territory", "lists", "Each nation's cities and tiles")
     def territory(self) -> TerritoryPanel:

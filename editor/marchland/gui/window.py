@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow
 
 from marchland.atlas.frame import usual_layers
-from marchland.gui import preferences
+from marchland.gui import game_commands, preferences
 from marchland.gui.banner import Banner
 from marchland.gui.canvas import Canvas
 from marchland.gui.key_pointer import KeyPointer
@@ -15,11 +15,13 @@ from marchland.gui.menus import Menus
 from marchland.gui.name_commands import import_names
 from marchland.gui.opening import Opening
 from marchland.gui.options_bar import OptionsBar
+from marchland.gui.pencil_marks import draw_plans
 from marchland.gui.saving import Saving
 from marchland.gui.session import Outcome, Session
 from marchland.gui.sidebars import Sidebars
 from marchland.gui.slider import Slider
 from marchland.gui.status import Status
+from marchland.gui.timeline import Timeline
 from marchland.gui.toolbox import Toolbox
 from marchland.gui.tools.kit import Kit
 from marchland.gui.view_bar import ViewBar
@@ -40,6 +42,7 @@ class Window(QMainWindow):
         self.canvas: Canvas = Canvas(self.session)
         self.toolbox: Toolbox = Toolbox(self.kit, self.canvas)
         self.key_pointer = KeyPointer(self.canvas, self.session)
+        self.timeline: Timeline = Timeline(self.kit)
         self.saving: Saving = Saving(self, self.session)
         self.opening: Opening = Opening(self, self.session, self.saving)
         self.options = OptionsBar(self.kit, self.toolbox.paste)
@@ -94,6 +97,9 @@ class Window(QMainWindow):
         for signal in (lenses.changed, playing.changed, playing.pointed):
             signal.connect(self.canvas.redraw)
         playing.changed.connect(panels.minimap.update)
+        self.canvas.dressers.append(self.timeline.dressed)
+        self.canvas.legends[:0] = [draw_plans, self.timeline.paint_stamp]
+        self.timeline.moved.connect(self.canvas.redraw)
 
     @property
     def in_gesture(self) -> bool:
@@ -119,6 +125,8 @@ class Window(QMainWindow):
         self.canvas.show_layer("starts", "starts" in usual_layers(self.session.world))
         if self.session.world.toponymy == "structural":
             self.panels.bring_forward("play")
+        elif self.session.world.origin is None and self.session.world.unknown.any():
+            self.panels.bring_forward("game")
         elif (
             not self.session.world.cities
             and self.session.path is None
@@ -137,7 +145,7 @@ class Window(QMainWindow):
         tool = self.toolbox.tool
         self.options.show_tool(tool)
         self.status.advise(tool.hint)
-        if tool.paints and self.kit.material.kind != "knowledge":
+        if tool.paints and self.kit.material.kind in ("terrain", "extra"):
             self.panels.bring_forward("palette")
 
     def take_up_brush(self) -> None:
@@ -157,6 +165,10 @@ class Window(QMainWindow):
     def _take(self, path: Path) -> None:
         if path.is_dir() or path.suffix in (".serv", ".ruleset"):
             self.opening.use_ruleset(str(path))
+        elif path.suffix.lower() in (".csv", ".tsv") and game_commands.holds_cities(path):
+            game_commands.import_cities(self, path)
+        elif path.suffix.lower() in _PICTURES and "game" in self.panels.workspace.pages:
+            game_commands.open_screenshot(self, path)
         elif path.suffix.lower() in (".csv", ".json"):
             import_names(self, path)
         elif path.suffix.lower() in _PICTURES:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from marchland.gui.lenses import Lens
 from marchland.gui.name_lenses import NAME_LENSES
+from marchland.gui.painted_lens import PAINTED
 from marchland.gui.player_lenses import PLAYER_LENSES
 from marchland.gui.site_marks import site_lens, start_lens
 from marchland.gui.tuning_lenses import MARGIN, PERMANENT, STRENGTH
@@ -67,16 +68,19 @@ WORKSPACES = {
         "F7",
         "Follow a running game, and find where to settle",
         pages=(
+            "game",
             "palette",
             "sites",
             "players",
             "layers",
             "tile",
+            "taking",
+            "plans",
             "territory",
             "history",
         ),
-        tools=("select", "city", "base", "marker", "brush", "fill", "eraser", "picker"),
-        lenses=(site_lens(), *PLAYER_LENSES),
+        tools=("select", "observe", "pencil", "city", "base", "marker", "brush", "fill", "eraser", "picker"),
+        lenses=(site_lens(), *PLAYER_LENSES, PAINTED),
     ),
     "naming": Workspace(
         "Naming",
