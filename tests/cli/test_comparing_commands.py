@@ -1,5 +1,6 @@
 import csv
 import json
+import signal
 import subprocess
 import sys
 from collections import Counter
@@ -83,6 +84,15 @@ def test_the_png_has_a_plot_for_each_map_and_needs_no_screen(tmp_path, monkeypat
     picture = QImage(str(tmp_path / "out.png"))
     assert picture.size().toTuple() == (1800, 2160)
     assert len({picture.pixel(x, y) for x in (300, 1300) for y in (200, 850, 1280, 1930)}) >= 6
+
+
+def test_ctrl_c_ends_a_sweep_quietly_and_writes_nothing(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "marchland.planning.sweeps.measure", lambda *_: signal.default_int_handler(signal.SIGINT, None)
+    )
+    status, output, messages = run("sweep a.marchland --vary size_effect=0:3 --csv out.csv --json")
+    assert (status, output, messages.strip()) == (130, "", "marchland: the sweep was cancelled")
+    assert not (tmp_path / "out.csv").exists()
 
 
 def test_compare(run):

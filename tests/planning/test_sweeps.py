@@ -18,6 +18,7 @@ from marchland.borders.histories import compute_borders
 from marchland.planning import sweep_pool, sweeps
 from marchland.planning.measures import measure
 from marchland.planning.sweep_ranges import values_between, variables
+from tests.support.worlds import plain_world
 
 NAMED = RESOURCES / "samples" / "war-of-names.marchland"
 VARY = {"radius_sq_city": (2, 9, 30), "label.region.territory": (0, 2)}
@@ -166,6 +167,11 @@ def test_a_bad_sweep_is_refused_before_any_run(game, vary, cause, runs_here):
     with pytest.raises(MarchlandError, match=cause):
         marchland.sweep(game, vary)
     assert not runs_here
+
+
+def test_a_sweep_whose_rows_would_fill_the_memory_is_refused():
+    with pytest.raises(MarchlandError, match="6,000,000 territories"):
+        marchland.sweep(marchland.Map(plain_world(players=150)), {"label.seed": range(40_000)})
 
 
 def test_a_sweep_that_can_change_nothing_says_so(game):

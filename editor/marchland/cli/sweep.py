@@ -19,6 +19,8 @@ from marchland.planning.sweeps import Plan, Subject, SweepRow, run_sweep, save_r
 
 SUMMARY = "measure the borders under every combination of some settings"
 _SECONDS_BETWEEN_REPORTS = 0.25
+_MOST_PLOTS = 30
+_INTERRUPTED = 130
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -64,6 +66,8 @@ def _check_outputs(arguments: Namespace) -> None:
             raise MarchlandError("cannot write it: its folder does not exist", path)
     if arguments.png and len(arguments.vary) > 2:
         raise MarchlandError("--png can show one or two settings, not more")
+    if arguments.png and len(arguments.files) > _MOST_PLOTS:
+        raise MarchlandError(f"--png can show up to {_MOST_PLOTS} maps")
     if arguments.measure and not arguments.png:
         raise MarchlandError("--measure only chooses what --png shows; the rows hold every measure")
 
@@ -113,7 +117,11 @@ def run(arguments: Namespace) -> int:
     check_count([len(arguments.files), *map(len, vary.values())])
     _check_outputs(arguments)
     plan = Plan([_subject(file, arguments) for file in arguments.files], vary)
-    rows = run_sweep(plan, arguments.jobs, _Progress() if sys.stderr.isatty() else None, _warn)
+    try:
+        rows = run_sweep(plan, arguments.jobs, _Progress() if sys.stderr.isatty() else None, _warn)
+    except KeyboardInterrupt:
+        print("\rmarchland: the sweep was cancelled", file=sys.stderr)
+        return _INTERRUPTED
     if arguments.csv:
         save_rows(plan, rows, arguments.csv)
     if arguments.png:

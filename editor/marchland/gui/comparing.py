@@ -24,7 +24,7 @@ from marchland.world.world import Claims, World
 
 Mode = Literal["changes", "swipe", "side"]
 _LENS = "changes"
-_MOST_LISTED = 8
+_MOST_LISTED = 5
 _FREED, _STRANGER = "#8a8178", (150, 150, 150)
 
 

@@ -41,12 +41,6 @@ def markup(text: str) -> str:
     return html.escape(one_line(text))
 
 
-def line_pen(paint: Paint, width: float = 1.0, alpha: float = 1.0, dashes: Sequence[float] = ()) -> QPen:
-    made = pen(paint, width, alpha, dashes)
-    made.setCosmetic(True)
-    return made
-
-
 class _Key:
     """A legend of plain text outside the plot, where it hides no curve."""
 
@@ -105,6 +99,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     hovered = Signal(float, float)
     left = Signal()
     clicked = Signal(float, float)
+    export_ratio = 0
+    """The pixel ratio of the picture that it is drawn into, if not the screen."""
 
     def __init__(
         self, x: str = "", y: str = "", *, key_below: bool = False, scheme: Colours | None = None
@@ -124,6 +120,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def scheme(self) -> Colours:
         return self._scheme or colours()
 
+    def line_pen(self, paint: Paint, width: float = 1.0, dashes: Sequence[float] = ()) -> QPen:
+        """A pen that keeps its width whatever the axes' scales is measured in device pixels."""
+        made = pen(paint, width * (self.export_ratio or self.devicePixelRatioF()), 1, dashes)
+        made.setCosmetic(True)
+        return made
+
     def set_titles(self, x: str, y: str, *, whole: tuple[bool, bool] = (True, True)) -> None:
         """`whole` says for each axis whether it has ticks at whole numbers only."""
         self._titles = x, y
@@ -142,12 +144,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         dots: bool = False,
     ) -> pg.PlotDataItem:
         """One with a name is listed in the legend. Its `setData` changes it."""
-        line = line_pen(paint, width, 1, dashes)
+        line = self.line_pen(paint, width, dashes)
         spots = {"symbol": "o", "symbolSize": 5, "symbolPen": None, "symbolBrush": colour(paint)}
         made = pg.PlotDataItem(x, y, pen=line, antialias=True, **(spots if dots else {}))
         self.addItem(made)
         if name:
-            self.explain(name, line)
+            self.explain(name, pen(paint, width, 1, dashes))
         return made
 
     def explain(self, name: str, sample: QPen | None) -> None:
@@ -162,7 +164,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def rule(self, x: float) -> pg.InfiniteLine:
         """An upright line, as for the present value. Its `setPos` moves it."""
-        made = pg.InfiniteLine(x, pen=line_pen(self.scheme.hint, 1, 1, (3, 4)))
+        made = pg.InfiniteLine(x, pen=self.line_pen(self.scheme.hint, 1, (3, 4)))
         self.addItem(made, ignoreBounds=True)
         return made
 

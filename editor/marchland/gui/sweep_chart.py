@@ -10,9 +10,9 @@ import pyqtgraph as pg  # isort: skip
 
 from marchland.arrays import Floats
 from marchland.atlas import palette
-from marchland.atlas.drawing import Paint, rgb
+from marchland.atlas.drawing import Paint, pen, rgb
 from marchland.atlas.lettering import shortened
-from marchland.gui.plots import Plot, line_pen
+from marchland.gui.plots import Plot
 from marchland.gui.schemes import Colours
 from marchland.gui.widgets import is_enter
 from marchland.planning.sweep_series import Series
@@ -23,6 +23,9 @@ Point = tuple[int, int]
 
 _HEAT, _FIRST, _LAST = rgb("#4a9fd0"), rgb("#3f9bd6"), rgb("#e6871f")
 _MOST_GRADED_CURVES, _MOST_DOTS, _MOST_TICKS, _KEY_STEPS = 12, 200, 14, 7
+_MOST_MARKS = 4
+_FULL = 0.7
+"""Where on the scale of heat a paint is at its own strength."""
 _ARROWS = {
     Qt.Key.Key_Left: (0, -1),
     Qt.Key.Key_Right: (0, 1),
@@ -37,8 +40,8 @@ def figure_text(figure: float) -> str:
 
 def _shades(shares: Floats, paint: Floats) -> Floats:
     """From paper through the paint to its dark, so that more is always darker."""
-    stops = np.array([rgb(palette.HALO), paint, 0.5 * paint])
-    return np.stack([np.interp(shares, (0, 0.7, 1), channel) for channel in stops.T], -1)
+    stops = np.array([0.88 * rgb(palette.HALO) + 0.12 * paint, paint, 0.5 * paint])
+    return np.stack([np.interp(shares, (0, _FULL, 1), channel) for channel in stops.T], -1)
 
 
 def _shares(figures: Floats) -> Floats:
@@ -62,15 +65,15 @@ class SweepChart(Plot):
         self._here, self._cursor = self._marker(palette.NOTE), self._marker(palette.HALO)
         self._lit = pg.PlotCurveItem(antialias=True)
         self._now = self.rule(0)
+        self._now.setZValue(1)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Sweep plot")
         self.hovered.connect(lambda x, y: self._point_at(self._nearest(x, y)))
         self.left.connect(lambda: self._point_at(None))
         self.clicked.connect(self._click)
 
-    @staticmethod
-    def _marker(paint: str) -> pg.ScatterPlotItem:
-        made = pg.ScatterPlotItem(size=9, brush=paint, pen=line_pen(palette.INK, 1.2), antialias=True)
+    def _marker(self, paint: str) -> pg.ScatterPlotItem:
+        made = pg.ScatterPlotItem(size=9, brush=paint, pen=self.line_pen(palette.INK, 1.2), antialias=True)
         made.setZValue(2)
         return made
 
@@ -118,8 +121,9 @@ class SweepChart(Plot):
         paints = [palette.ribbon(each) for each in series.colours] or [_HEAT]
         if len(paints) > 1:
             # On one scale, the small nations would show no change at all.
-            pixels = np.array(list(map(_shades, map(_shares, series.figures), paints)))
-            key = [(1.0, "Its most"), (0.5, "Halfway"), (0.0, "Its least")]
+            pairs = zip(series.figures, paints, strict=True)
+            pixels = np.array([_shades(_FULL * _shares(figures), paint) for figures, paint in pairs])
+            key = [(_FULL, "Its most"), (_FULL / 2, "Halfway"), (0.0, "Its least")]
             paints = [rgb("#8c8c8c")]
         else:
             pixels = _shades(_shares(series.figures), paints[0])
@@ -130,7 +134,7 @@ class SweepChart(Plot):
             key = [(share, text) for text, share in texts.items()]
         self.explain(series.title, None)
         for share, text in key:
-            self.explain(text, line_pen(_shades(np.array(share), paints[0]), 9))
+            self.explain(text, pen(_shades(np.array(share), paints[0]), 9))
         image = pg.ImageItem(pixels.astype(np.uint8), axisOrder="row-major", levels=(0, 255))
         image.setRect(QRectF(-0.5, -0.5, length, count))
         self.addItem(image)
@@ -152,7 +156,10 @@ class SweepChart(Plot):
         self._now.setPos(value or 0)
         found = np.argwhere(np.isin(self.series.runs, runs)).tolist() if self.series else []
         places = [self.place_of((index, place)) for index, place in found if index in self._drawn]
-        self._here.setData(pos=np.reshape(places, (-1, 2)), size=10 if len(places) < 4 else 6)
+        if len(places) > _MOST_MARKS:
+            self._now.setPos(places[0][0])
+            self._now.show()
+        self._here.setData(pos=np.reshape(places if len(places) <= _MOST_MARKS else (), (-1, 2)))
 
     def _nearest(self, x: float, y: float) -> Point | None:
         if self.series is None:
@@ -169,7 +176,7 @@ class SweepChart(Plot):
         self.point = point
         self._cursor.setData(pos=np.reshape(self.place_of(point) if point else (), (-1, 2)))
         if point and self.series and not self._heat:
-            line = line_pen(self._paint_of(self.series, point[0]), 3.6)
+            line = self.line_pen(self._paint_of(self.series, point[0]), 3.6)
             self._lit.setData(np.array(self.series.along), self.series.figures[point[0]], pen=line)
         else:
             self._lit.setData([], [])

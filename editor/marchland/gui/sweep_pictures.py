@@ -29,11 +29,13 @@ def save_plots(plots: Sequence[tuple[str, Series]], path: Path, *, heat: bool) -
     with painting(image) as painter:
         for index, (title, series) in enumerate(plots):
             chart = SweepChart(LIGHT)
+            chart.export_ratio = _RATIO
             chart.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             chart.setFrameShape(QFrame.Shape.NoFrame)
             chart.resize(_WIDTH, _HEIGHT)
             chart.show()
-            chart.setTitle(markup(title), color=LIGHT.text, size="14px")
+            fitted = chart.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, _WIDTH // 2)
+            chart.setTitle(markup(fitted), color=LIGHT.text, size="14px")
             chart.show_series(series, heat=heat)
             # The axes learn the width of their numbers only by drawing them.
             for _ in range(2):

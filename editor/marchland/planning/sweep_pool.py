@@ -107,10 +107,10 @@ def _feed(
     assert worker.stdin
     assert worker.stdout
     task = None
-    with suppress(OSError, EOFError, IndexError, pickle.UnpicklingError), worker.stdin, worker.stdout:
+    with suppress(Exception), worker.stdin, worker.stdout:
         if any(line.endswith(_READY) for line in worker.stdout):
             worker.stdin.write(work)
-            while True:
+            while waiting:
                 task = waiting.pop()
                 pickle.dump(task, worker.stdin)
                 worker.stdin.flush()

@@ -25,6 +25,7 @@ Vary = Mapping[str, Sequence[Value]]
 Progress = Callable[[int, int], object]
 """Hears how many runs are done, of how many. It stops the sweep by raising."""
 
+_MOST_FIGURES = 5_000_000
 _MOST_JOBS = 64
 _USUAL_MOST_JOBS = 8
 _TILE_RUNS_PER_JOB = 2_500_000
@@ -91,6 +92,11 @@ def check_plan(plan: Plan, warn: Warn = ignore) -> None:
     if len({key.casefold() for key in plan.vary}) < len(plan.vary):
         raise MarchlandError("a setting can be varied only once")
     check_count(plan.shape)
+    figures = math.prod(plan.shape[1:]) * sum(len(each.world.players) for each in plan.subjects)
+    if figures > _MOST_FIGURES:
+        raise MarchlandError(
+            f"that makes {figures:,} territories to keep, and the limit is {_MOST_FIGURES:,}; take larger steps"
+        )
     for subject in plan.subjects:
         for key, values in plan.vary.items():
             try:
