@@ -20,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     alone = parser.add_argument_group("for B alone, besides the options above, which shape both")
     alone.add_argument("--b-ruleset", metavar="NAME_OR_DIR")
     alone.add_argument("--b-history", choices=list(HISTORIES))
+    alone.add_argument("--b-preset", metavar="NAME")
     alone.add_argument("--b-set", action="append", default=[], metavar="KEY=VALUE")
     alone.add_argument("--b-apply", action="append", default=[], type=Path, metavar="EDITS.json")
     parser.add_argument(
@@ -31,10 +32,10 @@ def _sides(arguments: Namespace) -> tuple[Map, Map]:
     if arguments.turn_change and (arguments.other or arguments.history or arguments.b_history):
         raise MarchlandError("--turn-change takes one file, and chooses the histories itself")
     reopened = arguments.other or arguments.b_ruleset
-    if not (reopened or arguments.b_history or arguments.b_set or arguments.b_apply or arguments.turn_change):
+    alone = {key: getattr(arguments, f"b_{key}") for key in ("history", "preset", "set", "apply")}
+    if not (reopened or arguments.turn_change or any(alone.values())):
         raise MarchlandError(
-            "A and B are the same: give a second file, --b-set, --b-ruleset, --b-history, --b-apply "
-            "or --turn-change"
+            "A and B are the same: give a second file, --turn-change, or an option such as --b-set"
         )
     a = b = map_from(arguments)
     if reopened:
@@ -45,7 +46,6 @@ def _sides(arguments: Namespace) -> tuple[Map, Map]:
             a, b = Map(turn_change(world_of(a))[0]), b.with_history("continue")
         except MarchlandError as error:
             raise MarchlandError(str(error), arguments.file) from None
-    alone = {"history": arguments.b_history, "set": arguments.b_set, "apply": arguments.b_apply}
     return a, with_options(b, Namespace(**alone, names=[], name_everything=None), "--b-")
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from marchland.api.maps import Map, open_map
+from marchland.api.tuning import with_preset
 from marchland.errors import MarchlandError
 from marchland.formats.edit_lists import read_edit_list
 from marchland.world.world import HISTORIES
@@ -21,6 +22,7 @@ def add_map_options(parser: ArgumentParser, history: str | None = None) -> None:
         default=history,
         help=f"default: {history or 'continue if the file stores claims'}",
     )
+    parser.add_argument("--preset", metavar="NAME", help="start from the changes of one of your presets")
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting; repeatable"
     )
@@ -62,6 +64,8 @@ def map_from(arguments: Namespace) -> Map:
 def with_options(opened: Map, arguments: Namespace, prefix: str = "--") -> Map:
     if arguments.history:
         opened = opened.with_history(arguments.history)
+    if arguments.preset is not None:
+        opened = with_preset(opened, arguments.preset)
     for setting in arguments.set:
         key, equals, value = setting.partition("=")
         try:

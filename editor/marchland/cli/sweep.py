@@ -80,7 +80,7 @@ def _subject(file: str, arguments: Namespace) -> Subject:
     early = with_options(
         opened, Namespace(**vars(arguments) | {"apply": [], "names": [], "name_everything": None})
     )
-    edited = with_options(early, Namespace(**vars(arguments) | {"set": [], "history": None}))
+    edited = with_options(early, Namespace(**vars(arguments) | {"set": [], "history": None, "preset": None}))
     listed = (each for path in arguments.apply for each in read_edit_list(path))
     edits: list[Edit] = [parse_edit(each, open_ruleset) for each in listed]
     edits += [read_names(world_of(edited), Path(path)) for path in arguments.names]
