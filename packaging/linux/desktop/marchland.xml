@@ -20,6 +20,11 @@
   <mime-type type="application/x-freeciv-compressed-save">
     <comment>Compressed Freeciv game or scenario</comment>
     <icon name="marchland"/>
+    <sub-class-of type="application/gzip"/>
+    <sub-class-of type="application/x-xz"/>
+    <sub-class-of type="application/x-bzip"/>
+    <sub-class-of type="application/x-bzip2"/>
+    <sub-class-of type="application/zstd"/>
     <glob pattern="*.sav.gz"/>
     <glob pattern="*.sav.xz"/>
     <glob pattern="*.sav.bz2"/>
