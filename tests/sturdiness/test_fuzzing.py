@@ -1,0 +1,12 @@
+import pytest
+
+from tests.sturdiness.fuzzing import KINDS, run_case
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_damaged_file_gives_a_usable_map_or_one_refusal(kind):
+    outcomes = set()
+    for seed in range(40):
+        print(f"{kind} --first {seed} --cases 1")
+        outcomes.add(run_case(kind, seed))
+    assert outcomes == {True, False}
