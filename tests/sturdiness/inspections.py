@@ -1,0 +1,126 @@
+"""What must be true of a window at rest: its picture is fresh, and it holds on to no more than before."""
+
+import gc
+import os
+import threading
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect
+from PySide6.QtGui import QImage, QRegion
+from PySide6.QtWidgets import QApplication
+
+from marchland.atlas.map_painter import MapPainter
+from marchland.borders.histories import compute_borders
+from marchland.formats.files import open_world, save_project
+from marchland.gui.canvas import Canvas
+from marchland.gui.lenses import View
+from marchland.gui.panels.minimap import Minimap
+from marchland.world.pieces import NOBODY
+
+_UNSEEN_SHADES = 8
+ALLOWED_GROWTH = {"Python objects": 30_000, "worlds": 40, "QObjects": 150, "threads": 4, "MB": 200}
+"""Caches fill up to their bounds, and thread pools to their size. A leak passes any such allowance."""
+
+
+def _pixels(pixmap):
+    image = pixmap.toImage().convertToFormat(QImage.Format.Format_RGB32)
+    return np.array(image.constBits(), np.int16).reshape(image.height(), -1, 4)[..., :3]
+
+
+def _painted_afresh(widget):
+    if not isinstance(widget, Canvas):
+        return widget.grab()
+    worn, widget.atlas = widget.atlas, MapPainter()
+    try:
+        for _, job in _jobs(widget):
+            job()
+        return widget.grab()
+    finally:
+        widget.atlas = worn
+
+
+def _jobs(canvas):
+    frame = canvas.frame()
+    return [*canvas.atlas.terrain_jobs(frame), *canvas.atlas.names.jobs(frame)]
+
+
+def stale_pictures(window, folder):
+    """Compares the screen with a painting from scratch. Both are left in `folder` if they differ."""
+    screen = window.screen().grabWindow(window.winId())
+    for widget in (*window.findChildren(Canvas), *window.findChildren(Minimap)):
+        if not widget.isVisible():
+            continue
+        shown, fresh = (
+            screen.copy(QRect(widget.mapTo(window, QPoint()), widget.size())),
+            _painted_afresh(widget),
+        )
+        # Something else, such as a box for typing a name, may lie over it.
+        if shown.size() != fresh.size() or widget.visibleRegion() != QRegion(widget.rect()):
+            continue
+        if wrong := int((abs(_pixels(shown) - _pixels(fresh)).max(2) > _UNSEEN_SHADES).sum()):
+            stem = folder / f"stale-{len(list(folder.glob('stale-*'))) // 2}"
+            shown.save(f"{stem}-shown.png")
+            fresh.save(f"{stem}-fresh.png")
+            yield f"the {type(widget).__name__} is stale: {wrong} pixels differ, see {stem}-*.png"
+
+
+def stale_results(window, folder):
+    """A world that has been through a file shares nothing with the window's, and so meets no cache."""
+    save_project(window.session.world, folder / "inspected.marchland")
+    world = open_world(folder / "inspected.marchland")
+    claims, shown = compute_borders(world), window.session.settled.claims
+    if not (np.array_equal(claims.owner, shown.owner) and np.array_equal(claims.source, shown.source)):
+        yield "the borders on show are not those of the saved map"
+    kit = window.kit
+    if kit.lenses.washes and not window.session.previewing:
+        actor, viewer = (
+            each if each in world.players else NOBODY for each in (kit.player, kit.playing.player)
+        )
+        fresh = kit.lenses.chosen.washes(View(world, claims, actor if viewer == NOBODY else viewer, viewer))
+        if [each.tiles.tolist() for each in fresh] != [each.tiles.tolist() for each in kit.lenses.washes]:
+            yield f"the overlay {kit.lenses.chosen.key} is not that of the saved map"
+
+
+@dataclass(frozen=True)
+class Census:
+    totals: dict[str, int]
+    kinds: Counter
+
+    @classmethod
+    def take(cls):
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()
+        kinds = Counter(type(each).__name__ for each in gc.get_objects())
+        tops = [
+            QApplication.instance(),
+            *(each for each in QApplication.topLevelWidgets() if not each.parent()),
+        ]
+        objects = Counter(
+            f"Qt {each.metaObject().className()}"
+            for top in tops
+            for each in (top, *top.findChildren(QObject))
+        )
+        totals = {
+            "Python objects": kinds.total(),
+            "worlds": kinds["World"],
+            "QObjects": objects.total(),
+            "threads": threading.active_count(),
+            "MB": _resident_megabytes(),
+        }
+        return cls(totals, kinds + objects)
+
+    def leaks_since(self, earlier):
+        for what, allowed in ALLOWED_GROWTH.items():
+            if (growth := self.totals[what] - earlier.totals[what]) > allowed:
+                grown = (self.kinds - earlier.kinds).most_common()
+                most = [pair for pair in grown if pair[0].startswith("Qt ") == (what == "QObjects")][:8]
+                yield f"a leak of {what}: {growth} more, mostly {most}"
+
+
+def _resident_megabytes():
+    """Zero where the system does not say."""
+    figures = Path("/proc/self/statm")
+    return int(figures.read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20 if figures.exists() else 0

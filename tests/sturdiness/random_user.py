@@ -1,0 +1,376 @@
+"""A seeded random user at the real window, who finds its controls by looking.
+
+    python -m tests.sturdiness.random_user [--actions N] [--seed N] [--patient]
+
+The seed fixes the choices, but work in the background can change what there is to choose from. With
+--patient, each action waits for that work, which makes a run much easier to repeat.
+"""
+
+import faulthandler
+import os
+import re
+import shutil
+import sys
+import tempfile
+import threading
+import time
+import traceback
+import warnings
+from argparse import ArgumentParser
+from collections import Counter, deque
+from pathlib import Path
+from random import Random
+
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QProgressDialog,
+)
+from shiboken6 import isValid
+
+from marchland.assets import sample_paths
+from marchland.formats.files import open_world, save_project
+from marchland.formats.name_lists import save_names
+from marchland.formats.project import project_bytes
+from marchland.gui.actions import ACTIONS, TOOL_ACTIONS
+from marchland.gui.application import first_window
+from marchland.gui.pages import PAGES
+from tests.sturdiness import handling
+from tests.sturdiness.inspections import Census, stale_pictures, stale_results
+from tests.support.handmade_files import save_text, write_ruleset, written
+from tests.support.random_edits import peopled
+from tests.support.window import User, same
+from tests.support.worlds import TOPOLOGIES, drawn_world
+
+_TESTS = Path(__file__).parents[1]
+_PATIENCE = 180
+_INSPECTED_EVERY, _COUNTED_EVERY = 50, 1000
+_MOST_TILES = 20_000
+_TOOLS = [action for group in TOOL_ACTIONS for action in group]
+_COMMANDS = [action for action in ACTIONS if action.id != "quit" and action not in _TOOLS]
+
+
+def furnish(folder):
+    """Puts there the files that the user may open, and gives the maps among them."""
+    maps = [written(folder, save_text(), "game.sav")]
+    for number, (topology, shape) in enumerate(TOPOLOGIES.items()):
+        rows = ["..ggggphhm...ffgg...", ".gggpphgg...gffggd..", "..ggdpg......ggg...."] * 6
+        world = drawn_world(rows, players=3, wrap_x=number % 2 == 0, wrap_y=number == 2, **shape)
+        maps.append(folder / f"{topology}.marchland")
+        save_project(peopled(world, Random(number)), maps[-1])
+    save_names(open_world(maps[1]), folder / "names.csv")
+    written(folder, "name,x,y,size,player\nAshby,4,4,3,0\nBirch,14,8,1,1\n", "cities.csv")
+    written(folder, "rulesetdir mine", "mine.serv")
+    write_ruleset(folder / "mine")
+    return maps
+
+
+class RandomUser(User):
+    def __init__(self, window, folder, maps, seed, patient=False):
+        self.chance, self.folder, self.maps, self.patient = Random(seed), folder, maps, patient
+        self.trail, self.done, self.faults = deque(maxlen=20), Counter(), {}
+        self._careful = False
+        """While it holds, dialogs get the plain answer."""
+        super().__init__(window, None)
+        window.grab().scaled(60, 40).save(str(folder / "picture.png"))
+
+    def fault(self, text, kind=None):
+        kind = kind or text.partition(":")[0]
+        if kind not in self.faults:
+            self.faults[kind] = text
+            print(f"\nFAULT at action {self.done.total()}, after:", *self.trail, text, sep="\n  ", flush=True)
+
+    def raised(self, _kind, error, _trace):
+        where = traceback.extract_tb(error.__traceback__)[-1:]
+        if "already deleted" in str(error) and where and Path(where[0].filename).is_relative_to(_TESTS):
+            # A panel has rebuilt the control that this user was working.
+            self.release_in(self.window, QPoint())
+            return
+        self.fault("".join(traceback.format_exception(error, limit=-7)), str(where) + type(error).__name__)
+
+    def note(self, action, detail=""):
+        self.done[action] += 1
+        self.trail.append(f"{action} {detail}")
+
+    def wait(self, condition):
+        deadline = time.monotonic() + _PATIENCE
+        while not (self._breathe() or condition()):
+            assert time.monotonic() < deadline, "the window does not come to rest"
+            time.sleep(0.002)
+
+    def _breathe(self):
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents)
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def _top(self):
+        top = QApplication.activeModalWidget() or self.window
+        if QApplication.activeWindow() is not top:
+            top.activateWindow()
+            QApplication.processEvents()
+        return QApplication.activeModalWidget() or self.window
+
+    def _at_rest(self):
+        timers = self.window.findChildren(QTimer)
+        soon = any(each.isActive() and each.isSingleShot() and 2 < each.interval() < 500 for each in timers)
+        busy = soon or QApplication.activeModalWidget() or not self.session.background.idle
+        return not busy and (not self.window.canvas.isVisible() or self.window.canvas.complete)
+
+    def rest(self):
+        for _ in range(2):
+            self.wait(self._at_rest)
+
+    def use_control(self, top=None):
+        shown = handling.controls_on_show(top or self._top())
+        if shown:
+            few = self.chance.choices(shown, k=3)
+            control = min(few, key=lambda each: self.done[handling.name_of(each)])
+            self.note(handling.name_of(control))
+            detail = handling.work(self, control, self.chance)
+            self.trail[-1] += detail
+
+    def use_map(self):
+        canvas, pieces = self.window.canvas, list(self.world.cities)
+        start = canvas.position_of(self.chance.choice(pieces)).toPoint() if pieces else None
+        on_piece = start is not None and self.chance.random() < 0.3 and canvas.rect().contains(start)
+        self.note(f"map with {self.window.toolbox.tool.key}")
+        detail = handling.drag(self, canvas, self.chance, start if on_piece else None)
+        self.trail[-1] += detail
+
+    def _command(self, action):
+        self.note(f"menu {action.id}")
+        if action.keys and self.chance.random() < 0.7:
+            self.window.canvas.setFocus()
+            self.keys(self.chance.choice(action.keys))
+        else:
+            self.window.menus.actions[action.id].trigger()
+
+    def use_menu(self):
+        self._command(self.chance.choice(_COMMANDS))
+
+    def take_tool(self):
+        self._command(self.chance.choice(_TOOLS))
+
+    def undo_or_redo(self):
+        self.note(keys := self.chance.choice(["Ctrl+Z", "Ctrl+Z", "Ctrl+Y"]))
+        self.keys(keys)
+
+    def show_page(self):
+        self.note(f"page {(key := self.chance.choice(list(PAGES)))}")
+        self.panels.reveal(key)
+
+    def zoom(self):
+        self.note("wheel", notches := self.chance.choice([-3, -1, 1, 2]))
+        handling.wheel(self.window.canvas, self.window.canvas.rect().center(), notches)
+
+    def drop_file(self):
+        files = sorted(self.folder.glob("[!.]*.*"))
+        self.note("drop", (path := self.chance.choice(files)).name)
+        self.drop(path)
+
+    def _calmly(self, step):
+        self._careful = True
+        try:
+            self.rest()
+            step()
+            self.rest()
+        finally:
+            self._careful = False
+
+    def open_map(self, path=None):
+        path = path or self.chance.choice([*self.maps, *self.maps, *sample_paths()])
+        self.note("open", path.name)
+        self._calmly(lambda: self.window.opening.open_map(path))
+
+    def save_and_reopen(self):
+        self.note("save and reopen")
+        self._calmly(self.window.menus.actions["save_as"].trigger)
+        saved = self.world
+        self.open_map(self.session.path)
+        if self.world is saved or project_bytes(self.world) != project_bytes(saved):
+            self.fault("the map came back changed from its file")
+
+    def undo_all(self):
+        self.note("undo all and redo")
+        self._calmly(self.session.interrupted.emit)
+        world, position = self.world, self.session.document.position
+        self.session.go_to(0)
+        self._breathe()
+        self.session.go_to(position)
+        if not same(self.world, world):
+            self.fault("undoing and redoing everything changed the map")
+
+    def _answer_dialog(self):
+        top = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+        if top is None or top in self._answering:
+            return
+        self._answering.append(top)
+        try:
+            if isinstance(top, QFileDialog):
+                self._choose_file(top)
+            elif isinstance(top, QMessageBox):
+                self._answer_question(top)
+            elif top is QApplication.activePopupWidget():
+                self._pick_from(top)
+            elif not isinstance(top, QProgressDialog):
+                self._fill_in(top)
+        finally:
+            self._answering.remove(top)
+
+    def _pick_from(self, popup):
+        keys = [self.chance.choice(["Down", "Down", "Up"])] * self.chance.randrange(6)
+        self.trail.append(f"  popup {keys}")
+        for key in (*keys, "Return", "Esc"):
+            if QApplication.activePopupWidget() is popup:
+                self.keys(key)
+        if isValid(popup):
+            popup.close()
+
+    def _answer_question(self, box):
+        buttons = [each for each in box.findChildren(QAbstractButton) if "Details" not in each.text()]
+        plain = [each for each in buttons if each.text().strip("&") in ("Discard", "Yes", "Replace")]
+        button = plain[0] if plain and self._careful else self.chance.choice(buttons)
+        self.trail.append(f"  {box.text()[:60]!r}: {button.text()}")
+        button.click()
+
+    def _choose_file(self, dialog):
+        """Never by its own controls, which could reach any file on the machine."""
+        patterns = re.findall(r"\*\.[\w.]+", dialog.selectedNameFilter()) or ["*.*"]
+        if dialog.fileMode() == QFileDialog.FileMode.Directory:
+            paths = [self.folder / "mine", self.folder / "out"]
+        elif dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
+            paths = [self.folder / f"saved{self.chance.choice(patterns)[1:]}"]
+        else:
+            paths = sorted(path for pattern in patterns for path in self.folder.glob(pattern))
+        if paths and (self._careful or self.chance.random() < 0.9):
+            self.trail.append(f"  {dialog.windowTitle()}: {(path := self.chance.choice(paths)).name}")
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            dialog.accept()
+        if isValid(dialog) and dialog.isVisible():
+            dialog.reject()
+
+    def _fill_in(self, dialog):
+        def is_open():
+            return isValid(dialog) and dialog.isVisible()
+
+        for _ in range(self.chance.randrange(7)):
+            if is_open():
+                self.use_control(dialog)
+                QApplication.processEvents()
+        if is_open() and hasattr(dialog, "ok") and self.chance.random() < 0.7:
+            self.wait(lambda: not is_open() or dialog.ok.isEnabled() or self.session.background.idle)
+            if is_open():
+                self.trail.append(f"  {dialog.windowTitle()}: {dialog.ok.text()}")
+                dialog.ok.click()
+        if is_open():
+            dialog.reject()
+
+    def act(self):
+        habits = {
+            self.use_control: 400,
+            self.use_map: 270,
+            self.use_menu: 110,
+            self.take_tool: 80,
+            self.show_page: 60,
+            self.undo_or_redo: 50,
+            self.zoom: 12,
+            self.drop_file: 4,
+            self.open_map: 6,
+            self.save_and_reopen: 5,
+            self.undo_all: 3,
+        }
+        if self.world.grid.size > _MOST_TILES:
+            self.open_map(self.maps[0])
+        self.chance.choices(list(habits), list(habits.values()))[0]()
+        self.wait(lambda: not (QApplication.activePopupWidget() or QApplication.activeModalWidget()))
+        if self.patient:
+            self.rest()
+
+    def inspect(self):
+        self.rest()
+        for text in (
+            *stale_pictures(self.window, self.folder / "out"),
+            *stale_results(self.window, self.folder / "out"),
+        ):
+            self.fault(text)
+
+    def count(self):
+        """Always on the same map with every panel made, so that counts compare."""
+        self.open_map(self.maps[1])
+        for key in PAGES:
+            self.panels.reveal(key)
+            self.rest()
+        census = Census.take()
+        print(
+            f"{self.done.total():6} actions, {time.process_time():4.0f} s of processor:",
+            census.totals,
+            flush=True,
+        )
+        return census
+
+    def run(self, actions):
+        counts, inspected = [], 0
+        while self.done.total() < actions:
+            try:
+                self.act()
+                if self.done.total() >= inspected + _INSPECTED_EVERY:
+                    inspected = self.done.total()
+                    self.inspect()
+                if self.done.total() >= (len(counts) + 1) * min(_COUNTED_EVERY, actions // 2):
+                    counts.append(self.count())
+            except Exception:
+                self.raised(*sys.exc_info())
+        # The first part of a run loads modules and fills caches.
+        for text in counts[-1].leaks_since(counts[len(counts) // 4]):
+            self.fault(text)
+
+
+def _listen(user):
+    """Anything that the program would print is a fault."""
+
+    def from_qt(kind, _context, text):
+        if kind != QtMsgType.QtDebugMsg and "This plugin does not support" not in text:
+            user.fault(f"Qt says {text}", re.sub(r"\d+", "", text))
+
+    faulthandler.enable()
+    sys.excepthook = user.raised
+    threading.excepthook = lambda told: user.raised(told.exc_type, told.exc_value, None)
+    sys.unraisablehook = threading.excepthook
+    warnings.showwarning = lambda text, _kind, file, line, *_: user.fault(f"{file}, line {line}: {text}")
+    qInstallMessageHandler(from_qt)
+
+
+def main():
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--actions", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--patient", action="store_true")
+    given, folder = parser.parse_args(), Path(tempfile.mkdtemp(prefix="marchland-user-"))
+    # Whatever the user saves or overwrites lies in this folder.
+    os.environ.update(dict.fromkeys(("HOME", "FREECIV_DATA_PATH"), str(folder)))
+    os.environ.update(MARCHLAND_HOME=str(folder / "state"), QT_QPA_PLATFORM="offscreen")
+    (folder / "out").mkdir()
+    maps = furnish(folder)
+    window = first_window(open_world(maps[1]), maps[1])
+    QApplication.setCursorFlashTime(0)
+    window.setWindowState(Qt.WindowState.WindowNoState)
+    window.resize(1040, 560)
+    window.show()
+    user = RandomUser(window, folder, maps, given.seed, given.patient)
+    _listen(user)
+    user.run(given.actions)
+    user.close()
+    done = user.done
+    print(
+        f"{done.total():,} actions of {len(done)} kinds, {done['open']} openings, {len(user.faults)} faults"
+    )
+    if not user.faults:
+        shutil.rmtree(folder)
+    return bool(user.faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
