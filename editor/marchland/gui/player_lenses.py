@@ -10,7 +10,7 @@ from marchland.economy.waste import seats, waste_percent
 from marchland.economy.work_areas import work_areas
 from marchland.grid.coverage import within_steps
 from marchland.gui.lenses import Lens, View
-from marchland.gui.tints import AMBER, BLUE, HEAT, NAVY, RED, SKY, SLATE, counted_wash, span
+from marchland.gui.tints import AMBER, VIOLET, HEAT, INDIGO, RED, LILAC, SLATE, counted_wash, span
 from marchland.planning.founding import with_plans
 from marchland.planning.garrisons import calm_tiles
 from marchland.planning.migrants import migration_areas
@@ -24,9 +24,9 @@ def _work(view: View) -> list[Wash]:
     contested = (areas.own > 0) & (areas.others > 0) & (planned.claims.owner != view.nation) & ~areas.lost
     own = areas.own * ~(contested | areas.lost)
     return [
-        counted_wash(own == 1, SKY, "One city can work it", 0.5),
-        counted_wash(own == 2, BLUE, "Two share it", 0.55),
-        counted_wash(own > 2, NAVY, "Three or more", 0.65),
+        counted_wash(own == 1, LILAC, "One city can work it", 0.5),
+        counted_wash(own == 2, VIOLET, "Two share it", 0.55),
+        counted_wash(own > 2, INDIGO, "Three or more", 0.65),
         counted_wash(contested, AMBER, "A foreign city can too", 0.7),
         counted_wash(areas.lost, RED, "Behind a foreign border", 0.65),
         counted_wash((areas.own == 0) & (areas.others > 0), SLATE, "Foreign work areas", 0.18),
@@ -37,8 +37,8 @@ def _lost(view: View) -> list[Wash]:
     areas = work_areas(view.world, view.claims, view.nation)
     return [
         counted_wash(areas.lost, RED, "Lost to foreign borders", 0.75),
-        counted_wash(areas.denied, BLUE, "Kept from foreign cities", 0.65),
-        counted_wash((areas.own > 0) & ~areas.lost & ~areas.denied, SKY, "The rest of the work areas", 0.25),
+        counted_wash(areas.denied, VIOLET, "Kept from foreign cities", 0.65),
+        counted_wash((areas.own > 0) & ~areas.lost & ~areas.denied, LILAC, "The rest of the work areas", 0.25),
     ]
 
 
@@ -47,7 +47,7 @@ def _legal(view: View) -> list[Wash]:
     placing = city_placing(planned.world, planned.claims, view.player)
     open_ground = placing.ground & ~placing.foreign
     return [
-        counted_wash(placing.legal, BLUE, "A city may be founded", 0.5),
+        counted_wash(placing.legal, VIOLET, "A city may be founded", 0.5),
         counted_wash(open_ground & placing.crowded, AMBER, "Too near a city", 0.45),
         counted_wash(placing.ground & placing.foreign, SLATE, "Foreign territory", 0.3),
     ]
@@ -56,8 +56,8 @@ def _legal(view: View) -> list[Wash]:
 def _calm(view: View) -> list[Wash]:
     calm = calm_tiles(view.world, view.claims, view.nation)
     rows = (
-        ("DISABLED", calm["DISABLED"], NAVY, 0.7, "leaves cities and forts"),
-        ("NATIONAL", calm["NATIONAL"] & ~calm["DISABLED"], SKY, 0.55, "adds its territory"),
+        ("DISABLED", calm["DISABLED"], INDIGO, 0.7, "leaves cities and forts"),
+        ("NATIONAL", calm["NATIONAL"] & ~calm["DISABLED"], LILAC, 0.55, "adds its territory"),
         ("ALLIED", calm["ALLIED"] & ~calm["NATIONAL"], AMBER, 0.55, "adds its allies'"),
     )
     in_force = view.world.setting("happyborders")
@@ -91,11 +91,11 @@ def _migration(view: View) -> list[Wash]:
     ours, theirs = migration_areas(world, nation)
     leaving = cities_at_risk(world, view.claims.owner, nation)
     washes = [
-        Wash(np.flatnonzero(ours & ~theirs), SKY, 0.4, "In range of its own cities"),
+        Wash(np.flatnonzero(ours & ~theirs), LILAC, 0.4, "In range of its own cities"),
         Wash(np.flatnonzero(ours & theirs), AMBER, 0.5, "In range of both"),
         Wash(np.flatnonzero(theirs & ~ours), SLATE, 0.2, "In range of foreign cities"),
     ]
-    for abroad, paint, words in ((False, NAVY, "from its own"), (True, RED, "from abroad")):
+    for abroad, paint, words in ((False, INDIGO, "from its own"), (True, RED, "from abroad")):
         cities = [pull.source.tile for pull in leaving if (pull.target.owner != nation) == abroad]
         # A city's symbol covers its own tile.
         around = np.flatnonzero(within_steps(world.grid, cities, 1))

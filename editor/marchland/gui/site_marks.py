@@ -20,14 +20,14 @@ from marchland.economy.weights import USUAL_WEIGHTS
 from marchland.errors import MarchlandError
 from marchland.gui.lenses import Lens, View
 from marchland.gui.overlays import Stroke, outline_tiles
-from marchland.gui.tints import HEAT, NAVY, SKY, span
+from marchland.gui.tints import HEAT, MINT, PINE, span
 from marchland.planning.fairness import first_city_advisor
 from marchland.planning.sites import Advisor, Wishes, advisor_for
 
 # The classes narrow towards the top, where the choice is made.
 _BEST_SHARES = (1, 0.6, 0.35, 0.18, 0.08, 0.02)
 _WORK = Stroke(palette.INK, 1.6)
-_GAINED, _TAKEN = (SKY, 0.72), (NAVY, 0.75)
+_GAINED, _TAKEN = (MINT, 0.85), (PINE, 0.8)
 _BADGE = 9
 _PLAIN = Wishes()
 
@@ -72,7 +72,7 @@ def start_lens(weights: Mapping[str, int] = USUAL_WEIGHTS, size: int = 1) -> Len
 
 @lru_cache(maxsize=128)
 def _badge(number: int, chosen: bool, ratio: float) -> Sprite:
-    ink, ground = (palette.HALO, NAVY) if chosen else (palette.INK, palette.HALO)
+    ink, ground = (palette.HALO, PINE) if chosen else (palette.INK, palette.HALO)
 
     def draw(painter: QPainter) -> None:
         painter.setPen(pen(ink, 1.1))
@@ -83,14 +83,15 @@ def _badge(number: int, chosen: bool, ratio: float) -> Sprite:
     return Sprite(QRectF(-_BADGE - 1, -_BADGE - 1, 2 * _BADGE + 2, 2 * _BADGE + 2), ratio, draw)
 
 
-def draw_ranks(painter: QPainter, frame: Frame, tiles: Sequence[int], chosen: int | None) -> None:
-    """A number that would cover a better one, or the chosen one, waits for a closer view."""
+def draw_ranks(painter: QPainter, frame: Frame, tiles: Sequence[int], chosen: int | None, count: int) -> None:
+    """The first `count` and the chosen one. A number that would cover a better one waits for a closer view."""
     ratio, drawn = frame.layout.ratio, list[complex]()
     shown = zip(
         *(each.tolist() for each in frame.layout.centres_in(np.array(tiles, np.intp), frame.box)), strict=True
     )
     for place, x, y in sorted(shown, key=lambda each: (tiles[each[0]] != chosen, each[0])):
-        if all(abs(complex(x, y) - other) > 2 * _BADGE * ratio for other in drawn):
+        wanted = place < count or tiles[place] == chosen
+        if wanted and all(abs(complex(x, y) - other) > 2 * _BADGE * ratio for other in drawn):
             drawn.append(complex(x, y))
             _badge(place + 1, tiles[place] == chosen, ratio).stamp(painter, x, y)
 

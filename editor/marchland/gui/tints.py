@@ -1,11 +1,15 @@
-"""The overlays' colours. All differ in lightness or along blue and orange, which colour-blind eyes see too."""
+"""The overlays' colours. They differ in lightness or in warmth, which colour-blind eyes see too."""
 
 import numpy as np
 
 from marchland.arrays import Bools, Ints
 from marchland.atlas.frame import Wash
 
-BLUE, SKY, NAVY = "#0072b2", "#56b4e9", "#1b2f7a"
+BLUE = "#0072b2"
+LILAC, VIOLET, INDIGO = "#a98be8", "#6f3fc4", "#260e6b"
+"""For wide stretches of land, which blue would turn into sea."""
+MINT, PINE = "#7fe3cb", "#00594a"
+"""These stand out from HEAT."""
 RED, AMBER, YELLOW = "#c84a00", "#f0a61e", "#ffe83a"
 SLATE = "#5d5966"
 HEAT = ("#fbe9a0", "#f9bd55", "#ee7f3c", "#c5405a", "#7d1f72", "#32105c")

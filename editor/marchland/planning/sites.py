@@ -204,9 +204,9 @@ class Advisor:
         self, tiles: Sequence[int], weights: Mapping[str, int]
     ) -> list[tuple[ScoredSite, Footprint]]:
         """It stops at a site that is legal only once a later one has taken the land."""
-        sites, advisor = [], self
+        sites = []
         for place, tile in enumerate(tiles):
-            advisor = advisor.after(tiles[max(place - 1, 0) : place])
+            advisor = self.after(tiles[:place])
             if not advisor.legal[tile]:
                 break
             sites.append((advisor.site(tile, weights), advisor.footprint(tile)))

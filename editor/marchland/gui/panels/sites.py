@@ -42,6 +42,7 @@ from marchland.vision.known import as_known
 from marchland.world.pieces import NOBODY
 
 _LISTED = 30
+_NUMBERED = 10
 _TICK_MILLISECONDS = 400
 Weighed = tuple[ScoredSite, Footprint]
 
@@ -166,7 +167,7 @@ class SitesPanel(Scrolling):
         self.within.setSpecialValueText("anywhere")
         self.mode = Choice(
             [("Best sites", False), ("Sites together", True)],
-            "The best sites, each as if it were the only one; or a set that fits together, in building order.",
+            "The best sites, each as if it were the only one; or a set that fits together, in order.",
         )
         self.count = tipped(NumberBox(1, MOST_TOGETHER, 3), "How many sites are to fit together.")
         for box, name in (
@@ -345,6 +346,6 @@ class SitesPanel(Scrolling):
         answer, (title, footprints) = self._answer, self._on_show(frame)
         if answer and self.isVisible() and answer.asked.settled.world.grid == frame.world.grid:
             chosen = frame.world.grid.tile(self.chosen[0].at) if self.chosen else None
-            draw_ranks(painter, frame, list(answer.sites), chosen)
+            draw_ranks(painter, frame, list(answer.sites), chosen, len(answer.footprints) or _NUMBERED)
             if footprints:
                 draw_footprint_legend(painter, frame, title, footprints, bool(answer.asked.wishes.base))
