@@ -58,7 +58,7 @@ def test_the_table_and_the_overlay_follow_a_slider_before_it_is_let_go(user, pan
         (user.world.nation_of(number), "Nobody"): (before[lost] == number).sum() for number in (0, 1)
     }
     user.wait(lambda: user.window.kit.lenses.ready)
-    assert user.window.kit.lenses.washes[1].tiles.tolist() == np.flatnonzero(lost).tolist()
+    assert user.window.kit.lenses.washes[0].tiles.tolist() == np.flatnonzero(lost).tolist()
     user.release_in(slider, user.slider_point(slider, 2))
     user.keys("Ctrl+Z")
     assert rows(user, panel) == {}

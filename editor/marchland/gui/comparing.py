@@ -59,12 +59,12 @@ def _paint_of(world: World, gainer: int) -> Paint:
 
 
 def _washes(a: Outcome, view: View) -> list[Wash]:
-    """In the gainers' colours, on a map that is paled so that they stand out from the same colours."""
+    """In the gainers' colours, the largest gain first."""
     changes, world = _changes(a, view.world, view.claims, view.viewer), view.world
     if not len(changes.tiles):
         raise MarchlandError("no tile changes hands")
     gainers, counts = np.unique(changes.gainers, return_counts=True)
-    washes = [Wash(np.arange(world.grid.size), palette.PAPER, 0.62)]
+    washes = []
     for rank, index in enumerate(np.argsort(-counts, kind="stable").tolist()):
         gainer = int(gainers[index])
         meaning = f"To {'nobody' if gainer == NOBODY else world.nation_of(gainer)}: {counts[index]:,}"

@@ -96,6 +96,7 @@ class PinnedView(QObject):
         self.swipe.hide()
         Pointing(self.twin, self._session, _Looking(kit))
         self.twin.dressers += [kit.playing.dressed, kit.geography.dressed]
+        canvas.decorations.insert(0, self._pale)
         for each in (canvas, self.twin):
             each.decorations.append(self._paint_pointed)
             each.legends.append(partial(self._paint_caption, each is self.twin))
@@ -166,6 +167,12 @@ class PinnedView(QObject):
             self._cut()
             self.twin.update()
         return False
+
+    def _pale(self, painter: QPainter, frame: Frame) -> None:
+        """Under the changes, which would not stand out from territories of the same colours."""
+        if self._comparing.a and self._comparing.mode == "changes" and self._kit.lenses.washes:
+            view = frame.box
+            painter.fillRect(view.left, view.top, view.width, view.height, colour(palette.PAPER, 0.62))
 
     def _paint_pointed(self, painter: QPainter, frame: Frame) -> None:
         if len(tiles := self._comparing.pointed_tiles):

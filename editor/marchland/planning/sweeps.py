@@ -95,7 +95,7 @@ def check_plan(plan: Plan, warn: Warn = ignore) -> None:
     figures = math.prod(plan.shape[1:]) * sum(len(each.world.players) for each in plan.subjects)
     if figures > _MOST_FIGURES:
         raise MarchlandError(
-            f"that makes {figures:,} territories to keep, and the limit is {_MOST_FIGURES:,}; take larger steps"
+            f"that makes {figures:,} territories, and the limit is {_MOST_FIGURES:,}; take larger steps"
         )
     for subject in plan.subjects:
         for key, values in plan.vary.items():
