@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from marchland.economy.first_cities import start_scores
 from marchland.errors import MarchlandError
 from marchland.formats.rulesets import open_ruleset
 from marchland.generate.climate import rainfall
 from marchland.generate.grounds import Ground, terrain_indexes
 from marchland.generate.plane import Plane
 from marchland.generate.recipe import KNOBS, STYLES, Recipe
-from marchland.generate.sites import site_worth
 from marchland.generate.worlds import blank_world, generate_world
 from marchland.grid.bodies import bodies
 from marchland.grid.grid import Grid
@@ -170,7 +170,7 @@ def test_rivers_join_and_the_shelf_keeps_deep_water_off_the_coast(shape):
 @pytest.mark.parametrize("style", STYLES)
 def test_starts_are_far_apart_and_of_like_worth(shape, style):
     world = made(shape, style=style, starts=8)
-    worth = site_worth(world, np.array(list(world.starts)))
+    worth = start_scores(world, np.array(list(world.starts)))
     assert len(world.starts) == 8
     assert worth.min() > 0.75 * worth.max()
     assert min(world.grid.steps(*pair) for pair in combinations(world.starts, 2)) >= 8

@@ -9,10 +9,11 @@ import numpy as np
 
 from marchland.arrays import Ints
 from marchland.borders.histories import compute_borders
-from marchland.edits.cities import put_city, remove_city
+from marchland.edits.cities import put_city
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.exploring import look_anew
+from marchland.edits.name_keeping import is_city_name
 from marchland.edits.players import AddPlayer, RemovePlayer
 from marchland.edits.tiles import counted
 from marchland.errors import MarchlandError
@@ -41,9 +42,12 @@ def settlers(world: World) -> list[int]:
 
 def _clear(draft: Draft, players: int) -> None:
     """Players who are left with nothing, and will get no city, go too."""
-    for city in list(draft.world.cities.values()):
-        remove_city(draft, city)
     world = draft.world
+    draft.set(
+        cities={},
+        names={number: name for number, name in world.names.items() if not is_city_name(name)},
+        units={number: replace(unit, home_city=0) for number, unit in world.units.items()},
+    )
     stored = replace(world.stored, claims=Claims.empty(world.grid.size))
     draft.set(stored=stored, source_edits=(), known=None, memories={}, history="rebuild")
     for number in sorted(set(settlers(world)[players:]) - {unit.owner for unit in world.units.values()}):
@@ -164,3 +168,13 @@ class GrowCities(Edit, op="grow_cities"):
                     put_city(draft, city.tile, grown)
                 else:
                     draft.cities[city.tile] = grown
+
+
+@dataclass(frozen=True)
+class TakeCities(Edit):
+    """Shows the outcome of `GrowCities` that was worked out on another thread."""
+
+    grown: World
+
+    def apply(self, draft: Draft) -> None:
+        draft.set(cities=self.grown.cities, source_edits=self.grown.source_edits)

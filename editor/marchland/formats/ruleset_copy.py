@@ -112,6 +112,16 @@ def _own_files(source: Path, warn: Warn) -> Iterator[tuple[Path, bytes]]:
                 yield path.relative_to(source), read_bytes(path)
 
 
+def _differences(text: Text, path: Path) -> Iterator[str]:
+    """Each hunk names the section that it lies in."""
+    old, new = (syntax.decoded(each).splitlines() for each in (text.content, text.changed_content()))
+    for line in unified_diff(old, new, str(text.path), str(path), n=0, lineterm=""):
+        hunk = re.fullmatch(r"@@ -(\d+).* @@", line)
+        above = reversed(old[: int(hunk[1])] if hunk else [])
+        title = next((each for each in above if each.startswith("[")), "")
+        yield f"{line} {title}" if title else line
+
+
 class _Placing:
     """Gives each text its place in the copy, and points `*include` lines there where they must be."""
 
@@ -184,10 +194,7 @@ class _Placing:
     def _put(self, text: Text, place: Path) -> None:
         self.files[place] = text.written()
         if text.changes:
-            old, new = (syntax.decoded(each).splitlines() for each in (text.content, text.changed_content()))
-            self.differences += unified_diff(
-                old, new, str(text.path), str(self._folder / place), n=0, lineterm=""
-            )
+            self.differences += _differences(text, self._folder / place)
 
 
 def plan_copy(world: World, folder: Path) -> RulesetCopy:

@@ -94,7 +94,9 @@ def _capitals(world: World, plane: Plane, room: _Room, owners: Ints, homeless: l
         seats = np.array([*world.cities, *capitals.values()], np.intp)
         gap = _tree(plane, seats).query(_points(plane, tiles))[0] if len(seats) else np.full(len(tiles), 1e6)
         land = topography(world)
-        roomy = np.minimum(land.area[land.body[tiles]] / 100, 1)
+        roomy = np.minimum(land.area[land.body[tiles]] / 100, 1) * (0.1 + tile_worth(world, tiles))
+        # Beyond a fair share of room, better land counts for more than solitude.
+        gap = np.minimum(gap, (room.free.sum() / (len(seats) + len(homeless))) ** 0.5)
         for player in (each for each in homeless if each not in capitals and len(tiles)):
             tile = int(tiles[(gap * roomy * (room.free[tiles] & (owners[tiles] == NOBODY))).argmax()])
             offer(tile, [player])

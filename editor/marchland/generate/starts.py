@@ -3,8 +3,9 @@
 import numpy as np
 
 from marchland.arrays import Floats, Ints
+from marchland.economy.first_cities import start_scores
 from marchland.generate.plane import Plane
-from marchland.generate.sites import landmass_area, near_sea, site_worth
+from marchland.generate.sites import landmass_area, near_sea
 from marchland.world.world import World
 
 _ROUNDS = 6
@@ -47,7 +48,7 @@ def spread_starts(world: World, plane: Plane, count: int) -> list[int]:
     count = min(count, len(tiles))
     if not count:
         return []
-    worth = site_worth(world, tiles)
+    worth = start_scores(world, tiles)
     off_par = np.abs(worth / max(float(np.quantile(worth, 0.7)), 0.1) - 1)
     room = (
         np.count_nonzero(~np.array([kind.water for kind in world.terrains])[world.terrain]) / count

@@ -48,7 +48,7 @@ def _read(world: World, paths: Iterable[str], wary: bool) -> _Reading:
             raise MarchlandError(
                 f"your change {losses[0]}; Reload, beside the ruleset's name, takes it anyway"
             )
-        return _Reading(new, new.stamps, remarks)
+        return _Reading(new, new.stamps, remarks + losses)
     except MarchlandError as error:
         # The fault may lie in a file that was not included before.
         stamps = {**_look([error.file] if error.file else []), **stamps}
@@ -116,11 +116,9 @@ class RulesetWatch(QObject):
             return
         if new := reading.ruleset:
             unchanged = new == session.world.rules.own_ruleset
-            session.remarked.emit(
-                f"{new.name}: nothing that Marchland reads has changed"
-                if unchanged
-                else f"Reloaded {new.name}"
-            )
             session.perform(f"Reload {new.name}", ReloadRuleset(new))
+            session.remarked.emit(
+                f"Reloaded {new.name}" + ": nothing that is used here has changed" * unchanged
+            )
         self._watch(reading.stamps)
         self.warned.emit(reading.remarks)

@@ -46,13 +46,16 @@ class _Colouring(QSyntaxHighlighter):
 
 
 def _legible(copy: RulesetCopy) -> str:
-    """Each file's name once, over its lines."""
-    heading = f"+++ {copy.folder}{os.sep}"
-    lines = (
-        f"\n{line.removeprefix(heading)}" if line.startswith(heading) else line
-        for line in copy.differences
-        if not line.startswith(("--- ", "@@"))
-    )
+    """The changed lines, under the names of their files and sections."""
+    heading, lines, section = f"+++ {copy.folder}{os.sep}", [], ""
+    for line in copy.differences:
+        if line.startswith(heading):
+            lines += ["", line.removeprefix(heading)]
+        elif line.startswith("@@"):
+            earlier, section = section, line.rpartition("@@")[2]
+            lines += [section] * (section not in ("", earlier))
+        elif not line.startswith("--- "):
+            lines.append(line)
     return "\n".join(lines).strip() or "No line differs from the original."
 
 

@@ -2,12 +2,14 @@
 
 from bisect import bisect_left
 from dataclasses import replace
+from functools import partial
 from random import randrange
 
 import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
 from marchland.arrays import Ints
+from marchland.edits.edit import apply_edits
 from marchland.edits.populating import (
     CITIES,
     PLAYERS,
@@ -17,20 +19,26 @@ from marchland.edits.populating import (
     USUAL_SPACING,
     GrowCities,
     Populate,
+    TakeCities,
     grown_sizes,
     settlers,
 )
 from marchland.edits.tiles import counted
-from marchland.gui.background import Throttle
+from marchland.gui.background import Newest
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.session import Session
 from marchland.gui.slider import NumberSlider
 from marchland.gui.widgets import NumberBox, Scrolling, button, divider, icon_button, label, row, tipped
 from marchland.limits import MAX_CITY_SIZE
 from marchland.rules.settings import Number
+from marchland.world.world import World
 
 _MEAN_SIZE = Number(
-    "Mean size", 1, MAX_CITY_SIZE, "Mean size", "Every city gains or loses the same number of citizens."
+    "Mean size",
+    1,
+    MAX_CITY_SIZE,
+    "All grow or shrink alike",
+    "Every city gains or loses the same number of citizens.",
 )
 _TOP_SIZE = 40
 _MANY_CITIES = 1000
@@ -77,7 +85,8 @@ class PopulatePanel(Scrolling):
         )
         self.clear.setChecked(True)
         self.go = button("Populate", self._populate, "Found the cities, as one undo step.")
-        self.grow = NumberSlider(_MEAN_SIZE, top=_TOP_SIZE, fine=15, terse=True)
+        self.grow = NumberSlider(_MEAN_SIZE, top=_TOP_SIZE, fine=15)
+        self.grow.reset.hide()
         self.census = label(role="hint", wrap=True)
         caption = label(SEED.summary)
         caption.setMinimumWidth(78)
@@ -95,8 +104,8 @@ class PopulatePanel(Scrolling):
         self.largest.chosen.connect(lambda size: self.smallest.show_value(min(size, self.smallest.value)))
         self.players.chosen.connect(lambda count: self.cities.show_value(max(count, self.cities.value)))
         self.cities.chosen.connect(lambda count: self.players.show_value(min(count, self.players.value)))
-        self._preview = Throttle(self, 0, self._show_growth)
-        self.grow.moved.connect(self._preview.poke)
+        self._preview = Newest(session.background, self._take)
+        self.grow.moved.connect(self._show_growth)
         self.grow.chosen.connect(self._grow)
         session.interrupted.connect(self._abandon_drag)
         Refresher(self, self.refresh, session.edited)
@@ -111,18 +120,22 @@ class PopulatePanel(Scrolling):
         edit = Populate(*numbers, sizes, self.seed.value(), self.clear.isChecked())
         self._session.perform(f"Populate from seed {edit.seed}", edit, slow=True)
 
-    def _show_growth(self) -> None:
-        if self.grow.slider.isSliderDown():
-            by = _growth(self._sizes, self.grow.value)
-            self._count(grown_sizes(self._sizes, by))
-            self._session.preview([GrowCities(by)])
+    def _show_growth(self, mean: int) -> None:
+        by = _growth(self._sizes, mean)
+        self._count(grown_sizes(self._sizes, by))
+        self._preview.request(partial(apply_edits, self._session.world, [GrowCities(by)]))
+
+    def _take(self, grown: World) -> None:
+        self._session.preview([TakeCities(grown)])
 
     def _grow(self, mean: int) -> None:
+        self._preview.cancel()
         by = _growth(self._sizes, mean)
         title = f"{'Grow' if by > 0 else 'Shrink'} all cities by {abs(by)}"
         self._session.perform(title, GrowCities(by), slow=len(self._sizes) > _MANY_CITIES)
 
     def _abandon_drag(self) -> None:
+        self._preview.cancel()
         self.grow.slider.abandon_drag()
         self.refresh()
 

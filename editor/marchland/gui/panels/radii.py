@@ -58,8 +58,8 @@ class RadiiPanel(QWidget):
         self.plot.wipe()
         self.lines = (
             self.plot.curve([], [], scheme.accent, "Border"),
-            self.plot.curve([], [], scheme.gain, "Work", width=3),
-            self.plot.curve([], [], scheme.text, "Permanent", width=1.4, dashes=(3, 3)),
+            self.plot.curve([], [], scheme.gain, "Work", width=1.8),
+            self.plot.curve([], [], scheme.loss, "Permanent", width=2.2, dashes=(2, 3)),
         )
         self._rule = self.plot.rule(1)
 

@@ -92,7 +92,7 @@ class RulesPanel(Scrolling):
             lambda: session.perform("Accept borders", AcceptBorders()),
             "Make the claims as shown the stored ones, to go on from here.",
         )
-        self.reload = icon_button("reset", _RELOAD, self.reload_wanted.emit)
+        self.reload = icon_button("reload", _RELOAD, self.reload_wanted.emit)
         self.presets = PresetRow(session)
         self.write = button(
             "Write ruleset…",

@@ -1,0 +1,243 @@
+"""Effects, presets, populating, the radius plot, the overlays, and the ruleset's files."""
+
+import numpy as np
+import pytest
+
+from marchland.borders.why import explain
+from marchland.formats.files import save_project
+from marchland.formats.rulesets import open_ruleset
+from marchland.formats.saved_presets import saved_presets
+from marchland.gui import ruleset_watch
+from marchland.rules.requirement_text import requirement_text
+from tests.support.exports import edited
+from tests.support.tunable_ruleset import FILES, lay_out
+from tests.support.worlds import plain_world
+
+SMALL, LARGE, BETWEEN = (5, 5), (10, 5), (8, 5)
+GAME = edited(
+    plain_world(),
+    ("add_city", {"at": SMALL, "player": 0, "size": 3}),
+    ("add_city", {"at": LARGE, "player": 1, "size": 7}),
+)
+
+
+@pytest.fixture(autouse=True)
+def quick_looks(monkeypatch):
+    monkeypatch.setattr(ruleset_watch, "INTERVAL", 15)
+
+
+@pytest.fixture
+def user(quick_looks, user):
+    user.window.resize(1200, 700)
+    user.open(GAME)
+    user.enter("Tuning")
+    return user
+
+
+def requirements(user):
+    return list(map(requirement_text, user.world.rules.radius_effects[-1].requirements))
+
+
+def test_an_effect_is_added_changed_and_removed_and_borders_follow(user):
+    panel = user.panels.effects
+    with user.one_step():
+        user.push(panel.add)
+    with user.one_step():
+        user.type(panel.rows[0].number, 2)
+    user.slide(panel.value.slider, 0)
+    assert user.owners()[user.tile(BETWEEN)] == 1
+    with user.one_step():
+        user.slide(panel.value.slider, 2, 6, release=False)
+        assert (user.owners()[user.tile(BETWEEN)], user.session.previewing) == (0, True)
+        user.release_in(panel.value.slider, user.slider_point(panel.value.slider, 6))
+    user.push(panel.require)
+    user.choose(panel.rows[1].name, "Railroad")
+    assert user.owners()[user.tile(BETWEEN)] == 1
+    user.push(panel.rows[1].negated)
+    user.choose(panel.rows[1].range, "World")
+    assert requirements(user) == ["MinSize 2 City", "not Tech Railroad World"]
+    user.choose(panel.rows[1].kind, "Building")
+    user.choose(panel.rows[1].name, "Temple")
+    with user.no_step():
+        user.choose(panel.rows[1].range, "World")
+    assert "no great wonder" in user.message
+    assert panel.rows[1].range.currentText() == "City"
+    user.push(panel.rows[0].remove)
+    assert [text.split()[:2] for text in requirements(user)] == [["not", "Building"]]
+    with user.one_step():
+        user.push(panel.remove)
+    assert user.world.rules == GAME.rules
+
+
+def test_the_plot_follows_the_selection_and_a_slider_in_motion(user):
+    panel = user.panels.radii
+    user.reach(panel.plot)
+    user.click(LARGE)
+    user.wait(lambda: panel.reading.text() == "Size 7: border 24, work 5, permanent 5")
+    user.slide(user.panels.rules.sliders["size_effect"].slider, 3, release=False)
+    user.wait(lambda: panel.reading.text() == "Size 7: border 38, work 5, permanent 5")
+    assert panel.lines[0].getData()[1][[0, -1]].tolist() == [20, 17 + 26 * 3]
+    user.release_in(panel, panel.rect().center())
+    user.move_in(panel.plot, panel.plot.position_of(20, 40))
+    assert panel.reading.text().startswith("Size 20: ")
+
+
+def test_the_overlays_show_what_the_explanation_says(user):
+    def meanings(title, place):
+        return [
+            wash.meaning for wash in user.overlay(title) if wash.meaning and user.tile(place) in wash.tiles
+        ]
+
+    why = explain(user.world, user.session.latest.claims, user.tile((8, 8)))
+    assert (why.holder.strength, why.rivals[0].strength, why.holder.permanent) == (6, 1, False)
+    assert meanings("Strength", (8, 8)) == ["5 to 9"]
+    assert meanings("Margin of victory", (8, 8)) == ["Won by 3 to 9"]
+    assert meanings("Margin of victory", (13, 5)) == []
+    assert [meanings("Permanent tiles", place) for place in ((8, 8), (11, 5), (7, 5))] == [
+        [],
+        ["No rival can take it"],
+        ["Kept from a stronger nation"],
+    ]
+
+
+def test_populating_and_growing_are_one_step_each(user):
+    panel = user.panels.populate
+    user.type(panel.players.box, 3)
+    user.type(panel.cities.box, 9)
+    with user.one_step():
+        user.push(panel.go)
+    first = user.world
+    assert np.bincount([city.owner for city in first.cities.values()]).tolist() == [3, 3, 3]
+    mean, owned = panel.grow.value, (user.owners() >= 0).sum()
+    with user.one_step():
+        user.slide(panel.grow.slider, mean + 2, mean + 9, release=False)
+        user.wait(lambda: user.world is first and (user.owners() >= 0).sum() > owned)
+        user.release_in(panel.grow.slider, user.slider_point(panel.grow.slider, mean + 9))
+    assert {user.world.cities[tile].size - city.size for tile, city in first.cities.items()} == {9}
+    user.wait(lambda: user.session.background.idle)
+    assert not user.session.previewing
+    user.push(panel.roll)
+    assert len(user.world.cities) == 9
+
+
+def naming(user, name):
+    def answer(dialog):
+        user.type(dialog.focusWidget(), name, end=None)
+        user.accept(dialog)
+
+    return answer
+
+
+def test_presets(user):
+    rules = user.panels.rules
+    choice = rules.presets.choice
+    user.type(rules.sliders["size_effect"].box, 4)
+    assert choice.currentText() == "Not saved"
+    with user.answering(naming(user, "<b>Wide")):
+        user.push(rules.presets.save)
+    assert choice.currentText() == "<b>Wide"
+    user.choose(choice, "None")
+    assert not user.world.rules.tuned
+    user.type(rules.sliders["radius_sq_city"].box, 2)
+    with user.answering(naming(user, "<B>wide"), "Cancel"):
+        user.push(rules.presets.save)
+    with user.one_step():
+        user.choose(choice, "<b>Wide")
+    assert user.world.rules.overrides == {"size_effect": 4}
+    with user.answering(naming(user, "Broad")):
+        user.choose(choice, "Rename…")
+    assert [each.name for each in saved_presets()] == [choice.currentText()] == ["Broad"]
+    with user.answering("Delete"):
+        user.choose(choice, "Delete…")
+    assert (saved_presets(), choice.currentText()) == ([], "Not saved")
+
+
+@pytest.fixture
+def folder(user, tmp_path):
+    """The ruleset in force, with one change by the user."""
+    game = FILES["game.ruleset"].replace("size_effect = 1\n", '*include "mine/more.ruleset"\n')
+    made = lay_out(tmp_path / "mine", {"game.ruleset": game, "more.ruleset": "size_effect = 1\n"})
+    user.drop(made)
+    user.wait(lambda: user.world.ruleset.name == "mine")
+    user.type(user.panels.rules.sliders["radius_sq_city"].box, 9)
+    return made
+
+
+def test_writing_shows_the_lines_first_and_never_overwrites(user, folder, tmp_path):
+    def answer(dialog):
+        user.type(dialog.name, "mine", end=None)
+        user.wait(lambda: "outside the original" in dialog.notice.text())
+        assert not dialog.ok.isEnabled()
+        user.type(dialog.name, "short", end=None)
+        user.wait(dialog.ok.isEnabled)
+        assert (
+            "[borders]\n-radius_sq_city\t= 17 ; four tiles\n+radius_sq_city\t= 9"
+            in dialog.lines.toPlainText()
+        )
+        user.accept(dialog)
+
+    with user.answering(answer):
+        user.push(user.panels.rules.write)
+    assert open_ruleset(tmp_path / "short.serv").radius_sq_city == 9
+
+
+def test_a_built_in_preset_cannot_be_written(user):
+    with user.answering("OK") as texts:
+        user.menu("write_ruleset")
+    assert "built-in preset" in texts[0]
+
+
+def number(user, key):
+    return user.world.rules.number(key)
+
+
+def test_each_save_by_renaming_is_followed_and_the_users_changes_stay(user, folder, qtbot):
+    for value in (2, 3):
+        (folder / "new").write_text(f"size_effect = {value}\n")
+        (folder / "new").replace(folder / "more.ruleset")
+        user.wait(lambda: number(user, "size_effect") == value)  # noqa: B023
+    assert (number(user, "radius_sq_city"), user.message) == (9, "Reloaded mine.")
+    user.keys("Ctrl+Z")
+    qtbot.wait(150)
+    assert number(user, "size_effect") == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("more.ruleset", 'size_effect = "2', "more.ruleset, line 1"),
+        ("more.ruleset", "", "is empty"),
+        ("more.ruleset", None, "is gone"),
+        ("game.ruleset", None, "game.ruleset"),
+        ("terrain.ruleset", "; Terr", "no terrains"),
+        ("techs.ruleset", '[advance_oars]\nname = "Oars"\n', "Claim_Ocean = Sails is left out"),
+    ],
+)
+def test_a_broken_file_gives_one_message_and_keeps_the_rules(user, folder, qtbot, name, text, cause):
+    user.choose(user.panels.rules.techs["Claim_Ocean"], "Sails")
+    said, whole = [], (folder / name).read_bytes()
+    user.window.opening.warned.connect(said.append)
+    with user.no_step():
+        (folder / name).unlink() if text is None else (folder / name).write_text(text)
+        user.wait(lambda: said)
+        qtbot.wait(120)
+    assert len(said) == 1
+    assert cause in user.window.banner.text.text()
+    (folder / name).write_bytes(whole)
+    (folder / "more.ruleset").write_text("size_effect = 5\n")
+    user.wait(lambda: number(user, "size_effect") == 5)
+    assert not user.window.banner.isVisible()
+
+
+def test_a_project_keeps_its_rules_until_the_user_reloads(user, folder, tmp_path, qtbot):
+    save_project(user.world, tmp_path / "a.marchland")
+    user.session.document.mark_saved()
+    user.drop(tmp_path / "a.marchland")
+    user.wait(lambda: user.session.path)
+    (folder / "more.ruleset").write_text("size_effect = 2\n")
+    qtbot.wait(150)
+    assert number(user, "size_effect") == 1
+    user.push(user.panels.rules.reload)
+    user.wait(lambda: number(user, "size_effect") == 2)
+    (folder / "more.ruleset").write_text("size_effect = 3\n")
+    user.wait(lambda: number(user, "size_effect") == 3)
