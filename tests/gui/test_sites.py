@@ -1,9 +1,11 @@
+import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from marchland.borders.histories import compute_borders
+from marchland.economy import prospects
 from marchland.gui.lenses import View
 from marchland.gui.name_lenses import NAME_LENSES
 from marchland.gui.player_lenses import PLAYER_LENSES
@@ -97,6 +99,27 @@ def test_a_set_is_pencilled_in_as_one_step_and_then_counts(user, panel):
     assert not {site.at for site in settled(user).sites} & set(proposed)
     user.push(panel.plans)
     assert [site.at for site in settled(user).sites] == proposed
+
+
+def test_long_work_shows_its_progress_and_can_be_stopped(user, panel, monkeypatch):
+    columns, batches = prospects.Surveyor._columns, []
+
+    def slowly(*arguments):
+        batches.append(time.sleep(0.1))
+        return columns(*arguments)
+
+    monkeypatch.setattr(prospects, "_PAIRS_PER_BATCH", 1)
+    monkeypatch.setattr(prospects.Surveyor, "_columns", slowly)
+    user.type(panel.size_box, 5)
+    user.wait(panel.stop.isVisible)
+    assert "%" in panel.summary.text()
+    user.push(panel.stop)
+    assert "Stopped" in settled(user).summary.text()
+    assert len(batches) < 300
+    monkeypatch.setattr(prospects.Surveyor, "_columns", columns)
+    monkeypatch.setattr(prospects, "_PAIRS_PER_BATCH", 10**6)
+    user.type(panel.size_box, 6)
+    assert settled(user).sites
 
 
 def test_a_base_is_pencilled_in(user, panel):

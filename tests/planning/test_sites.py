@@ -18,6 +18,7 @@ from marchland.errors import MarchlandError
 from marchland.formats.save_reader import read_save
 from marchland.planning.fairness import scored_starts, verdict
 from marchland.planning.sites import Advisor, Wishes, advisor_for
+from marchland.rules.presets import preset
 from marchland.rules.ruleset import OUTPUTS
 from marchland.vision.known import Known, as_known
 from tests.support.naming import box, do, setting, with_random_labels
@@ -129,6 +130,21 @@ def test_a_score_is_the_sum_of_its_terms():
         "corruption": 0,
     }
     assert (site.score, site.tiles, site.unknown) == (42 * 5 + 2 + 1 + 61, 21, 0)
+
+
+def test_a_larger_city_works_more_under_the_simulation_where_tribes_have_no_trade():
+    world = drawn_world(["g" * 9 + "." * 9] * 14, ruleset=preset("simulation"))
+    sites = [weighed(world, (8, 7), size=size) for size in (1, 5)]
+    assert [(site.tiles, amounts(site)["trade"]) for site in sites] == [(5, 0), (21, 0)]
+
+
+@pytest.mark.parametrize(
+    ("at", "cause"),
+    [((0, 0), "Ocean"), ((4, 4), "Home stands"), ((5, 4), "citymindist (2)"), ((15, 4), "territory")],
+)
+def test_an_illegal_site_says_why(at, cause):
+    world = do(drawn_world(["." + "g" * 19] * 9), "add_city", at=[4, 4], player=0, name="Home")
+    assert cause in advisor(do(world, "add_city", at=[17, 4], player=1)).obstacle(world.grid.tile(at))
 
 
 def test_overlap_counts_the_tiles_that_another_city_can_work():

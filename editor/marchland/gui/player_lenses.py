@@ -10,7 +10,7 @@ from marchland.economy.waste import seats, waste_percent
 from marchland.economy.work_areas import work_areas
 from marchland.grid.coverage import within_steps
 from marchland.gui.lenses import Lens, View
-from marchland.gui.tints import AMBER, VIOLET, HEAT, INDIGO, RED, LILAC, SLATE, counted_wash, span
+from marchland.gui.tints import AMBER, HEAT, INDIGO, LILAC, RED, SLATE, VIOLET, counted_wash, span
 from marchland.planning.founding import with_plans
 from marchland.planning.garrisons import calm_tiles
 from marchland.planning.migrants import migration_areas
@@ -38,7 +38,9 @@ def _lost(view: View) -> list[Wash]:
     return [
         counted_wash(areas.lost, RED, "Lost to foreign borders", 0.75),
         counted_wash(areas.denied, VIOLET, "Kept from foreign cities", 0.65),
-        counted_wash((areas.own > 0) & ~areas.lost & ~areas.denied, LILAC, "The rest of the work areas", 0.25),
+        counted_wash(
+            (areas.own > 0) & ~areas.lost & ~areas.denied, LILAC, "The rest of the work areas", 0.25
+        ),
     ]
 
 
@@ -91,7 +93,7 @@ def _migration(view: View) -> list[Wash]:
     ours, theirs = migration_areas(world, nation)
     leaving = cities_at_risk(world, view.claims.owner, nation)
     washes = [
-        Wash(np.flatnonzero(ours & ~theirs), LILAC, 0.4, "In range of its own cities"),
+        Wash(np.flatnonzero(ours & ~theirs), VIOLET, 0.4, "In range of its own cities"),
         Wash(np.flatnonzero(ours & theirs), AMBER, 0.5, "In range of both"),
         Wash(np.flatnonzero(theirs & ~ours), SLATE, 0.2, "In range of foreign cities"),
     ]

@@ -103,6 +103,3 @@ class Playing(QObject):
         if self.pointed_at:
             overlays.highlight_tiles(painter, frame, self.pointed_at[0])
             overlays.shade_tiles(painter, frame, self.pointed_at[1], BLUE, 0.55)
-
-    def paint_legend(self, painter: QPainter, frame: Frame) -> None:
-        """The lenses draw the legends."""

@@ -27,7 +27,7 @@ from marchland.planning.sites import Advisor, Wishes, advisor_for
 # The classes narrow towards the top, where the choice is made.
 _BEST_SHARES = (1, 0.6, 0.35, 0.18, 0.08, 0.02)
 _WORK = Stroke(palette.INK, 1.6)
-_GAINED, _TAKEN = (MINT, 0.85), (PINE, 0.8)
+_GAINED, _TAKEN = (MINT, 0.7), (PINE, 0.8)
 _BADGE = 9
 _PLAIN = Wishes()
 

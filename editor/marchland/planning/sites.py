@@ -11,7 +11,6 @@ import numpy as np
 from marchland.arrays import Bools, Ints
 from marchland.economy.prospects import Footprint, Progress, Survey, Surveyor, Venture, unwatched
 from marchland.economy.weights import TERMS
-from marchland.edits.cities import placement_faults
 from marchland.errors import MarchlandError, pick_name
 from marchland.grid.coverage import within_steps
 from marchland.grid.grid import Grid, Position
@@ -129,7 +128,9 @@ class Advisor:
                 if world.site(tile).bases
                 else f"{world.terrain_at(tile).name} cannot bear it"
             )
-        return f"a city there {placement_faults(world, tile)[0]}"
+        if "NoCities" in world.terrain_at(tile).flags:
+            return f"no city may stand on {world.terrain_at(tile).name}"
+        return f"it is nearer to a city than citymindist ({world.city_distance}) allows"
 
     def _scored(self, survey: Survey, weights: Mapping[str, int]) -> list[ScoredSite]:
         return scored(self.grid, survey, weights, bool(self.venture.base))

@@ -91,18 +91,18 @@ def _answer(asked: _Question, progress: Progress) -> _Answer:
     return _Answer(asked, f"{found}, {basis}.", advisor, by_tile, footprints)
 
 
-def _inspected(answer: _Answer, tile: int) -> tuple[_Answer, Weighed | None, str]:
+def _inspected(answer: _Answer, tile: int) -> tuple[Weighed | None, str]:
     """The site on a tile, and what more there is to say of it."""
     advisor = answer.advisor
     assert advisor is not None
     if tile in answer.footprints:
         site, footprint = answer.sites[tile], answer.footprints[tile]
     elif obstacle := advisor.obstacle(tile):
-        return answer, None, "No site at {}, {}: {}.".format(*advisor.grid.position(tile), obstacle)
+        return None, "No site at {}, {}: {}.".format(*advisor.grid.position(tile), obstacle)
     else:
         site, footprint = advisor.site(tile, answer.asked.weights), advisor.footprint(tile)
     remark = f"An estimate: {counted(site.unknown, 'tile')} in reach unknown." if site.unknown else ""
-    return answer, (site, footprint), remark
+    return (site, footprint), remark
 
 
 class SitesPanel(Scrolling):
@@ -224,6 +224,7 @@ class SitesPanel(Scrolling):
 
     def hideEvent(self, _event: object) -> None:
         self._ranker.cancel()
+        self._ticker.stop()
         self._asked = None
         self.marked.emit()
 
@@ -293,12 +294,12 @@ class SitesPanel(Scrolling):
         self.list.mark(tile)
         if tile is None or answer.advisor is None:
             self._inspector.cancel()
-            self._show_site((answer, None, ""))
+            self._show_site((None, ""))
         else:
             self._inspector.request(partial(_inspected, answer, tile))
 
-    def _show_site(self, found: tuple[_Answer, Weighed | None, str]) -> None:
-        _, self.chosen, remark = found
+    def _show_site(self, found: tuple[Weighed | None, str]) -> None:
+        self.chosen, remark = found
         self.sheet.explain(self.chosen[0] if self.chosen else None)
         self.remark.setText(remark)
         self.remark.setVisible(bool(remark))
