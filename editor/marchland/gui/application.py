@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from marchland.errors import MarchlandError
 from marchland.gui.dialogs.asking import tell
+from marchland.gui.open_requests import OpenRequests
 from marchland.gui.session import Outcome
 from marchland.gui.theme import apply_style_sheet, apply_theme
 from marchland.gui.window import Window
@@ -57,6 +58,8 @@ def first_window(world: World, path: Path) -> Window:
     """Sets up the application too."""
     application = QApplication(["marchland"])
     application.setApplicationName("Marchland")
+    # By this a Wayland desktop finds the window's icon and menu entry.
+    application.setDesktopFileName("marchland")
     apply_theme(application)
     # Each numpy call in a frame may hand the interpreter to a worker, by default for 5 ms.
     sys.setswitchinterval(_SWITCH_SECONDS)
@@ -75,6 +78,8 @@ def run_window(world: World, path: Path, remarks: list[str], *, welcome: bool) -
         raise MarchlandError("there is no display to open a window on; `marchland --help` lists the commands")
     window = first_window(world, path)
     sys.excepthook = ErrorGuard(window)
+    if sys.platform == "darwin":
+        OpenRequests(window)
     window.banner.show_remarks(remarks)
     window.welcome.setVisible(welcome)
     window.show()
