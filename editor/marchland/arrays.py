@@ -45,3 +45,10 @@ def with_room_for(planes: Bytes, flag: int) -> Bytes:
     """The same planes, or a copy grown until it has a plane for the flag."""
     missing = (flag >> 3) + 1 - len(planes)
     return np.pad(planes, ((0, missing), (0, 0))) if missing > 0 else planes
+
+
+def starts_run(values: Array) -> Bools:
+    """Where a value differs from the one before it."""
+    starts = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts

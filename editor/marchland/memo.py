@@ -11,7 +11,7 @@ import numpy as np
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _may_change(value: object) -> bool:
+def may_change(value: object) -> bool:
     return isinstance(value, dict | list) or (isinstance(value, np.ndarray) and value.flags.writeable)
 
 
@@ -28,7 +28,7 @@ def remember(count: int = 4) -> Callable[[Function], Function]:
 
         @wraps(function)
         def cached(*arguments: object) -> object:
-            if any(map(_may_change, arguments)):
+            if any(map(may_change, arguments)):
                 return function(*arguments)
             key = tuple((value,) if isinstance(value, int | str) else id(value) for value in arguments)
             with lock:

@@ -96,9 +96,9 @@ def random_settings(random):
     return [SetValue(key, random.choice(SETTINGS[key])) for key in keys]
 
 
-def _settled(random, world):
+def _settled(random, world, scale):
     size = world.grid.size
-    tiles = random.sample(range(size), min(random.randint(0, 7), size))
+    tiles = random.sample(range(size), min(random.randint(0, 7) * scale, size))
     cities = {
         tile: City(
             id=number + 1,
@@ -114,7 +114,7 @@ def _settled(random, world):
     }
     extras, owners = world.extras.copy(), world.extra_owner.copy()
     names = [extra.name for extra in world.extra_types]
-    for tile in random.choices(range(size), k=random.randint(0, 5)):
+    for tile in random.choices(range(size), k=random.randint(0, 5) * scale):
         write_flag(extras, names.index(random.choice(BASES)), tile)
         owners[tile] = random.choice((*PLAYERS, -1))
     players = {
@@ -128,12 +128,12 @@ def _settled(random, world):
     return replace(world, players=players, cities=cities, extras=extras, extra_owner=owners, known=known)
 
 
-def _with_stored_claims(random, world):
+def _with_stored_claims(random, world, stray):
     """Claims as a game leaves them, with stale ones among them."""
     claims = compute_borders(world)
     owner, source = claims.owner.copy(), claims.source.copy()
     size = world.grid.size
-    for tile in random.choices(range(size), k=random.choice((0, 3, size // 2))):
+    for tile in random.choices(range(size), k=random.choice((0, 3, size // 2)) * stray):
         holder = random.choice([*world.cities, random.randrange(size), tile, -1])
         city = world.cities.get(holder)
         source[tile] = holder
@@ -142,7 +142,7 @@ def _with_stored_claims(random, world):
     return replace(world, stored=stored)
 
 
-def _source_edit(random, world):
+def source_edit(random, world):
     position, player = world.grid.position, random.choice(PLAYERS)
     tile = random.randrange(world.grid.size)
     bases = np.flatnonzero(world.has_kind("base")).tolist()
@@ -160,16 +160,17 @@ def _source_edit(random, world):
     return random.choice(edits)
 
 
-def random_world(seed, shape, history):
+def random_world(seed, shape, history, times=1):
+    """`times` makes it so many times as wide and as high, with stored claims that are never far astray."""
     random = Random(f"{seed} {shape}")
     width, height = random.choice(((3, 4), (4, 6), (5, 6), (6, 10), (9, 8), (12, 12)))
     if not (shape["wrap_y"] and (shape["iso"] or shape["hex"])):
         height += random.randint(0, 1)
     ruleset = _ruleset(random)
-    grid = Grid(width, height, **shape)
-    world = _settled(random, World.of_terrain(grid, ruleset, _terrain(random, grid.size, ruleset)))
+    grid = Grid(width * times, height * times, **shape)
+    world = _settled(random, World.of_terrain(grid, ruleset, _terrain(random, grid.size, ruleset)), times**2 // 2 + 1)
     own_settings = [edit for edit in random_settings(random) if edit.key != "borders"]
-    world = _with_stored_claims(random, apply_edits(world, own_settings))
+    world = _with_stored_claims(random, apply_edits(world, own_settings), times == 1)
     if random.random() < 0.1:
         world = apply_edits(world, [UseRules(preset(random.choice(PRESETS)))])
     world = apply_edits(world, random_settings(random))
@@ -178,5 +179,5 @@ def random_world(seed, shape, history):
         kept = [random.random() < 0.85 for _ in range(grid.size)]
         world = replace(world, terrain=np.where(kept, world.terrain, painted))
     for _ in range(random.choice((0, 1, 3, 8))):
-        world = apply_edits(world, [_source_edit(random, world)])
+        world = apply_edits(world, [source_edit(random, world)])
     return replace(world, history=history)

@@ -1,15 +1,23 @@
-"""Claims in the making: sources arrive, claim and leave."""
+"""Claims in the making: sources take tiles from one another.
+
+A tile's fate depends only on the ordered list of the sources that reach it. So the work goes by pairs of a
+source and a tile, and any patch of the map can be worked out alone.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
-from marchland.arrays import Bools, Ints, frozen
+from marchland.arrays import Bools, Ints, frozen, starts_run
 from marchland.borders.claimable import Claimable
 from marchland.borders.distances import Ruler, for_strength, steps_towards
 from marchland.borders.knowledge import Knowledge
-from marchland.borders.sources import NO_RING, Sources
+from marchland.borders.sources import NO_SOURCE, Sources
 from marchland.grid.bias import Bias, shortened
-from marchland.grid.discs import Discs, disc, discs
+from marchland.grid.discs import Discs, discs
 from marchland.grid.grid import NOWHERE
+from marchland.grid.patches import Patch
 from marchland.world.pieces import NOBODY
 from marchland.world.world import Claims, World
 
@@ -26,138 +34,146 @@ def strength(full_strength: Ints, distance_sq: Ints) -> Ints:
 
 class Board:
     def __init__(
-        self, world: World, claims: Claims, sources: Sources, knowledge: Knowledge, bias: Bias | None
+        self,
+        world: World,
+        claims: Claims,
+        sources: Sources,
+        knowledge: Knowledge,
+        bias: Bias | None,
+        patch: Patch | None = None,
     ) -> None:
-        self._grid, self._bias, self._ruler = world.grid, bias, Ruler(world.grid, bias)
-        self._claimable = Claimable(world)
-        self._knowledge = None if world.setting("borders") == "EXPAND" else knowledge
-        self._owner, self._source = claims.owner.copy(), claims.source.copy()
-        # These four go by a source's tile. One that is gone keeps no strength and no ring.
-        self._stands = np.zeros(self._grid.size, np.bool_)
-        self._full_strength = np.zeros(self._grid.size, np.int32)
-        self._permanent_sq = np.full(self._grid.size, NO_RING, np.int32)
-        self._source_owner = np.zeros(self._grid.size, np.int16)
+        """With a `patch`, no claim outside it changes."""
+        self.grid, self._bias, self.ruler = world.grid, bias, Ruler(world.grid, bias)
+        self.claimable, self.patch = Claimable(world), patch
+        self.knowledge = None if world.setting("borders") == "EXPAND" else knowledge
+        self._owner, self.source = claims.owner.copy(), claims.source.copy()
+        self.between_batches: Callable[[], None] = lambda: None
+        """It may raise, to give the work up."""
+        self.standing = NO_SOURCE
+        self.row = np.zeros(self.grid.size, np.int32)
+        """By tile, its source's place in `standing`."""
         self.place(sources)
 
     def claims(self) -> Claims:
-        return Claims(frozen(self._owner), frozen(self._source))
+        return Claims(frozen(self._owner), frozen(self.source))
 
     def place(self, sources: Sources) -> None:
-        self._stands[sources.tile] = True
-        self._full_strength[sources.tile] = sources.full_strength
-        self._permanent_sq[sources.tile] = sources.permanent_sq
-        self._source_owner[sources.tile] = sources.owner
+        """These stand from now on, and no others. One that is gone keeps no strength and no ring."""
+        self.row[self.standing.tile] = 0
+        self.standing = Sources.joined(NO_SOURCE, sources)
+        self.row[sources.tile] = np.arange(1, len(self.standing))
 
-    def take_own_tiles(self, sources: Sources) -> None:
-        self._owner[sources.tile], self._source[sources.tile] = sources.owner, sources.tile
+    def put(self, tiles: Ints, owners: Ints | int, sources: Ints | int) -> None:
+        self._owner[tiles], self.source[tiles] = owners, sources
 
     def free(self, tiles: Ints) -> None:
-        self._owner[tiles], self._source[tiles] = NOBODY, NOWHERE
+        self.put(tiles, NOBODY, NOWHERE)
 
-    def give_up(self, old: Sources, new: Sources | None) -> None:
-        """Free what a source holds within its radius, but for what it still reaches as `new`."""
-        tile = int(old.tile[0])
-        tiles = disc(self._grid, tile, int(self._ruler.furthest_sq(old)[0]))
-        tiles = tiles[self._source[tiles] == tile]
-        if self._bias:
-            nearest_sq = np.minimum(self._ruler.reach_sq(old, tiles), self._grid.reach_sq(tile, tiles))
-            tiles = tiles[nearest_sq <= old.radius_sq]
-        self.free(tiles if new is None else tiles[self._ruler.reach_sq(new, tiles) > new.radius_sq])
-
-    def remove(self, tile: int) -> None:
-        self._stands[tile], self._full_strength[tile], self._permanent_sq[tile] = False, 0, NO_RING
-
-    def claim_alone(self, source: Sources) -> None:
-        """One source claims, at a cost that goes by its disc and not by the map."""
-        self._claim_own_tiles(source)
-        tile = int(source.tile[0])
-        tiles = disc(self._grid, tile, int(self._ruler.furthest_sq(source)[0]))
-        if self._bias:
-            tiles = tiles[self._ruler.reach_sq(source, tiles) <= source.radius_sq]
-        tiles = tiles[
-            strength(source.full_strength, self._ruler.strength_sq(source, tiles)) > self.bars(tiles)
-        ]
-        distance_sq = self._grid.distance_sq(tiles, tile)
-        won = tiles[self._allowed(tiles, source, np.zeros(len(tiles), np.intp), distance_sq)]
-        self._owner[won], self._source[won] = source.owner[0], tile
-
-    def claim(self, sources: Sources) -> None:
-        """Every source claims, in the order given."""
-        if not len(sources):
-            return
-        self._claim_own_tiles(sources)
-        # The spare last element stands for all that is off the map.
-        bars = np.full(self._grid.size + 1, FREE, np.int32)
-        held = np.flatnonzero(self._source >= 0)
-        bars[held] = self.bars(held)
-        bars[sources.tile] = bars[-1] = UNBEATABLE
-        furthest_sq = self._ruler.furthest_sq(sources)
-        table = discs(self._grid, int(furthest_sq.max()))
-        sizes = table.sizes(sources.tile, furthest_sq)
-        cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // PAIRS_PER_BATCH)) + 1
-        for start, stop in zip([0, *cuts], [*cuts, len(sources)], strict=True):
-            self._claim_batch(sources[start:stop], sizes[start:stop], table, bars)
-
-    def _claim_own_tiles(self, sources: Sources) -> None:
-        lacking = sources[self._source[sources.tile] != sources.tile]
-        if self._knowledge:
-            lacking = lacking[self._knowledge.knows(lacking.owner, lacking.tile)]
-        self.take_own_tiles(lacking)
+    def take_own_tiles(self, sources: Sources) -> None:
+        sources = sources if self.patch is None else sources[self.patch.holds(sources.tile)]
+        self.put(sources.tile, sources.owner, sources.tile)
 
     def bars(self, tiles: Ints) -> Ints:
         """The strength that a newcomer has to beat on each tile."""
-        holders = self._source[tiles].astype(np.intp)
-        inward = self._grid.distance_sq(tiles, holders)
-        wraps = self._grid.wrap_x or self._grid.wrap_y
-        outward = self._grid.distance_sq(holders, tiles) if wraps and self._grid.staggered else inward
-        permanent = outward <= self._permanent_sq[holders]
-        if self._bias:
-            named = np.flatnonzero(self._bias.touched.take(tiles) & ~permanent)
-            steps = self._bias.steps(self._source_owner[holders[named]], tiles[named])
-            inward[named] = for_strength(inward[named], steps)
-        bars = strength(self._full_strength[holders], inward)
-        bars[permanent] = UNBEATABLE
-        bars[holders == NOWHERE] = FREE
-        bars[self._stands[tiles]] = UNBEATABLE
+        holders = self.source.take(tiles)
+        bars = self.bars_of(tiles, holders, self.standing, self.row.take(holders))
+        bars[self.row.take(tiles) > 0] = UNBEATABLE
         return bars
 
-    def _allowed(self, tiles: Ints, sources: Sources, which: Ints, distance_sq: Ints) -> Bools:
-        owners = sources.owner.take(which)
-        allowed = self._claimable(tiles, sources.tile.take(which), owners, distance_sq)
-        return allowed & self._knowledge.knows(owners, tiles) if self._knowledge else allowed
+    def bars_of(self, tiles: Ints, holders: Ints, table: Sources, rows: Ints) -> Ints:
+        """`rows` are the holders' places in the table."""
+        grid, rows, narrow = self.grid, rows.astype(np.intp), tiles.astype(np.int32)
+        inward = grid.distance_sq(narrow, holders)
+        lopsided = grid.staggered and (grid.wrap_x or grid.wrap_y)
+        permanent = (grid.distance_sq(holders, narrow) if lopsided else inward) <= table.permanent_sq.take(
+            rows
+        )
+        if self._bias:
+            named = np.flatnonzero(self._bias.touched.take(tiles) & ~permanent)
+            steps = self._bias.steps(table.owner.take(rows[named]), tiles[named])
+            inward[named] = for_strength(inward[named], steps)
+        bars = strength(table.full_strength.take(rows).astype(np.int32), inward)
+        bars[permanent] = UNBEATABLE
+        bars[holders == NOWHERE] = FREE
+        return bars
+
+    def batches(self, sizes: Ints) -> Iterator[slice]:
+        cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // PAIRS_PER_BATCH)) + 1
+        for start, stop in pairwise([0, *cuts.tolist(), len(sizes)]):
+            self.between_batches()
+            yield slice(start, stop)
+
+    def _all_bars(self, sources: Sources) -> Ints:
+        """The spare last element stands for all that is off the map."""
+        if self.patch is None:
+            bars = np.full(self.grid.size + 1, FREE, np.int32)
+            held = np.flatnonzero(self.source >= 0)
+        else:
+            bars = np.full(self.grid.size + 1, UNBEATABLE, np.int32)
+            held = self.patch.tiles
+        # In pieces that fit the processor's cache.
+        for start in range(0, len(held), PAIRS_PER_BATCH):
+            some = held[start : start + PAIRS_PER_BATCH]
+            bars[some] = self.bars(some)
+        bars[sources.tile] = bars[-1] = UNBEATABLE
+        return bars
+
+    def claim(self, sources: Sources) -> None:
+        """Every source claims, in the order given."""
+        if self.patch is not None and len(sources):
+            near = self.patch.grown(int(self.ruler.furthest_sq(sources).max()))
+            sources = sources[near.holds(sources.tile)]
+        if not len(sources):
+            return
+        lacking = sources[self.source[sources.tile] != sources.tile]
+        self.take_own_tiles(lacking[self.knows(lacking.owner, lacking.tile)])
+        bars = self._all_bars(sources)
+        furthest_sq = self.ruler.furthest_sq(sources)
+        table = discs(self.grid, int(furthest_sq.max()))
+        sizes = table.sizes(sources.tile, furthest_sq)
+        for batch in self.batches(sizes):
+            self._claim_batch(sources[batch], sizes[batch], table, bars)
+
+    def knows(self, players: Ints, tiles: Ints, last_edit: Ints | None = None) -> Bools:
+        if self.knowledge is None:
+            return np.ones(len(tiles), np.bool_)
+        return self.knowledge.knows(players, tiles, last_edit)
 
     def _claim_batch(self, sources: Sources, sizes: Ints, table: Discs, bars: Ints) -> None:
-        """A tile's fate depends only on the ordered list of the sources that reach it."""
         tiles, offsets = table.rings(sources.tile, sizes)
         which = np.repeat(np.arange(len(sources)), sizes - 1)
-        if self._bias:
-            # Few pairs could beat the bar even if brought as near as any tile comes.
-            least_sq = for_strength(table.inward_sq, self._bias.most.max())
-            hopeful = np.flatnonzero(
-                (sources.full_strength**2).take(which) > bars.take(tiles) * least_sq.take(offsets)
-            )
-            tiles, offsets, which = tiles.take(hopeful), offsets.take(hopeful), which.take(hopeful)
-        distance_sq = table.inward_sq.take(offsets)
+        # Without a division: `full² // d > bar` just where `full² >= (bar + 1) * d`. With a bias, the pairs
+        # that pass could beat the bar if brought as near as any tile comes.
+        least_sq = for_strength(table.inward_sq, self._bias.most.max()) if self._bias else table.inward_sq
+        might = sources.full_strength**2
+        needed = least_sq.take(offsets)
+        needed += needed * bars.take(tiles)
+        pairs = np.flatnonzero(np.repeat(might, sizes - 1) >= needed)
+        tiles, offsets, which = tiles.take(pairs), offsets.take(pairs), which.take(pairs)
+        distance_sq, owners = table.inward_sq.take(offsets), sources.owner.take(which)
+        allowed = self.claimable(tiles, sources.tile.take(which), owners, distance_sq)
+        pairs = np.flatnonzero(allowed & self.knows(owners, tiles))
+        # By tile, then by claiming order; each strict record of strength takes the tile in turn.
+        keys = np.sort(tiles.take(pairs) << 32 | pairs)
+        tiles, pairs = keys >> 32, keys & 0xFFFFFFFF
+        offsets, which = offsets.take(pairs), which.take(pairs)
         if self._bias:
             power = _biased_power(self._bias, sources, which, tiles, table, offsets)
+            pairs = np.flatnonzero(power > bars.take(tiles))
+            tiles, offsets, which, power = (each.take(pairs) for each in (tiles, offsets, which, power))
         else:
-            power = (sources.full_strength**2).take(which) // distance_sq
-        pairs = np.flatnonzero(power > bars.take(tiles))
-        pairs = pairs[self._allowed(tiles.take(pairs), sources, which.take(pairs), distance_sq.take(pairs))]
-        if not len(pairs):
-            return
-        # By tile, then by claiming order; each strict record of strength takes the tile in turn.
-        pairs = np.sort(tiles.take(pairs) << 32 | pairs) & 0xFFFFFFFF
-        record = np.maximum.accumulate(tiles.take(pairs) << 32 | power.take(pairs))
-        pairs = pairs[_starts_run(record)]
-        tiles, which = tiles.take(pairs), which.take(pairs)
-        permanent = table.outward_sq.take(offsets.take(pairs)) <= sources.permanent_sq.take(which)
+            power = (might.take(which) / distance_sq.take(pairs)).astype(np.intp)
+        records = starts_run(np.maximum.accumulate(tiles << 32 | power))
+        permanent = table.outward_sq.take(offsets) <= sources.permanent_sq.take(which)
+        pairs = np.flatnonzero(records)
+        tiles, permanent = tiles.take(pairs), permanent.take(pairs)
         # The first record that is permanent keeps the tile; failing that, the last.
-        ends = np.flatnonzero(permanent | _starts_run(tiles[::-1])[::-1])
-        winners = ends[_starts_run(tiles.take(ends))]
-        won, which = tiles.take(winners), which.take(winners)
-        self._owner[won], self._source[won] = sources.owner.take(which), sources.tile.take(which)
-        bars[won] = np.where(permanent.take(winners), UNBEATABLE, power.take(pairs.take(winners)))
+        ends = np.flatnonzero(permanent | starts_run(tiles[::-1])[::-1])
+        winners = ends[starts_run(tiles.take(ends))]
+        won, pairs = tiles.take(winners), pairs.take(winners)
+        which = which.take(pairs)
+        self.put(won, sources.owner.take(which), sources.tile.take(which))
+        bars[won] = np.where(permanent.take(winners), UNBEATABLE, power.take(pairs))
 
 
 def _biased_power(
@@ -171,9 +187,3 @@ def _biased_power(
     if not np.array_equal(table.length_sq, table.inward_sq):
         counted_sq = shortened(table.inward_sq.take(offsets), steps)
     return np.where(reaches, (sources.full_strength**2).take(which) // np.maximum(counted_sq, 1), FREE)
-
-
-def _starts_run(values: Ints) -> Bools:
-    starts = np.ones(len(values), np.bool_)
-    np.not_equal(values[1:], values[:-1], out=starts[1:])
-    return starts

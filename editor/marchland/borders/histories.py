@@ -1,48 +1,93 @@
 """The three ways from a world to its borders."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from types import MappingProxyType
 
 import numpy as np
 
-from marchland.arrays import Bytes, Ints, write_flag
+from marchland.arrays import Bytes, Ints, frozen, write_flag
 from marchland.borders.board import Board
 from marchland.borders.claimable import Claimable
 from marchland.borders.distances import Ruler
 from marchland.borders.knowledge import Knowledge
-from marchland.borders.sources import Sources, source_at, sources_of
+from marchland.borders.locality import narrowed
+from marchland.borders.replay import Replay
+from marchland.borders.sources import Sources, sources_of
 from marchland.grid.bias import Bias
+from marchland.grid.patches import Patch
+from marchland.lineage import descendant
 from marchland.memo import remember
 from marchland.rules.ruleset import Extra
 from marchland.world.benefits import border_bias
 from marchland.world.pieces import City, SourceEdit
+from marchland.world.topography import topography
 from marchland.world.world import Claims, World
 
 
-def compute_borders(world: World) -> Claims:
-    """The owner and source of every tile, under the world's rules and history."""
+def compute_borders(world: World, between_batches: Callable[[], None] = lambda: None) -> Claims:
+    """The owner and source of every tile, under the world's rules and history.
+
+    `between_batches` is called every millisecond or so, and may raise to give the work up.
+    """
+    return _borders(world, None, None, between_batches)
+
+
+def compute_within(world: World, patch: Patch, elsewhere: Claims) -> Claims:
+    """The same for a patch of the map, at a cost that goes by its size. The rest is copied."""
+    return _borders(world, patch, elsewhere, lambda: None)
+
+
+def _borders(
+    world: World, patch: Patch | None, elsewhere: Claims | None, between_batches: Callable[[], None]
+) -> Claims:
     if world.history == "stored":
         return world.stored.claims
     if world.setting("borders") == "DISABLED":
         return Claims.empty(world.grid.size)
-    return _rebuild(world) if world.history == "rebuild" else _play_on(world)
-
-
-def _rebuild(world: World) -> Claims:
-    sources = sources_of(world)
-    if world.source_edits:
-        placed = _placing_order(world.source_edits)
-        sources = sources[np.argsort([placed.get(tile, -1) for tile in sources.tile.tolist()], kind="stable")]
-    board = Board(
-        world, Claims.empty(world.grid.size), sources, Knowledge.after_edits(world), border_bias(world)
-    )
-    board.take_own_tiles(sources)
-    # Once every source has claimed, the turn-end pass has nothing left to change.
-    board.claim(sources)
+    bias, afresh, stored = border_bias(world), world.history == "rebuild", world.stored.claims
+    near = world if patch is None else narrowed(world, patch, bias)
+    first = near if afresh else before_edits(near)
+    sources = sources_of(first)
+    start = elsewhere or (Claims.empty(world.grid.size) if afresh else stored)
+    board = Board(near, start, sources, Knowledge(near), bias, patch)
+    board.between_batches = between_batches
+    if afresh:
+        if patch is not None:
+            board.free(patch.tiles)
+        _rebuild(near, board, _in_placing_order(sources, world.source_edits))
+    else:
+        if patch is not None:
+            board.put(patch.tiles, stored.owner[patch.tiles], stored.source[patch.tiles])
+        board.free(released(first, sources, bias, patch))
+        _play_on(near, board, sources)
     return board.claims()
 
 
+def _rebuild(world: World, board: Board, sources: Sources) -> None:
+    board.knowledge = board.knowledge and Knowledge.after_edits(world)
+    board.take_own_tiles(sources)
+    # Once every source has claimed, the turn-end pass has nothing left to change.
+    board.claim(sources)
+
+
+def _play_on(world: World, board: Board, sources: Sources) -> None:
+    board.claim(sources.in_tile_order())
+    if world.source_edits:
+        board.knowledge = board.knowledge and Knowledge.after_edits(world)
+        Replay(world, board).run()
+        sources = sources_of(world)
+        board.place(sources)
+        board.claim(sources.in_tile_order())
+
+
+def _in_placing_order(sources: Sources, edits: Sequence[SourceEdit]) -> Sources:
+    if not edits:
+        return sources
+    placed = _placing_order(edits)
+    return sources[np.argsort([placed.get(tile, -1) for tile in sources.tile.tolist()], kind="stable")]
+
+
+@remember(2)
 def _placing_order(edits: Sequence[SourceEdit]) -> dict[int, int]:
     """By tile, for the sources that edits brought. A city keeps its place when it moves or changes hands."""
     city_places: dict[int, int] = {}
@@ -62,109 +107,80 @@ def _placing_order(edits: Sequence[SourceEdit]) -> dict[int, int]:
     }
 
 
-def _play_on(world: World) -> Claims:
-    earlier = before_edits(world)
-    sources = sources_of(earlier)
-    knowledge, bias = Knowledge(world), border_bias(world)
-    board = Board(world, world.stored.claims, sources, knowledge, bias)
-    board.free(released(earlier, sources, bias))
-    board.claim(sources.in_tile_order())
-    if world.source_edits:
-        for edit in world.source_edits:
-            knowledge.learn(edit)
-            _replay(world, board, edit)
-        sources = sources_of(world)
-        # An edit may have moved a wonder whose effects reach other cities.
-        board.place(sources)
-        board.claim(sources.in_tile_order())
-    return board.claims()
-
-
-def _replay(world: World, board: Board, edit: SourceEdit) -> None:
-    old, new = source_at(world, edit.tile, edit.before), source_at(world, edit.tile, edit.after)
-    old_city, new_city = edit.before.city, edit.after.city
-    stays = (
-        old is not None
-        and new is not None
-        and old.owner[0] == new.owner[0]
-        and not (old_city and not new_city)
-    )
-    if old is not None:
-        board.give_up(old, new if stays else None)
-        board.remove(edit.tile)
-    if new is None:
-        return
-    board.place(new)
-    if stays and old_city and new_city:
-        if new_city.size > old_city.size:
-            board.claim_alone(new)
-    else:
-        board.take_own_tiles(new)
-        board.claim_alone(new)
-
-
 def before_edits(world: World) -> World:
     """The world with its cities and bases as they stood when the claims were stored."""
     if not world.source_edits:
         return world
-    cities, extras, owners = _sites_before(
-        world.source_edits, world.cities, world.extra_types, world.extras, world.extra_owner
-    )
+    extras, owners = _bases_before(world.source_edits, world.extra_types, world.extras, world.extra_owner)
+    cities = _cities_before(world.source_edits, world.cities)
     return replace(world, cities=cities, extras=extras, extra_owner=owners, source_edits=())
 
 
 @remember()
-def _sites_before(
-    edits: Sequence[SourceEdit],
-    cities: Mapping[int, City],
-    kinds: tuple[Extra, ...],
-    extras: Bytes,
-    owners: Ints,
-) -> tuple[Mapping[int, City], Bytes, Ints]:
-    earlier, extras, owners = dict(cities), extras.copy(), owners.copy()
-    bases = [(flag, extra.name) for flag, extra in enumerate(kinds) if extra.kind == "base"]
-    for tile, site in {edit.tile: edit.before for edit in reversed(edits)}.items():
-        earlier.pop(tile, None)
-        if site.city:
-            earlier[tile] = site.city
-        owners[tile] = site.base_owner
-        for flag, name in bases:
-            write_flag(extras, flag, tile, name in site.bases)
-    return MappingProxyType(earlier), extras, owners
+def _cities_before(edits: Sequence[SourceEdit], cities: Mapping[int, City]) -> Mapping[int, City]:
+    first = {edit.tile: edit.before.city for edit in reversed(edits)}
+    stood = {tile: city for tile, city in first.items() if city}
+    return descendant(cities, stood, first.keys() - stood.keys())
 
 
-def released(world: World, sources: Sources, bias: Bias | None = None) -> Ints:
+@remember(2)
+def _bases_before(
+    edits: Sequence[SourceEdit], kinds: tuple[Extra, ...], extras: Bytes, owners: Ints
+) -> tuple[Bytes, Ints]:
+    sites = {
+        edit.tile: edit.before
+        for edit in reversed(edits)
+        if (edit.before.bases, edit.before.base_owner) != (edit.after.bases, edit.after.base_owner)
+    }
+    if not sites:
+        return extras, owners
+    tiles, extras, owners = np.array(list(sites)), extras.copy(), owners.copy()
+    owners[tiles] = [site.base_owner for site in sites.values()]
+    for flag, extra in enumerate(kinds):
+        if extra.kind == "base":
+            write_flag(extras, flag, tiles, False)
+            write_flag(extras, flag, tiles[[extra.name in site.bases for site in sites.values()]])
+    return frozen(extras), frozen(owners)
+
+
+def released(world: World, sources: Sources, bias: Bias | None = None, patch: Patch | None = None) -> Ints:
     """The stored claims that the game's own rules and terrain allowed and the present ones do not."""
-    stored = world.stored
+    stored, grid = world.stored, world.grid
     unchanged = stored.rules is world.rules and stored.terrain is world.terrain
-    if unchanged and bias is None:
-        return np.empty(0, np.intp)
     then = (
         world
         if unchanged
         else replace(world, rules=stored.rules, terrain=stored.terrain, terrains=stored.terrains)
     )
-    old_sources = sources if unchanged else sources_of(then)
-    old_radius_sq, radius_sq = np.full((2, world.grid.size), -1, np.int32)
-    old_radius_sq[old_sources.tile], radius_sq[sources.tile] = old_sources.radius_sq, sources.radius_sq
-    held = stored.claims.source >= 0
-    tiles = np.flatnonzero(held & bias.pushes if unchanged and bias else held)
-    holders = stored.claims.source[tiles].astype(np.intp)
-    reach_sq = world.grid.reach_sq(holders, tiles)
-    counted_sq = reach_sq.copy()
+    old_sources = sources if stored.rules is world.rules else sources_of(then)
+    same_ground = _claimable_inputs(then) == _claimable_inputs(world)
+    reach_as_far = np.array_equal(old_sources.tile, sources.tile) and bool(
+        (sources.radius_sq >= old_sources.radius_sq).all()
+    )
+    if same_ground and reach_as_far and bias is None:
+        return np.empty(0, np.intp)
+    tiles = np.flatnonzero(stored.claims.source >= 0) if patch is None else patch.tiles
+    tiles = tiles if patch is None else tiles[stored.claims.source[tiles] >= 0]
+    if same_ground and reach_as_far and bias:
+        tiles = tiles[bias.pushes(tiles)]
+    holders = stored.claims.source[tiles]
+    old_row, row = old_sources.rows_of(holders, grid.size), sources.rows_of(holders, grid.size)
+    old_radius_sq, radius_sq = (
+        np.append(old_sources.radius_sq, -1)[old_row],
+        np.append(sources.radius_sq, -1)[row],
+    )
+    counted_sq = reach_sq = grid.reach_sq(holders, tiles.astype(np.int32))
     if bias:
-        named = np.flatnonzero(bias.touched[tiles] & (radius_sq[holders] >= 0))
-        order = np.argsort(sources.tile)
-        theirs = sources[order[sources.tile.searchsorted(holders[named], sorter=order)]]
-        counted_sq[named] = Ruler(world.grid, bias).reach_sq(theirs, tiles[named])
-    freed = (radius_sq[holders] < counted_sq) & (reach_sq <= old_radius_sq[holders])
-    if _claimable_inputs(then) != _claimable_inputs(world):
-        distance_sq = world.grid.distance_sq(tiles, holders)
-        pairs = tiles, holders, stored.claims.owner[tiles].astype(np.intp), distance_sq
-        standing = np.maximum(old_radius_sq[holders], radius_sq[holders]) >= 0
-        freed |= standing & Claimable(then)(*pairs) & ~Claimable(world)(*pairs)
+        named, counted_sq = np.flatnonzero(bias.touched[tiles] & (row >= 0)), reach_sq.copy()
+        counted_sq[named] = Ruler(grid, bias).reach_sq(sources[row[named]], tiles[named])
+    freed = (radius_sq < counted_sq) & (reach_sq <= old_radius_sq)
+    if not same_ground:
+        pairs = tiles, holders, stored.claims.owner[tiles].astype(np.intp), grid.distance_sq(tiles, holders)
+        freed |= (np.maximum(old_row, row) >= 0) & Claimable(then)(*pairs) & ~Claimable(world)(*pairs)
     return tiles[freed]
 
 
 def _claimable_inputs(world: World) -> tuple[object, ...]:
-    return id(world.terrain), id(world.terrains), id(world.ruleset), world.rules.ocean_techs
+    if world.ruleset.claims_by_effect:
+        return id(world.terrain), id(world.terrains), id(world.ruleset)
+    return topography(world), world.rules.ocean_techs

@@ -1,48 +1,83 @@
 """What each player has explored, as source edits add to it."""
 
+from functools import cached_property
+
 import numpy as np
 
-from marchland.arrays import Bools, Bytes, Ints, with_room_for, write_flag
-from marchland.borders.sources import base_vision_sq, city_vision_sq
-from marchland.grid.discs import disc
-from marchland.world.pieces import NOBODY, SourceEdit
+from marchland.arrays import Bools, Bytes, Ints, frozen, with_room_for
+from marchland.borders.sources import base_vision_sq, vision_of
+from marchland.grid.discs import discs
+from marchland.limits import MAX_PLAYERS
+from marchland.world.pieces import NOBODY
 from marchland.world.world import World
+
+BEFORE_EDITS = -1
+_EDIT_BITS = 30
+
+
+def _lookouts(world: World) -> Ints:
+    """Rows of edit number, tile, player and squared vision, for each new city or base."""
+    cities, found = [], []
+    for number, edit in enumerate(world.source_edits):
+        before, after = edit.before, edit.after
+        if after.city and not (before.city and before.city.owner == after.city.owner):
+            cities.append((number, after.city))
+        if after.base_owner != NOBODY:
+            gained = after.bases - before.bases if before.base_owner == after.base_owner else after.bases
+            found.append((number, edit.tile, after.base_owner, base_vision_sq(world.ruleset, gained)))
+    founded = np.column_stack([[number for number, _ in cities], *vision_of(world, [c for _, c in cities])])
+    rows = np.concatenate([founded.astype(np.intp), np.array(found, np.intp).reshape(-1, 4)])
+    return np.asarray(rows[rows[:, 3] >= 0])
 
 
 class Knowledge:
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self.planes: Bytes | None = world.known
+    def __init__(self, world: World, edits_made: int = 0) -> None:
+        """As it is once so many of the world's source edits have been made."""
+        self._world, self._last_edit = world, edits_made - 1
 
     @classmethod
     def after_edits(cls, world: World) -> "Knowledge":
-        knowledge = cls(world)
-        for edit in world.source_edits:
-            knowledge.learn(edit)
-        return knowledge
+        return cls(world, len(world.source_edits))
 
-    def learn(self, edit: SourceEdit) -> None:
-        """The owner of a new city or base learns the tiles in its vision."""
-        before, after = edit.before, edit.after
-        if self.planes is None:
-            return
-        if after.city and not (before.city and before.city.owner == after.city.owner):
-            self._reveal(after.city.owner, edit.tile, city_vision_sq(self._world, after.city))
-        if after.base_owner != NOBODY:
-            gained = after.bases - before.bases if before.base_owner == after.base_owner else after.bases
-            self._reveal(after.base_owner, edit.tile, base_vision_sq(self._world.ruleset, gained))
+    @cached_property
+    def _lessons(self) -> Ints:
+        """`(tile * MAX_PLAYERS + player) << _EDIT_BITS | edit` for each tile in a lookout's sight, ascending."""
+        edit, tile, player, vision_sq = _lookouts(self._world).T
+        if not len(edit):
+            return edit
+        table = discs(self._world.grid, int(vision_sq.max()))
+        sizes = table.sizes(tile, vision_sq)
+        which = np.append(np.arange(len(tile)), np.repeat(np.arange(len(tile)), sizes - 1))
+        seen = np.append(tile, table.rings(tile, sizes)[0])
+        lessons = (seen * MAX_PLAYERS + player[which]) << _EDIT_BITS | edit[which]
+        return np.sort(lessons[seen < self._world.grid.size])
 
-    def _reveal(self, player: int, tile: int, radius_sq: int) -> None:
-        assert self.planes is not None
-        self.planes = with_room_for(self.planes, player)
-        if not self.planes.flags.writeable:
-            self.planes = self.planes.copy()
-        write_flag(self.planes, player, disc(self._world.grid, tile, radius_sq))
+    @cached_property
+    def planes(self) -> Bytes | None:
+        """None: everyone knows every tile."""
+        planes = self._world.known
+        if planes is None or self._last_edit == BEFORE_EDITS:
+            return planes
+        keys, edits = np.divmod(self._lessons, 1 << _EDIT_BITS)
+        tiles, players = np.divmod(keys[edits <= self._last_edit], MAX_PLAYERS)
+        if not len(tiles):
+            return planes
+        planes = with_room_for(planes, int(players.max())).copy()
+        np.bitwise_or.at(planes, (players >> 3, tiles), (1 << (players & 7)).astype(np.uint8))
+        return frozen(planes)
 
-    def knows(self, players: Ints, tiles: Ints) -> Bools:
-        if self.planes is None:
+    def knows(self, players: Ints, tiles: Ints, last_edit: Ints | int | None = None) -> Bools:
+        """`last_edit` asks about another moment: just after that source edit."""
+        planes = self._world.known
+        if planes is None or not len(tiles):
             return np.ones(len(tiles), np.bool_)
-        self.planes = with_room_for(self.planes, int(players.max(initial=0)))
-        return np.asarray(
-            self.planes.take((players >> 3) * self.planes.shape[1] + tiles) >> (players & 7) & 1 != 0
-        )
+        planes = with_room_for(planes, int(players.max()))
+        places = (players >> 3).astype(np.intp, copy=False) * planes.shape[1] + tiles
+        known: Bools = planes.take(places) >> (players.astype(np.uint8) & 7) & 1 != 0
+        last_edit = self._last_edit if last_edit is None else last_edit
+        if np.max(last_edit) > BEFORE_EDITS and not known.all() and len(self._lessons):
+            new = np.flatnonzero(~known)
+            keys = (tiles[new].astype(np.intp) * MAX_PLAYERS + players[new]) << _EDIT_BITS
+            waited = self._lessons.take(self._lessons.searchsorted(keys), mode="clip") - keys
+            known[new] = (waited >= 0) & (waited <= np.broadcast_to(last_edit, known.shape)[new])
+        return known

@@ -1,15 +1,17 @@
 """Cities and bases as the engine sees them: a reach, a strength and a safe ring."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cache
-from typing import Any
+from operator import attrgetter, is_
 
 import numpy as np
 
-from marchland.arrays import Bools, Bytes, Ints, read_flag
+from marchland.arrays import Bools, Ints, read_flag
 from marchland.grid.discs import disc_areas
-from marchland.memo import remember
+from marchland.limits import MAX_PLAYERS
+from marchland.lineage import Following
+from marchland.memo import may_change, remember
 from marchland.rules.effects import (
     BORDER_STRENGTH,
     CITY_RADIUS,
@@ -19,7 +21,7 @@ from marchland.rules.effects import (
     Truth,
     bonus,
 )
-from marchland.rules.ruleset import Extra, Ruleset
+from marchland.rules.ruleset import Ruleset
 from marchland.rules.settings import MAX_COUNTED_SIZE, MAX_WORK_RADIUS_SQ, Rules
 from marchland.world.facts import Facts, has_working
 from marchland.world.pieces import NOBODY, City, Site
@@ -28,6 +30,7 @@ from marchland.world.world import World, has_kind
 NO_RING = -1
 # Its square still fits the 32 bits that the board keeps for a strength.
 _MOST_STRENGTH = 46_340
+_COLUMNS = "tile", "owner", "size", "work_radius_sq", "refit"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +50,7 @@ class Sources:
         return len(self.tile)
 
     def __getitem__(self, which: Ints | Bools | slice) -> "Sources":
-        return Sources(*(getattr(self, column.name)[which] for column in fields(self)))
+        return Sources(*(column[which] for column in vars(self).values()))
 
     @classmethod
     def joined(cls, *parts: "Sources") -> "Sources":
@@ -58,21 +61,68 @@ class Sources:
     def in_tile_order(self) -> "Sources":
         return self[np.argsort(self.tile)]
 
+    def rows_of(self, tiles: Ints, map_size: int) -> Ints:
+        """Where in the arrays each tile's source is, or -1."""
+        rows = np.zeros(map_size, np.int32)
+        rows[self.tile] = np.arange(1, len(self) + 1)
+        return rows.take(tiles).astype(np.intp) - 1
+
+
+NO_SOURCE = Sources(*np.array([[0], [NOBODY], [0], [0], [NO_RING], [NO_RING]]))
+"""Stands for one that is gone, or was never there."""
+
+
+def _seniority(city: City) -> int:
+    return (city.turn_founded << 32) + city.id
+
 
 class _CityColumns:
     """What the sliders leave alone, so that a slider step runs no Python loop over cities."""
 
-    def __init__(self, cities: Iterable[City]) -> None:
-        self.cities = sorted(cities, key=lambda city: (city.turn_founded, city.id))
-        rows = [(city.tile, city.owner, city.size, city.work_radius_sq, city.refit) for city in self.cities]
-        self.tile, self.owner, self.size, self.work_sq, self.refit = np.array(rows, np.intp).reshape(-1, 5).T
+    def __init__(self, cities: list[City], table: Ints | None = None) -> None:
+        self.cities, self._table = cities, self._tabled(cities) if table is None else table
+        self.tile, self.owner, self.size, self.work_sq, self.refit, self._seniority = self._table
+        self._bonuses: dict[str, tuple[tuple[object, ...], Ints | int]] = {}
+
+    @staticmethod
+    def _tabled(cities: list[City]) -> Ints:
+        table = np.empty((len(_COLUMNS) + 1, len(cities)), np.intp)
+        for row, read in zip(table, (*map(attrgetter, _COLUMNS), _seniority), strict=True):
+            row[:] = np.fromiter(map(read, cities), np.intp, len(cities))
+        return table
+
+    @classmethod
+    def by_seniority(cls, cities: Mapping[int, City]) -> "_CityColumns":
+        return cls(sorted(cities.values(), key=_seniority))
+
+    def amended(self, cities: Mapping[int, City], tiles: list[int]) -> "_CityColumns":
+        """For a mapping that differs only on these tiles."""
+        added = _CityColumns.by_seniority({tile: cities[tile] for tile in tiles if tile in cities})
+        gone, listed = np.flatnonzero(np.isin(self.tile, tiles)), self.cities.copy()
+        for place in gone[::-1].tolist():
+            del listed[place]
+        places = self._seniority.searchsorted(added._seniority)
+        for place, city in zip(
+            (places - gone.searchsorted(places))[::-1].tolist(), added.cities[::-1], strict=True
+        ):
+            listed.insert(place, city)
+        count = len(self.cities)
+        order = np.insert(np.arange(count), places, np.arange(count, count + len(places)))
+        order = np.delete(order, gone + places.searchsorted(gone, "right"))
+        return _CityColumns(listed, np.hstack([self._table, added._table]).take(order, 1))
 
     def bonus(self, world: World, kind: str) -> Ints | int:
         if not world.ruleset.effects_of(kind):
             return 0
         land = world.grid, world.terrains, world.terrain, world.extras
         people = world.players, world.cities, world.units
-        return _bonuses(self, kind, world.ruleset, world.turn, *land, *people).of(world)
+        inputs = world.ruleset, world.turn, *land, *people
+        earlier, values = self._bonuses.get(kind, ((), 0))
+        if not (earlier and all(map(is_, inputs, earlier))):
+            values = bonus(world.ruleset.effects_of(kind), self.judge(world))
+            if not any(map(may_change, inputs)):
+                self._bonuses[kind] = inputs, values
+        return values
 
     def judge(self, world: World) -> Judge:
         """Answers a requirement for all the cities at once."""
@@ -94,25 +144,7 @@ class _CityColumns:
         return answer
 
 
-class _Bonuses:
-    def __init__(self, columns: _CityColumns, kind: str) -> None:
-        self._columns, self._kind = columns, kind
-        self._values: Ints | int | None = None
-
-    def of(self, world: World) -> Ints | int:
-        if self._values is None:
-            self._values = bonus(world.ruleset.effects_of(self._kind), self._columns.judge(world))
-        return self._values
-
-
-@remember(16)
-def _bonuses(columns: _CityColumns, kind: str, *_inputs: Any) -> _Bonuses:
-    return _Bonuses(columns, kind)
-
-
-@remember(8)
-def _city_columns(cities: Mapping[int, City]) -> _CityColumns:
-    return _CityColumns(cities.values())
+_city_columns = Following(_CityColumns.by_seniority, _CityColumns.amended)
 
 
 def _work_rules(rules: Rules) -> tuple[object, ...]:
@@ -161,16 +193,15 @@ def _base_sources(world: World, tiles: Ints, owners: Ints, radius_sq: Ints) -> S
 
 
 @remember()
-def _owned_bases(
-    extra_types: tuple[Extra, ...], extras: Bytes, owner: Ints, cities: Mapping[int, City]
-) -> Ints:
-    tiles = np.flatnonzero(has_kind(extra_types, extras, "base") & (owner != NOBODY))
-    return tiles[~np.isin(tiles, list(cities))]
+def _owned(extra_owner: Ints) -> Ints:
+    return np.flatnonzero(extra_owner != NOBODY)
 
 
 def sources_of(world: World) -> Sources:
     """Every source by seniority: cities by founding turn and id, then bases by tile."""
-    tiles = _owned_bases(world.extra_types, world.extras, world.extra_owner, world.cities)
+    cities, tiles = _city_columns(world.cities), _owned(world.extra_owner)
+    tiles = tiles[has_kind(world.extra_types, world.extras[:, tiles], "base")]
+    tiles = tiles[[tile not in world.cities for tile in tiles.tolist()]]
     radius_sq = np.full(len(tiles), -1)
     flags = {extra.name: flag for flag, extra in enumerate(world.extra_types)}
     for name, reach in reversed(world.rules.claiming_bases.items()):
@@ -178,7 +209,7 @@ def sources_of(world: World) -> Sources:
             radius_sq[read_flag(world.extras, flags[name], tiles)] = reach
     tiles, radius_sq = tiles[radius_sq >= 0], radius_sq[radius_sq >= 0]
     bases = _base_sources(world, tiles, world.extra_owner[tiles].astype(np.intp), radius_sq)
-    return Sources.joined(_city_sources(world, _city_columns(world.cities)), bases)
+    return Sources.joined(_city_sources(world, cities), bases)
 
 
 def claiming_base(rules: Rules, site: Site) -> str | None:
@@ -188,30 +219,50 @@ def claiming_base(rules: Rules, site: Site) -> str | None:
     return next((name for name in rules.claiming_bases if name in site.bases), None)
 
 
+def sources_at(world: World, tiles: Ints, sites: Sequence[Site]) -> Sources:
+    """What each site amounts to. One without a source is like NO_SOURCE, but for its tile."""
+    settled = [(place, site.city) for place, site in enumerate(sites) if site.city]
+    built = [
+        (place, site.base_owner, world.rules.claiming_bases[base])
+        for place, site in enumerate(sites)
+        if not site.city and (base := claiming_base(world.rules, site))
+    ]
+    places, owners, radius_sq = np.array(built, np.intp).reshape(-1, 3).T
+    cities = _city_sources(world, _CityColumns([city for _, city in settled]))
+    rows = np.zeros(len(sites), np.intp)
+    rows[[*(place for place, _ in settled), *places]] = np.arange(1, len(settled) + len(built) + 1)
+    found = Sources.joined(NO_SOURCE, cities, _base_sources(world, tiles[places], owners, radius_sq))
+    return replace(found[rows], tile=tiles)
+
+
 def source_at(world: World, tile: int, site: Site) -> Sources | None:
     """The one source that a site amounts to, if any."""
-    if site.city:
-        return _city_sources(world, _one_city(site.city))
-    base = claiming_base(world.rules, site)
-    if base is None:
+    if site.city is None and claiming_base(world.rules, site) is None:
         return None
-    reach = world.rules.claiming_bases[base]
-    return _base_sources(world, np.array([tile]), np.array([site.base_owner]), np.array([reach]))
-
-
-@remember(256)
-def _one_city(city: City) -> _CityColumns:
-    return _CityColumns([city])
+    return sources_at(world, np.array([tile]), [site])
 
 
 def city_vision_sq(world: World, city: City) -> int:
     return int(bonus(world.ruleset.effects_of(CITY_VISION), Facts.of_city(world, city)))
 
 
+def _sight(world: World, cities: _CityColumns) -> tuple[Ints, Ints, Ints]:
+    return cities.tile, cities.owner, np.zeros(len(cities.tile), np.intp) + cities.bonus(world, CITY_VISION)
+
+
 def city_sight(world: World) -> tuple[Ints, Ints, Ints]:
     """The tile, owner and squared vision of every city."""
-    cities = _city_columns(world.cities)
-    return cities.tile, cities.owner, np.zeros(len(cities.tile), np.intp) + cities.bonus(world, CITY_VISION)
+    return _sight(world, _city_columns(world.cities))
+
+
+def vision_of(world: World, cities: list[City]) -> tuple[Ints, Ints, Ints]:
+    """The same for these, which need not stand any more."""
+    return _sight(world, _CityColumns(cities))
+
+
+def city_counts(world: World) -> Ints:
+    """By player number."""
+    return np.bincount(_city_columns(world.cities).owner, minlength=MAX_PLAYERS)
 
 
 def base_vision_sq(ruleset: Ruleset, bases: Iterable[str]) -> int:

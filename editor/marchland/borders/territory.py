@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from marchland.arrays import Bools, Ints
+from marchland.borders.sources import city_counts
 from marchland.limits import MAX_PLAYERS
+from marchland.memo import may_change
 from marchland.world.topography import topography
 from marchland.world.world import Claims, World
 
@@ -22,12 +25,30 @@ class Territory:
         return self.land + self.water
 
 
+def _counted(owner: Ints, water: Bools) -> Ints:
+    return np.bincount((owner + 1) * 2 + water, minlength=2 * MAX_PLAYERS + 2)
+
+
+_last: list[tuple[Ints, Bools, Ints]] = []
+
+
+def _tally(owner: Ints, water: Bools) -> Ints:
+    """Land and water by owner + 1. Finding what differs from the last tally is far quicker than counting."""
+    counts = None
+    for old_owner, old_water, old_counts in _last[:]:
+        differs = (old_owner != owner) | (old_water != water) if len(old_owner) == len(owner) else None
+        if differs is not None and np.count_nonzero(differs) < len(owner) // 8:
+            tiles = np.flatnonzero(differs)
+            lost, gained = _counted(old_owner[tiles], old_water[tiles]), _counted(owner[tiles], water[tiles])
+            counts = old_counts - lost + gained
+    counts = _counted(owner, water) if counts is None else counts
+    if not may_change(owner):
+        _last[:] = [(owner, water, counts)]
+    return counts
+
+
 def territories(world: World, claims: Claims) -> list[Territory]:
     """By player number, for every player and any other number that holds a tile."""
-    codes = (claims.owner + 1) * 2 + topography(world).water
-    counts = np.bincount(codes, minlength=2 * MAX_PLAYERS + 2).reshape(-1, 2)[1:]
-    cities = np.bincount(
-        [city.owner for city in world.cities.values()] or np.empty(0, int), minlength=MAX_PLAYERS
-    )
+    counts, cities = _tally(claims.owner, topography(world).water).reshape(-1, 2)[1:], city_counts(world)
     numbers = sorted({*world.players, *np.flatnonzero(counts.any(1)).tolist()})
     return [Territory(n, world.nation_of(n), int(cities[n]), *counts[n].tolist()) for n in numbers]

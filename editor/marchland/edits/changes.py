@@ -11,6 +11,7 @@ import numpy as np
 import zstandard
 
 from marchland.arrays import Array, Bytes, frozen
+from marchland.lineage import changed_keys, descendant
 from marchland.world.world import Claims, Origin, Stored, World
 
 _ABSENT: Any = object()
@@ -73,8 +74,9 @@ class _Packed(_Swap):
 
 
 class _Entries(_Swap):
-    def onto(self, current: Mapping[Any, Any], side: int) -> dict[Any, Any]:
-        return {key: value for key, value in {**current, **self.sides[side]}.items() if value is not _ABSENT}
+    def onto(self, current: Mapping[Any, Any], side: int) -> Mapping[Any, Any]:
+        entries = self.sides[side]
+        return descendant(current, entries, [key for key, value in entries.items() if value is _ABSENT])
 
 
 class _Tail(_Swap):
@@ -123,7 +125,7 @@ def _difference(old: Any, new: Any) -> _Swap | _Members | None:
     if old == new:
         return None
     if isinstance(old, Mapping):
-        keys = [key for key in old.keys() | new.keys() if old.get(key, _ABSENT) is not new.get(key, _ABSENT)]
+        keys = changed_keys(old, new)
         return _Entries(
             ({key: old.get(key, _ABSENT) for key in keys}, {key: new.get(key, _ABSENT) for key in keys})
         )

@@ -7,6 +7,7 @@ from typing import Any
 from marchland.arrays import Array, with_room_for
 from marchland.edits.register import Register
 from marchland.errors import Warn
+from marchland.lineage import note_descent
 from marchland.world.names import Name
 from marchland.world.pieces import City, Player, Site, SourceEdit, Start, Unit
 from marchland.world.world import World
@@ -26,13 +27,17 @@ class Draft:
     def snapshot(self) -> World:
         """The world so far, sealed. Further changes copy again."""
         sealed = replace(self.world)
+        for name, register in self._registers.items():
+            if register.origin is not None and register.rewritten:
+                note_descent(register.origin, getattr(sealed, name), register.rewritten)
         self.world = copy(sealed)
         return sealed
 
     def finish(self) -> World:
+        sealed = self.snapshot()
         # The registers refer back to the draft, and that cycle would keep whole maps alive.
         self._registers.clear()
-        return self.snapshot()
+        return sealed
 
     def set(self, **parts: Any) -> None:
         vars(self.world).update(parts)
@@ -51,6 +56,10 @@ class Draft:
         return self.array(name)
 
     def mapping(self, name: str) -> dict[Any, Any]:
+        self._registers.pop(name, None)
+        return self._own_mapping(name)
+
+    def _own_mapping(self, name: str) -> dict[Any, Any]:
         if not isinstance(getattr(self.world, name), dict):
             vars(self.world)[name] = getattr(self.world, name).copy()
         mapping: dict[Any, Any] = getattr(self.world, name)
@@ -58,7 +67,7 @@ class Draft:
 
     def _register(self, name: str) -> Register[Any]:
         if name not in self._registers:
-            self._registers[name] = Register(lambda: getattr(self.world, name), lambda: self.mapping(name))
+            self._registers[name] = Register(lambda: getattr(self.world, name), lambda: self._own_mapping(name))
         return self._registers[name]
 
     @property

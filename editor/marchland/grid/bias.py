@@ -44,10 +44,16 @@ class Bias:
         self._player[self.tiles], self._steps[self.tiles] = self.players, values
         self._player[self.tiles[1:][self.tiles[1:] == self.tiles[:-1]]] = _SEVERAL
 
-    @property
-    def pushes(self) -> Bools:
-        """Per tile, whether it lies further for anyone."""
-        return self._common < 0
+    def pushes(self, tiles: Ints) -> Bools:
+        """Whether each lies further for anyone."""
+        return self._common[tiles] < 0
+
+    def differences(self, other: "Bias") -> Ints:
+        """The tiles, perhaps more than once, on which the two may differ for some player."""
+        found = [np.flatnonzero(self._common != other._common)]
+        for one, two in ((self, other), (other, self)):
+            found.append(one.tiles[two.steps(one.players, one.tiles) != one.values])
+        return np.concatenate(found)
 
     def steps(self, players: Ints, tiles: Ints) -> Ints:
         listed = self._player.take(tiles)

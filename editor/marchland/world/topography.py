@@ -67,16 +67,22 @@ class Topography:
 _recent: list[Topography] = []
 
 
-@remember()
+def _water(terrains: tuple[Terrain, ...], terrain: Bytes) -> Bools:
+    # Few terrains are water, and a comparison is twenty times as quick as a look-up.
+    water = np.zeros(len(terrain), np.bool_)
+    for index in (index for index, kind in enumerate(terrains) if kind.water):
+        water |= terrain == index
+    return water
+
+
+@remember(6)
 def topography_of(grid: Grid, terrains: tuple[Terrain, ...], terrain: Bytes) -> Topography:
-    water = np.array([kind.water for kind in terrains]).take(terrain)
+    water = _water(terrains, terrain)
     # Most strokes move no coast, and finding the bodies again would cost more than the rest of a frame.
-    for earlier in _recent[:]:
-        if earlier.grid == grid and np.array_equal(earlier.water, water):
-            return earlier
-    made = Topography(grid, water)
-    _recent[:] = [made, *_recent[:1]]
-    return made
+    alike = (each for each in _recent[:] if each.grid == grid and np.array_equal(each.water, water))
+    found = next(alike, None) or Topography(grid, water)
+    _recent[:] = [found, *(each for each in _recent[:] if each is not found)][:2]
+    return found
 
 
 def topography(world: World) -> Topography:

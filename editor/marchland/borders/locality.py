@@ -1,0 +1,92 @@
+"""How far the influence of a city or base can go, and so which of them bear on a patch of the map."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from marchland.arrays import Ints
+from marchland.grid.bias import Bias, lengthened
+from marchland.grid.patches import Patch
+from marchland.grid.shapes import on_map
+from marchland.memo import remember
+from marchland.rules.effects import BORDER_EFFECTS, CITY_VISION, Requirement
+from marchland.rules.ruleset import Ruleset
+from marchland.rules.settings import MAX_COUNTED_SIZE
+from marchland.world.pieces import SourceEdit
+from marchland.world.world import World
+
+_OF_GROUND = frozenset(
+    "terrain terrainclass terrainflag terrainalter extra special base road resource".split()  # noqa: SIM905
+)
+_OF_NO_OTHER_PIECE = (
+    _OF_GROUND
+    | frozenset(
+        "minsize age tech techflag gov nation nationgroup topology wrap minturn turn".split()  # noqa: SIM905
+    )
+    | {"maxdistancesq", "maxregiontiles", "tilerel"}
+)
+_LOOKING_AFAR = ("maxregiontiles", "tilerel")
+
+
+def _requirements(ruleset: Ruleset) -> Iterator[Requirement]:
+    for effect in (effect for kind in BORDER_EFFECTS for effect in ruleset.effects_of(kind)):
+        for requirement in effect.requirements:
+            yield requirement
+            if requirement.kind == "building":
+                yield from ruleset.building(requirement.name).obsolete_by
+
+
+@remember()
+def _is_local(ruleset: Ruleset) -> bool:
+    return all(
+        each.kind in _OF_NO_OTHER_PIECE or (each.kind, each.range) == ("building", "city")
+        for each in _requirements(ruleset)
+    )
+
+
+def is_local(world: World) -> bool:
+    """Whether no effect on borders asks about other cities, as one of a wonder does, or about units."""
+    return _is_local(world.ruleset) and _is_local(world.stored.rules.ruleset)
+
+
+def minds_ground(world: World) -> bool:
+    """Whether an effect on borders asks about terrain or extras."""
+    rulesets = world.ruleset, world.stored.rules.ruleset
+    return any(each.kind in _OF_GROUND for ruleset in rulesets for each in _requirements(ruleset))
+
+
+def minds_bodies(world: World) -> bool:
+    """Whether an effect on borders asks about whole continents or seas."""
+    rulesets = world.ruleset, world.stored.rules.ruleset
+    return any(each.kind in _LOOKING_AFAR for ruleset in rulesets for each in _requirements(ruleset))
+
+
+def furthest_sq(world: World, bias: Bias | None) -> int:
+    """No source, present or past, claims or reveals a tile further off than this."""
+    rules, ruleset = world.rules, world.ruleset
+    cities = rules.number("radius_sq_city") + MAX_COUNTED_SIZE * rules.number("size_effect")
+    radius_sq = max([cities, *rules.claiming_bases.values()])
+    sights = [sum(max(effect.value, 0) for effect in ruleset.effects_of(CITY_VISION))]
+    sights += [base.vision_sq for base in ruleset.bases]
+    return max(int(lengthened(radius_sq, bias.most.max() if bias else 0)), *sights)
+
+
+@remember(2)
+def _tiles_of(edits: Sequence[SourceEdit]) -> Ints:
+    return np.array([edit.tile for edit in edits], np.intp)
+
+
+def narrowed(world: World, patch: Patch, bias: Bias | None) -> World:
+    """The world with only those cities and source edits that can bear on the patch."""
+    near = patch.grown(furthest_sq(world, bias))
+    if not is_local(world) or 4 * len(near) > world.grid.size:
+        return world
+    if world.history == "continue":
+        holders = world.stored.claims.source[patch.tiles]
+        near |= Patch.round(world.grid, on_map(holders))
+    # An effect may ask about the bases next to a source.
+    near = near.stepped(1)
+    cities = {tile: world.cities[tile] for tile in world.cities.keys() & near.tiles.tolist()}
+    kept = np.flatnonzero(near.holds(_tiles_of(world.source_edits))).tolist()
+    return replace(world, cities=cities, source_edits=[world.source_edits[place] for place in kept])

@@ -1,0 +1,132 @@
+"""Bringing borders up to date after an edit, by recomputing only what it can affect."""
+
+from collections.abc import Sequence
+from operator import is_
+
+import numpy as np
+
+from marchland.arrays import Array, Ints
+from marchland.borders.coasts import coasts_following
+from marchland.borders.histories import compute_borders, compute_within
+from marchland.borders.locality import furthest_sq, is_local, minds_bodies, minds_ground
+from marchland.grid.bias import Bias
+from marchland.grid.grid import Grid
+from marchland.grid.patches import Patch
+from marchland.lineage import changed_keys
+from marchland.memo import remember
+from marchland.world.benefits import border_bias
+from marchland.world.pieces import SourceEdit
+from marchland.world.topography import topography
+from marchland.world.world import Claims, World
+
+_FELT_EVERYWHERE = ("grid", "history", "turn", "settings", "players", "terrains", "extra_types")
+_NONE: Ints = np.empty(0, np.intp)
+_MOST_CHANGES = 20_000
+
+
+def _differing(old: Array, new: Array) -> Ints:
+    """The tiles, perhaps more than once, in which two arrays or two sets of bit planes differ."""
+    return _NONE if old is new else np.flatnonzero(old != new) % new.shape[-1]
+
+
+def _edited_tiles(old: Sequence[SourceEdit], new: Sequence[SourceEdit]) -> list[int]:
+    """Those of the edits after the two lists part."""
+    if old is new:
+        return []
+    same = [*map(is_, old, new), False].index(False)
+    return [edit.tile for edit in (*old[same:], *new[same:])]
+
+
+@remember(2)
+def _longest_claim_sq(grid: Grid, claims: Claims) -> int:
+    tiles = np.flatnonzero(claims.source >= 0).astype(np.int32)
+    return int(grid.reach_sq(claims.source[tiles], tiles).max(initial=0))
+
+
+def _alike_in_all_else(old: World, new: World) -> bool:
+    then, now = old.stored, new.stored
+    return (
+        old.rules is new.rules
+        and then.rules is now.rules
+        and then.terrain is now.terrain
+        and then.terrains is now.terrains
+        and all(getattr(old, part) == getattr(new, part) for part in _FELT_EVERYWHERE)
+        and np.shape(old.known) == np.shape(new.known)  # type: ignore[arg-type]
+        and old.extras.shape == new.extras.shape
+        and is_local(new)
+    )
+
+
+def _moved_coasts(old: World, new: World) -> Ints | None:
+    """The tiles that are now of another continent, lake or bay; None if it would take long to say."""
+    before, after = topography(old), topography(new)
+    if before is after:
+        return _NONE
+    both = None if minds_bodies(new) else coasts_following(before, after)
+    return None if both is None else _differing(both[0].code, both[1].code)
+
+
+def _rebuilt_bases(old: World, new: World) -> list[Ints]:
+    masks = np.packbits([each.kind == "base" for each in new.extra_types] + [False], bitorder="little")
+    found = [_differing(old.extra_owner, new.extra_owner)]
+    for before, after, mask in zip(old.extras, new.extras, masks, strict=False):
+        if mask and old.extras is not new.extras:
+            tiles = _differing(before, after)
+            found.append(tiles[(before[tiles] ^ after[tiles]) & mask != 0])
+    return found
+
+
+def _rebiased(old: Bias | None, new: Bias | None) -> Ints:
+    if old and new:
+        return _NONE if old is new else old.differences(new)
+    only = old or new
+    return np.flatnonzero(only.touched) if only else _NONE
+
+
+def affected(old: World, new: World) -> Patch | None:
+    """Outside of it the two worlds have the same borders. None: they may differ anywhere."""
+    if not _alike_in_all_else(old, new) or (coasts := _moved_coasts(old, new)) is None:
+        return None
+    grid, biases = new.grid, (border_bias(old), border_bias(new))
+    sites = [
+        np.array(
+            [*changed_keys(old.cities, new.cities), *_edited_tiles(old.source_edits, new.source_edits)], int
+        ),
+        *_rebuilt_bases(old, new),
+        coasts,
+    ]
+    if minds_ground(new):
+        ground = np.append(_differing(old.terrain, new.terrain), _differing(old.extras, new.extras))
+        sites.append(Patch.round(grid, ground).stepped(1).tiles)
+    tiles = [
+        _rebiased(*biases),
+        _NONE if old.known is None or new.known is None else _differing(old.known, new.known),
+        _differing(old.stored.claims.owner, new.stored.claims.owner),
+        _differing(old.stored.claims.source, new.stored.claims.source),
+    ]
+    if sum(map(len, sites)) > _MOST_CHANGES:
+        return None
+    patch = Patch.round(grid, np.concatenate(sites))
+    if len(patch):
+        # A stored claim may lie further from its source than any rule allows today.
+        stale_sq = _longest_claim_sq(grid, new.stored.claims) if new.history == "continue" else 0
+        patch = patch.grown(max(stale_sq, *(furthest_sq(new, bias) for bias in biases)))
+    return patch | Patch.round(grid, np.concatenate(tiles))
+
+
+def revised_within(world: World, patch: Patch, earlier: Claims) -> Claims:
+    """The very same claims come back if none has changed, so that nothing need be drawn again."""
+    if not len(patch):
+        return earlier
+    claims, tiles = compute_within(world, patch, earlier), patch.tiles
+    same = all(
+        np.array_equal(before[tiles], after[tiles])
+        for before, after in ((earlier.owner, claims.owner), (earlier.source, claims.source))
+    )
+    return earlier if same else claims
+
+
+def revise_borders(old: World, claims: Claims, new: World) -> Claims:
+    """What `compute_borders(new)` gives, from the borders of an earlier world."""
+    patch = affected(old, new)
+    return compute_borders(new) if patch is None else revised_within(new, patch, claims)
