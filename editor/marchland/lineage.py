@@ -94,7 +94,9 @@ class Following(Generic[Value]):
         return mapping, line, self._make(mapping)
 
 
-def descendant(parent: Mapping[Key, Value], entries: Mapping[Key, Value], gone: Collection[Key]) -> Mapping[Key, Value]:
+def descendant(
+    parent: Mapping[Key, Value], entries: Mapping[Key, Value], gone: Collection[Key]
+) -> Mapping[Key, Value]:
     """A sealed copy with these entries, and without those keys."""
     # A proxy's own `copy` is ten times as quick as making a dict of it.
     child: dict[Key, Value] = parent.copy() if isinstance(parent, MappingProxyType) else dict(parent)

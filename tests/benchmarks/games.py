@@ -25,6 +25,7 @@ _EUROPE = CASES / "borders/europe-1900/played.sav.xz", FREECIV_DATA / "scenarios
 _SHAPES = {"longturn": (500, 400, 5_000), "largest": (1600, 1280, 50_000)}
 SIZES = ("europe", *_SHAPES)
 TOPOLOGIES = ("square", "hex")
+TIMES_LARGER = 2_048_000 / 200_000
 PLAYERS = 100
 _CITIES_TO_A_FORTRESS = 50
 _SYLLABLES = [first + vowel for first in "bdfgklmnprstv" for vowel in ("a", "e", "i", "o", "ur")]

@@ -1,8 +1,7 @@
-"""The speed of recognition, of frames full of names, and of borders that names move."""
+"""The speed of frames full of names, and of borders that names move."""
 
 import random
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,8 +12,9 @@ from marchland.edits.labelling import AddLabel, RemoveLabel
 from marchland.edits.rules import SetValue
 from marchland.errors import MarchlandError
 from marchland.gui.session import Outcome
-from marchland.toponymy.recognition import recognise
-from tests.benchmarks.timing import MIDDLE, drag, report, report_times, settle, slide, sweep, timed
+from tests.benchmarks.driving import MIDDLE, there_and_back
+from tests.benchmarks.frames import frames
+from tests.benchmarks.timing import Figure, timed
 
 
 def with_labels(world, count):
@@ -47,22 +47,17 @@ def measure_bias(world):
             (recompute_time(world, SetValue("size_effect", 2)), recompute_time(named, each)) for each in edits
         ]
         plain, biased = np.median(pairs, 0)
-        title = f"Recompute, {len(named.names)} owned labels, after changing {what}"
-        report(title, f"{biased * 1000:.1f} ms, {biased / plain:.1f} times", "3 times")
+        yield Figure(
+            f"Recompute with 500 owned labels after changing {what}, to the plain one", biased / plain, "×"
+        )
 
 
-def measure_names(window):
-    world = window.session.world
-    # Shifted, since features are remembered for as long as the coasts stay the same.
-    shifted = [
-        replace(world, terrain=np.roll(world.terrain, 2 * rows * world.grid.width)) for rows in range(5)
+def measure_names(driver):
+    world = driver.session.world
+    yield from measure_bias(world)
+    driver.session.open(Outcome.of(with_labels(apply_edits(world, [NameEverything()]), 1000)), None, "Named")
+    driver.settle()
+    yield frames("Slider step with 1,000 labels", driver.slide("size_effect", there_and_back(range(8))))[0]
+    yield frames("Panning with 1,000 labels", driver.drag("panning", driver.canvas, driver.sweep(6), MIDDLE))[
+        0
     ]
-    seconds = [timed(lambda each=each: recognise(each)) for each in shifted]
-    report("Recognition", f"{np.median(seconds):.2f} s", "1 s")
-    measure_bias(world)
-    named = with_labels(apply_edits(world, [NameEverything()]), 1000)
-    window.session.open(Outcome.of(named), None, "Named")
-    settle(window)
-    count, canvas = f"{len(named.names):,} labels", window.canvas
-    report_times(f"Slider step to frame, {count}", slide(window, "size_effect", range(11))[0], "16 ms")
-    report_times(f"Panning, {count}", drag(window, canvas, sweep(canvas, 6), MIDDLE)[0], "16 ms")

@@ -1,145 +1,136 @@
-"""Prints Marchland's speed on one game, beside its targets.
+"""Prints Marchland's speed and memory on six games, beside the baselines and the targets.
 
-    python -m tests.benchmarks.speed [FILE]
+    python -m tests.benchmarks.speed [--sizes ...] [--topologies ...] [--parts ...] [--processor-time]
 
-The default is Europe 1900. Frames are those of the real window, offscreen at 1600 x 900, driven by mouse
-events; each is timed on the wall clock from the event until the picture of its result has been painted.
+docs/speed.md describes the method.
 """
 
+import argparse
+import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
-import tracemalloc
 from dataclasses import replace
-from pathlib import Path
 
-os.environ["QT_QPA_PLATFORM"] = "offscreen"
+from tests.benchmarks.engine import EDITS, FULL, MODEL, SERVER_LOOP, SERVER_PASS
+from tests.benchmarks.games import SIZES, TIMES_LARGER, TOPOLOGIES, Game
+from tests.benchmarks.timing import ON_PROCESSOR_TIME, Figure
+from tests.benchmarks.worker import IN_WINDOW, ON_EUROPE, WITHOUT_WINDOW
 
-import numpy as np
-from PySide6.QtWidgets import QApplication
-
-from marchland.borders.histories import compute_borders
-from marchland.edits.document import Document
-from marchland.edits.edit import apply_edits
-from marchland.edits.rules import SetValue
-from marchland.edits.terrain import Paint
-from marchland.grid.grid import Grid
-from marchland.gui.tools.kit import Material
-from marchland.rules.presets import preset
-from marchland.world.world import World
-from tests.benchmarks.names import measure_names
-from tests.benchmarks.timing import (
-    MIDDLE,
-    drag,
-    open_window,
-    report,
-    report_times,
-    settle,
-    slide,
-    sweep,
-    timed,
+PARTS = ("opening", *IN_WINDOW, *WITHOUT_WINDOW, *ON_EUROPE)
+_OPENINGS = {"europe": 4, "longturn": 2, "largest": 1}
+"""Besides that of the window whose frames are measured."""
+_FRAME = (0.016,) * 3
+_TARGETS = {
+    FULL: (None, 0.03, 0.4),
+    "Full recompute, rebuild": (None, 0.03, 0.4),
+    "Slider step": (0.016, 0.05, 0.1),
+    **dict.fromkeys(("Dragging a city", "Painting Hills", "Painting Ocean", "Panning"), _FRAME),
+    "Open to first picture": (1.5, 3, 15),
+    "Peak memory": (300, 600, 2000),
+    "Peak memory, with every slider at its top": (300, 600, 2000),
+    "Longest hold of the GUI thread": (0.1,) * 3,
+}
+"""By size. None: the server's pass."""
+_SCALED = (
+    FULL,
+    "Full recompute, rebuild",
+    "Full recompute, every slider at its top",
+    EDITS,
+    "Open to first picture",
 )
-
-EUROPE = (
-    Path(__file__).resolve().parents[3] / "shared/cases/borders/europe-1900/played.sav.xz",
-    Path("/usr/share/games/freeciv/scenarios/europe_1900_WWI.sav.gz"),
-)
+_MOST_GROWTH = 12
 
 
-def measure_engine(world):
-    changed = apply_edits(world, [SetValue("size_effect", 2)])
-    highest = apply_edits(world, [SetValue("size_effect", 100), SetValue("radius_sq_city", 401)])
-    for name, each, target in (
-        ("Full recompute, continue", changed, "3 ms"),
-        ("Full recompute, rebuild", replace(world, history="rebuild"), "3 ms"),
-        ("Full recompute, both radii at their tops", highest, ""),
-    ):
-        report_times(name, [timed(lambda each=each: compute_borders(each)) for _ in range(60)], target)
-
-
-def measure_frames(window):
-    canvas = window.canvas
-    report_times(
-        "Slider step to frame, size_effect 0 to 10", slide(window, "size_effect", range(11))[0], "16 ms"
-    )
-    report_times(
-        "Slider step to frame, radius_sq_city 5 to 40",
-        slide(window, "radius_sq_city", range(5, 41))[0],
-        "16 ms",
-    )
-    for key, tops in (("size_effect", range(70, 101, 5)), ("radius_sq_city", range(301, 402, 20))):
-        steps, held = slide(window, key, tops)
-        report_times(f"Slider step to frame, top of {key}", steps)
-        report("  longest that the window was held meanwhile", f"{held * 1000:.0f} ms")
-    report_times("Panning", drag(window, canvas, sweep(canvas, 6), MIDDLE)[0])
-    window.toolbox.use("brush")
-    window.kit.choose(brush_size=3)
-    for terrain, remark in (("Hills", "on land and sea"), ("Ocean", "splitting a continent")):
-        window.kit.choose(material=Material("terrain", terrain))
-        report_times(
-            f"Brush step to frame, {terrain} {remark}", drag(window, canvas, sweep(canvas, 11))[0], "16 ms"
+def _run(path, parts, environment):
+    with tempfile.TemporaryDirectory() as home:
+        command = [sys.executable, "-m", "tests.benchmarks.worker", str(path), str(time.time()), *parts]
+        done = subprocess.run(
+            command, stdout=subprocess.PIPE, check=True, env=environment | {"MARCHLAND_HOME": home}
         )
-    window.toolbox.use("select")
-    window.panels.toggle()
-    settle(window)
-    steps = []
-    for value in [*range(11), *range(9, 0, -1)] * 3:
-        change = [SetValue("size_effect", value)]
-        steps.append(
-            timed(lambda change=change: (window.session.preview(change), QApplication.processEvents()))
-        )
-    window.session.end_preview()
-    report_times("Setting to frame, the map filling the window", steps, "16 ms")
-    window.panels.toggle()
+    return [Figure(**json.loads(line)) for line in done.stdout.splitlines()]
 
 
-def measure_undo():
-    for side in (130, 1400):
-        grid = Grid(side, side)
-        document = Document(World.of_terrain(grid, preset("classic"), np.zeros(grid.size, np.uint8)))
-        for tiles in (100, 1000):
-            stroke = np.arange(tiles) + 2000 * (tiles > 100)
-            tracemalloc.start()
-            document.perform("Paint", [Paint(stroke, "Hills")])
-            document.go_to(document.position - 1)
-            # Letting go of the step leaves the world itself out of the count.
-            held = tracemalloc.get_traced_memory()[0]
-            document.steps.clear()
-            held -= tracemalloc.get_traced_memory()[0]
-            tracemalloc.stop()
-            report(f"Undo memory, {tiles:,} tiles of {grid.size:,}", f"{held / 1000:.1f} kB", "by the stroke")
+def measure(game, parts, environment):
+    """By row. Of several figures for one row, the median."""
+    path, found = game.path(), {}
+    if path is None:
+        print("Europe 1900 was not found: install freeciv-data.", file=sys.stderr)
+        return {}
+    runs = [[]] * (_OPENINGS[game.size] if "opening" in parts else 0)
+    runs += filter(None, ([part for part in group if part in parts] for group in (IN_WINDOW, WITHOUT_WINDOW)))
+    figures = [figure for run in runs for figure in _run(path, run, environment)]
+    if game.size == "europe" and (own := [part for part in ON_EUROPE if part in parts]):
+        figures += (each for each in _run(path, own, environment) if "labels" in each.row)
+    for figure in figures:
+        found.setdefault(figure.row, []).append(figure)
+    return {row: sorted(each, key=lambda figure: figure.value)[len(each) // 2] for row, each in found.items()}
 
 
-def measure_opening(path):
-    seconds = []
-    # An installed package has its bytecode.
-    installed = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
-    for _ in range(5):
-        start = time.time()
-        command = [sys.executable, "-m", "tests.benchmarks.opening", str(path)]
-        printed = subprocess.run(command, capture_output=True, check=True, env=installed).stdout
-        seconds.append([float(moment) - start for moment in printed.split()])
-    plain, detailed = np.median(seconds, 0)
-    report("Start of the process to first picture", f"{plain:.2f} s", "2 s")
-    report("  to the terrain in full detail", f"{detailed:.2f} s")
+def extrapolate(results):
+    """The baselines of the largest game, from the Longturn-sized one."""
+    for game, figures in results.items():
+        smaller = results.get(replace(game, size="longturn"), {}) if game.size == "largest" else {}
+        for row in smaller.keys() & {MODEL, SERVER_PASS, SERVER_LOOP}:
+            figures[row] = Figure(row, smaller[row].value * TIMES_LARGER, estimated=True)
+        for row in (row for row in _SCALED if row in smaller and row in figures):
+            growth = Figure(
+                f"Ten times the map: {row[0].lower()}{row[1:]}", figures[row].value / smaller[row].value, "×"
+            )
+            figures[growth.row] = growth
+
+
+def _target(game, figures, row):
+    if row.startswith("Ten times"):
+        return _MOST_GROWTH
+    target = _TARGETS[row][SIZES.index(game.size)] if row in _TARGETS else float("inf")
+    return target or (figures[SERVER_PASS].value if SERVER_PASS in figures else float("inf"))
+
+
+def _cell(game, figures, row):
+    if row not in figures:
+        return ""
+    return f"**{figures[row]}**" if figures[row].value > _target(game, figures, row) else str(figures[row])
+
+
+def table(results):
+    """In Markdown, with the figures that miss their targets in bold."""
+    rows = dict.fromkeys(row for figures in results.values() for row in figures)
+    lines = [
+        ["", *map(str, results)],
+        *([row, *(_cell(*each, row) for each in results.items())] for row in rows),
+    ]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    text = ["| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines]
+    text += [
+        "",
+        "Bold misses its target. ≈ is the figure of the Longturn-sized game times 10.24, not measured.",
+    ]
+    for game, figures in results.items():
+        text += (f"{each.row}, {game}: {each.remark}." for each in figures.values() if each.remark)
+    return "\n".join(text)
 
 
 def main():
-    path = Path(sys.argv[1]) if sys.argv[1:] else next((each for each in EUROPE if each.exists()), None)
-    if path is None:
-        sys.exit("Europe 1900 was not found. Install freeciv-data, or name a saved game.")
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["MARCHLAND_HOME"] = home
-        measure_opening(path)
-        window = open_window(path)
-        settle(window)
-        measure_engine(window.session.world)
-        measure_frames(window)
-        measure_undo()
-        measure_names(window)
-        window.close()
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    for option, choices in (("--sizes", SIZES), ("--topologies", TOPOLOGIES), ("--parts", PARTS)):
+        parser.add_argument(option, nargs="+", choices=choices, default=choices)
+    parser.add_argument(
+        "--processor-time", action="store_true", help="of the measured thread, for a busy machine"
+    )
+    arguments = parser.parse_args()
+    # An installed package has its bytecode.
+    environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+    environment |= {"QT_QPA_PLATFORM": "offscreen", ON_PROCESSOR_TIME: "1" * arguments.processor_time}
+    results = {}
+    for game in (Game(size, topology) for size in arguments.sizes for topology in arguments.topologies):
+        print(f"Measuring {game}…", file=sys.stderr)
+        results[game] = measure(game, arguments.parts, environment)
+    extrapolate(results)
+    print(table(results))
 
 
 if __name__ == "__main__":

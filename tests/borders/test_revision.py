@@ -100,7 +100,9 @@ def test_revising_after_any_edit_or_undo_equals_the_full_result(shape, times):
             for each in territories(document.world, claims):
                 assert each.tiles == (claims.owner == each.player).sum()
                 assert each.water == (claims.owner[topography(document.world).water] == each.player).sum()
-                assert each.cities == sum(city.owner == each.player for city in document.world.cities.values())
+                assert each.cities == sum(
+                    city.owner == each.player for city in document.world.cities.values()
+                )
     assert partial
 
 
@@ -149,14 +151,21 @@ def test_a_moved_coast_is_amended_exactly(shape):
 
 
 def test_a_stored_claim_far_from_its_city_follows_the_city():
-    world = apply_edits(plain_world(80, 20), [AddCity((2, 2), 0, size=200), AddCity((70, 9), 1), AcceptBorders()])
-    far, (owner, source) = world.grid.tile((73, 9)), (each.copy() for each in vars(world.stored.claims).values())
+    world = apply_edits(
+        plain_world(80, 20), [AddCity((2, 2), 0, size=200), AddCity((70, 9), 1), AcceptBorders()]
+    )
+    far, (owner, source) = (
+        world.grid.tile((73, 9)),
+        (each.copy() for each in vars(world.stored.claims).values()),
+    )
     owner[far], source[far] = 0, world.grid.tile((2, 2))
     world = replace(world, stored=replace(world.stored, claims=Claims(frozen(owner), frozen(source))))
     without = apply_edits(world, [RemoveCity((2, 2))])
     assert compute_borders(world).owner[far] == 0
     assert revise_borders(world, compute_borders(world), without).owner[far] == 1
-    assert compute_within(world, Patch.round(world.grid, [far]), Claims.empty(world.grid.size)).owner[far] == 0
+    assert (
+        compute_within(world, Patch.round(world.grid, [far]), Claims.empty(world.grid.size)).owner[far] == 0
+    )
 
 
 def test_a_wonder_is_felt_far_from_its_city():

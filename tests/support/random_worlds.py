@@ -168,7 +168,9 @@ def random_world(seed, shape, history, times=1):
         height += random.randint(0, 1)
     ruleset = _ruleset(random)
     grid = Grid(width * times, height * times, **shape)
-    world = _settled(random, World.of_terrain(grid, ruleset, _terrain(random, grid.size, ruleset)), times**2 // 2 + 1)
+    world = _settled(
+        random, World.of_terrain(grid, ruleset, _terrain(random, grid.size, ruleset)), times**2 // 2 + 1
+    )
     own_settings = [edit for edit in random_settings(random) if edit.key != "borders"]
     world = _with_stored_claims(random, apply_edits(world, own_settings), times == 1)
     if random.random() < 0.1:

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from marchland.arrays import Floats, Ints
 from marchland.grid.grid import NOWHERE, Grid
+from marchland.grid.patches import Patch
 from marchland.grid.plane import pitch
 
 SMALLEST_DETAILED = 4
@@ -206,6 +207,18 @@ class Layout:
             ),
             range(first_row, math.ceil(box.bottom / self.brick_height)),
         )
+
+    def patch_over(self, box: Box) -> Patch:
+        """The tiles whose bricks cover the box."""
+        grid, marks = self.grid, []
+        for cells, count, wraps in zip(
+            self.cells_over(box), (grid.width, grid.height), self.wraps, strict=True
+        ):
+            since_start = np.arange(count) - cells.start
+            marks.append(
+                since_start % count < len(cells) if wraps else (since_start >= 0) & (since_start < len(cells))
+            )
+        return Patch(grid, marks[1], marks[0])
 
     def shift_of(self, dx: ArrayLike, dy: ArrayLike) -> tuple[Floats, Floats]:
         """How far apart two tiles lie that are a map offset apart."""

@@ -43,7 +43,8 @@ def _longest_claim_sq(grid: Grid, claims: Claims) -> int:
     return int(grid.reach_sq(claims.source[tiles], tiles).max(initial=0))
 
 
-def _alike_in_all_else(old: World, new: World) -> bool:
+def changes_in_part(old: World, new: World) -> bool:
+    """Whether the two differ only in things whose influence on borders ends somewhere."""
     then, now = old.stored, new.stored
     return (
         old.rules is new.rules
@@ -85,7 +86,7 @@ def _rebiased(old: Bias | None, new: Bias | None) -> Ints:
 
 def affected(old: World, new: World) -> Patch | None:
     """Outside of it the two worlds have the same borders. None: they may differ anywhere."""
-    if not _alike_in_all_else(old, new) or (coasts := _moved_coasts(old, new)) is None:
+    if not changes_in_part(old, new) or (coasts := _moved_coasts(old, new)) is None:
         return None
     grid, biases = new.grid, (border_bias(old), border_bias(new))
     sites = [

@@ -67,7 +67,9 @@ class Draft:
 
     def _register(self, name: str) -> Register[Any]:
         if name not in self._registers:
-            self._registers[name] = Register(lambda: getattr(self.world, name), lambda: self._own_mapping(name))
+            self._registers[name] = Register(
+                lambda: getattr(self.world, name), lambda: self._own_mapping(name)
+            )
         return self._registers[name]
 
     @property

@@ -60,7 +60,9 @@ def _listed(headings: Headings[Any], pieces: Mapping[int, Any]) -> Listing:
     return pieces, lists
 
 
-def _index_from(headings: Headings[Any], known: Listing, pieces: Mapping[int, Any], keys: Iterable[int]) -> _Index:
+def _index_from(
+    headings: Headings[Any], known: Listing, pieces: Mapping[int, Any], keys: Iterable[int]
+) -> _Index:
     index = _Index(headings, known[1])
     for key in keys:
         index.rewrite(key, known[0].get(key), pieces.get(key))

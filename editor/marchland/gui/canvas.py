@@ -20,6 +20,8 @@ from marchland.gui.session import Session
 from marchland.world.world import Claims, World
 
 _MARGINS = QMargins(26, 20, 8, 8)
+_AHEAD = 100
+"""Pixels past the view whose borders come with those in it."""
 _WORKERS = 2
 _PAUSE_MILLISECONDS = 90
 _map_key = lru_cache(maxsize=2)(map_key)
@@ -52,6 +54,8 @@ class Canvas(QWidget):
         self.legends: list[Callable[[QPainter, Frame], None]] = []
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(lambda: self._start_jobs(self.frame()))
+        session.in_view = lambda: self.camera.layout.patch_over(self.camera.box.grown(_AHEAD))
+        self.view_changed.connect(session.view_moved)
         session.opened.connect(self._opened)
         session.shown.connect(self._pause.start)
         session.shown.connect(self.redraw)

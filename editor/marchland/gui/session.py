@@ -2,24 +2,31 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from marchland.arrays import Ints
-from marchland.borders.histories import compute_borders
+from marchland.borders.histories import compute_borders, compute_within
+from marchland.borders.locality import furthest_sq
+from marchland.borders.revision import affected, changes_in_part, revised_within
 from marchland.borders.territory import territories
 from marchland.edits.document import Document
 from marchland.edits.edit import Edit, apply_edits
 from marchland.errors import MarchlandError
+from marchland.grid.patches import Patch
 from marchland.gui.background import Background, Newest
 from marchland.gui.waiting import awaited
 from marchland.world.world import Claims, World
 
 _QUICK_SECONDS = 0.014
 """Borders that last took longer than this are computed off the GUI thread, at the cost of a second frame."""
+_LEAST_SECONDS_A_TILE = 1e-7
+_PATIENCE_SECONDS = 0.04
 _NO_SAY_IN_BORDERS = {
     "labels",
     "markers",
@@ -39,16 +46,47 @@ class Outcome:
     world: World
     claims: Claims
     seconds: float
+    """What the last full computation took."""
+    revising_seconds: float = 0.0
+    """What the last computation of a part took."""
 
     @classmethod
-    def of(cls, world: World) -> "Outcome":
+    def of(cls, world: World, go_on: Callable[[], None] = lambda: None) -> "Outcome":
         start = time.thread_time()
-        claims = compute_borders(world)
+        claims = compute_borders(world, go_on)
         return cls(world, claims, time.thread_time() - start)
+
+    def _revised(self, world: World, largest_share: float) -> "Outcome | None":
+        start = time.thread_time()
+        patch = affected(self.world, world)
+        if patch is None or len(patch) > largest_share * world.grid.size:
+            return None
+        claims = revised_within(world, patch, self.claims)
+        return Outcome(world, claims, self.seconds, time.thread_time() - start)
+
+    def followed_by(self, world: World, go_on: Callable[[], None]) -> "Outcome":
+        return self._revised(world, 0.3) or Outcome.of(world, go_on)
+
+    def at_once(self, world: World) -> "Outcome | None":
+        """None if it would probably not fit into a frame."""
+        widening = (furthest_sq(world, None) + 1) / (furthest_sq(self.world, None) + 1)
+        seconds = max(self.seconds, _LEAST_SECONDS_A_TILE * world.grid.size) * max(widening, 1)
+        quick = self.revising_seconds < _QUICK_SECONDS or seconds < _QUICK_SECONDS
+        revised = self._revised(world, min(0.3 * _QUICK_SECONDS / seconds, 0.3)) if quick else None
+        return revised or (Outcome.of(world) if seconds < _QUICK_SECONDS else None)
 
     def serves(self, world: World) -> bool:
         parts = (part.name for part in fields(World) if part.name not in _NO_SAY_IN_BORDERS)
         return all(getattr(world, part) is getattr(self.world, part) for part in parts)
+
+
+@dataclass(frozen=True, eq=False)
+class _Glimpse:
+    """Borders that are right only within a patch."""
+
+    world: World
+    claims: Claims
+    patch: Patch
 
 
 class Session(QObject):
@@ -70,6 +108,9 @@ class Session(QObject):
         super().__init__(parent)
         self.background = Background(self)
         self._borders = Newest(self.background, self._arrived)
+        self._glimpses = Newest(self.background, self._glimpsed)
+        self.in_view: Callable[[], Patch | None] = lambda: None
+        """The part of the map whose borders should come first. Call `view_moved` when it changes."""
         self._start(first, None, "")
 
     def _start(self, first: Outcome, path: Path | None, title: str, unsaved: bool = False) -> None:
@@ -78,17 +119,20 @@ class Session(QObject):
         """Where it was read from or last saved; None for a new map or a sample."""
         self.title = title
         self.loaded_tiles = {each.player: each.tiles for each in territories(first.world, first.claims)}
-        self.latest = first
+        self.latest = self._newest = first
         """The newest borders that are ready."""
         self.settled = first
         """The newest borders of the document's own world, without any preview."""
         self._wanted = first.world
+        self._asked: World | None = None
+        self._glimpse: _Glimpse | None = None
         self.tile: int | None = None
         self.area: Ints | None = None
 
     def open(self, first: Outcome, path: Path | None, title: str, *, unsaved: bool = False) -> None:
         self.interrupted.emit()
         self._borders.cancel()
+        self._glimpses.cancel()
         self._start(first, path, title, unsaved)
         for signal in (self.opened, self.edited, self.shown, self.settled_anew, self.selected):
             signal.emit()
@@ -102,7 +146,13 @@ class Session(QObject):
     def on_show(self) -> tuple[World, Claims]:
         """An edit shows at once, even while its borders are still on their way."""
         fits = self._wanted.grid == self.latest.world.grid
-        return self._wanted if fits else self.latest.world, self.latest.claims
+        newest = self._glimpse if fits and self._glimpse else self.latest
+        return self._wanted if fits else self.latest.world, newest.claims
+
+    @property
+    def caught_up(self) -> bool:
+        """Whether the borders in view are those of the world on show."""
+        return (self._glimpse or self.latest).world is self._wanted
 
     @property
     def previewing(self) -> bool:
@@ -182,19 +232,67 @@ class Session(QObject):
             self.selected.emit()
 
     def _show(self, world: World) -> None:
-        self._wanted = world
+        self._wanted, self._asked = world, None
         known = next((each for each in (self.latest, self.settled) if each.serves(world)), None)
         if known:
             self._borders.cancel()
-            self._arrived(Outcome(world, known.claims, known.seconds))
-        elif self.latest.seconds < _QUICK_SECONDS and not self._borders.busy:
-            self._arrived(Outcome.of(world))
+            self._arrived(replace(known, world=world))
+        elif not self._borders.busy and (outcome := self.latest.at_once(world)):
+            self._arrived(outcome)
         else:
-            self._borders.request(lambda: Outcome.of(world))
+            if not self._glimpse_at(world):
+                self._ask_for(world)
             self.shown.emit()
 
-    def _arrived(self, outcome: Outcome) -> None:
-        self.latest = outcome
+    def _ask_for(self, world: World) -> None:
+        if world is not self._asked:
+            self._asked = world
+            self._borders.request(partial(self._work_out, world))
+
+    def _work_out(self, world: World) -> Outcome | None:
+        """Off the GUI thread. Long work is given up once nobody waits for it."""
+        patience = time.monotonic() + _PATIENCE_SECONDS
+
+        def go_on() -> None:
+            if self.background.closed or (self._wanted is not world and time.monotonic() > patience):
+                raise CancelledError
+
+        with suppress(CancelledError):
+            self._newest = self._newest.followed_by(world, go_on)
+            return self._newest
+        return None
+
+    def _glimpse_at(self, world: World) -> bool:
+        """Starts on the borders in view, if they can be had much sooner than all of them."""
+        patch, (_, claims) = self.in_view(), self.on_show
+        if patch is None or not patch.grid == world.grid == self.latest.world.grid:
+            return False
+        if 3 * len(patch) > world.grid.size or changes_in_part(self.latest.world, world):
+            return False
+        self._glimpses.request(lambda: _Glimpse(world, compute_within(world, patch, claims), patch))
+        return True
+
+    def view_moved(self) -> None:
+        patch = self.in_view() if self._glimpse else None
+        if patch is not None and self._glimpse and not self._glimpse.patch.covers(patch):
+            self._glimpse_at(self._wanted)
+
+    def _glimpsed(self, glimpse: _Glimpse) -> None:
+        self._glimpse = glimpse
+        self.shown.emit()
+        if glimpse.world is self._wanted:
+            self._ask_for(glimpse.world)
+
+    def _arrived(self, outcome: Outcome | None) -> None:
+        if outcome is None:
+            return
+        if outcome.world.grid != self.latest.world.grid:
+            self._glimpses.cancel()
+            self._glimpse = None
+        self.latest = self._newest = outcome
+        if outcome.world is self._wanted:
+            self._glimpses.cancel()
+            self._glimpse = self._asked = None
         settles = outcome.world is self.world and self.settled.world is not self.world
         if settles:
             self.settled = outcome
