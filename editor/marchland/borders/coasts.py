@@ -55,7 +55,7 @@ def _one_each(keys: Ints, values: Ints) -> bool:
 
 
 def _amended(old: Coasts, land: Topography) -> Coasts | None:
-    """From a look at the surroundings of what has changed. None if it may have parted or joined continents."""
+    """From a look round what has changed. None if that may have parted or joined continents."""
     grid = land.grid
     near = Patch.round(grid, np.flatnonzero(old.water != land.water)).stepped(_NEAR)
     inner = near.stepped(LARGEST_LAKE + 2)

@@ -41,10 +41,10 @@ class Knowledge:
 
     @cached_property
     def _lessons(self) -> Ints:
-        """`(tile * MAX_PLAYERS + player) << _EDIT_BITS | edit` for each tile in a lookout's sight, ascending."""
+        """`(tile * MAX_PLAYERS + player) << _EDIT_BITS | edit` for each tile newly in sight, ascending."""
         edit, tile, player, vision_sq = _lookouts(self._world).T
         if not len(edit):
-            return edit
+            return np.empty(0, np.intp)
         table = discs(self._world.grid, int(vision_sq.max()))
         sizes = table.sizes(tile, vision_sq)
         which = np.append(np.arange(len(tile)), np.repeat(np.arange(len(tile)), sizes - 1))

@@ -1,6 +1,6 @@
 """Cities and bases as the engine sees them: a reach, a strength and a safe ring."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from operator import attrgetter, is_
@@ -87,7 +87,8 @@ class _CityColumns:
     @staticmethod
     def _tabled(cities: list[City]) -> Ints:
         table = np.empty((len(_COLUMNS) + 1, len(cities)), np.intp)
-        for row, read in zip(table, (*map(attrgetter, _COLUMNS), _seniority), strict=True):
+        readers: list[Callable[[City], int]] = [*map(attrgetter, _COLUMNS), _seniority]
+        for row, read in zip(table, readers, strict=True):
             row[:] = np.fromiter(map(read, cities), np.intp, len(cities))
         return table
 
