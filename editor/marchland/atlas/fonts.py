@@ -7,6 +7,8 @@ from PySide6.QtGui import QFont, QFontDatabase
 from marchland.assets import RESOURCES
 
 SERIF = "EB Garamond 12"
+_SERIF_ALIAS = "EB Garamond"
+"""The font files carry both names, and not every system lists them under both."""
 SANS = "Noto Sans"
 _OTHER_SCRIPTS = [
     "Noto Naskh Arabic",
@@ -22,10 +24,11 @@ def load_fonts() -> None:
     """Needs a QGuiApplication."""
     for path in sorted((RESOURCES / "fonts").glob("*.?tf")):
         QFontDatabase.addApplicationFontFromData(path.read_bytes())
+    QFont.insertSubstitution(SERIF, _SERIF_ALIAS)
 
 
 def map_font(*, italic: bool = False, family: str = SERIF) -> QFont:
-    font = QFont([family, SANS, *_OTHER_SCRIPTS])
+    font = QFont([family, *[_SERIF_ALIAS] * (family == SERIF), SANS, *_OTHER_SCRIPTS])
     font.setPixelSize(DESIGN_SIZE)
     font.setItalic(italic)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)

@@ -138,6 +138,14 @@ def _hatching(painter: QPainter, hair: float, _chance: float) -> None:
     )
 
 
+def _query(painter: QPainter, hair: float, _chance: float) -> None:
+    hook = _arc((-0.11, -0.1), (-0.08, -0.24), (0.04, -0.21))
+    hook.quadTo(0.19, -0.14, 0.06, -0.02)
+    hook.quadTo(0, 0.03, 0, 0.1)
+    hook.addEllipse(QRectF(-0.008, 0.21, 0.016, 0.016))
+    painter.strokePath(hook, pen("#4a443e", 0.8 * hair, 0.4))
+
+
 Symbol = Callable[[QPainter, float, float], None]
 # With the share of its tiles that bear the symbol on a smoothed map. Among exact tiles, all do.
 TERRAIN_SYMBOLS: dict[str, tuple[Symbol, float]] = {
@@ -152,6 +160,7 @@ TERRAIN_SYMBOLS: dict[str, tuple[Symbol, float]] = {
     "tundra": (_frost, 0.2),
     "glacier": (_ice, 0.0),
     "barrier": (_hatching, 1.0),
+    "unknown": (_query, 0.06),
     "ocean": (_waves, 0.0),
     "lake": (_waves, 0.0),
 }

@@ -13,6 +13,7 @@ from marchland.borders.sources import Sources, claiming_base, sources_of
 from marchland.borders.tipping import LabelWeight, weigh_labels
 from marchland.grid.bias import shortened
 from marchland.grid.grid import NOWHERE, Position
+from marchland.rules.ruleset import UNKNOWN_TERRAIN
 from marchland.rules.settings import CLAIM_OCEAN, CLAIM_OCEAN_LIMITED
 from marchland.world.benefits import border_bias
 from marchland.world.pieces import NOBODY
@@ -81,6 +82,8 @@ def explain(world: World, claims: Claims, tile: int) -> Explanation:
         rule, sentence = _why_sourceless(tile, int(claims.source[tile]), rivals)
     else:
         rule, sentence = _why_held(world, tile, owner, holder, rivals)
+    if (terrain := world.terrain_at(tile)).name == UNKNOWN_TERRAIN.name and not terrain.water:
+        sentence += " Its terrain is unknown, and is taken for land."
     labels, tipping = weigh_labels(world, tile, owner)
     return Explanation(world.grid.position(tile), owner, rule, sentence + tipping, holder, rivals, labels)
 
@@ -187,7 +190,7 @@ def _why_sourceless(tile: int, source: int, rivals: tuple[Claimant, ...]) -> tup
         if best.strength is None or source == NOWHERE or (best.strength > 0 and source != tile):
             return "not_yet", f"{claim}; {best.name} can take it when the turn ends."
         if source == tile:
-            return "source_gone", f"{claim}, but the tile where that stood never passes to a rival."
+            return "source_gone", f"{claim}, but is its own source, as if painted: no rival takes it."
         return "source_gone", f"{claim}, but stays, because {best.name} has a strength of 0 here."
     return "source_gone", f"{claim}, but stays, because no source can claim the tile."
 

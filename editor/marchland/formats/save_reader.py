@@ -23,6 +23,7 @@ from marchland.formats.save_map import (
     read_terrain,
 )
 from marchland.formats.save_players import player_sections, read_population
+from marchland.formats.save_sightings import with_sightings
 from marchland.formats.sections import SectionFile
 from marchland.formats.syntax import rule_name
 from marchland.limits import MAX_PLAYERS
@@ -140,7 +141,7 @@ def world_from_save(
     # The server takes only the map from a file whose game has not begun.
     running = game.text("server_state", "S_S_INITIAL") != "S_S_INITIAL" and game.flag("save_players", True)
     if running:
-        world = _with_players(world, file, rows)
+        world = with_sightings(_with_players(world, file, rows), file)
     if layer := absent_layer(head, rows):
         doubt = "; the file may be cut short" if ends_in_map(file) else ""
         warn(f"{file.name}: the map has no layer {layer}, so some extras may be missing{doubt}")
