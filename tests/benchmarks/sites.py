@@ -10,7 +10,7 @@ from marchland.gui.site_marks import heat_washes
 from marchland.planning.sites import Wishes, advisor_for
 from marchland.vision.known import as_known
 from marchland.world import topography
-from tests.benchmarks.timing import report, timed
+from tests.benchmarks.timing import Figure, timed
 
 
 def _cold(world):
@@ -25,9 +25,9 @@ def _advisor(world, claims, player):
     return advisor_for(known.world, known.claims, player, Wishes())
 
 
-def measure_sites(world, target="", runs=5):
+def measure_sites(world, _path):
     """For the nation with most land, by what it knows: from its borders to the coloured tiles."""
-    claims = compute_borders(world)
+    claims, runs = compute_borders(world), 5 if world.grid.size < 50_000 else 1
     player = int(np.bincount(claims.owner[claims.owner >= 0]).argmax())
     worlds = (_cold(world) for _ in range(runs))
     seconds = [
@@ -36,10 +36,10 @@ def measure_sites(world, target="", runs=5):
     ]
     advisor = _advisor(world, claims, player)
     survey = advisor.survey()
-    report(f"Heat map of {len(survey.tiles):,} sites, cold", f"{np.median(seconds) * 1000:.0f} ms", target)
+    yield Figure("Heat map of sites, cold", float(np.median(seconds)))
     seconds = [
         timed(lambda: (heat_washes(survey, USUAL_WEIGHTS), advisor.best(USUAL_WEIGHTS, 30)))
         for _ in range(runs)
     ]
-    report("Heat map and list after a change of weight", f"{np.median(seconds) * 1000:.1f} ms")
-    report("Five sites that fit together", f"{timed(lambda: advisor.together(USUAL_WEIGHTS, 5)):.2f} s")
+    yield Figure("Heat map and list after a change of weight", float(np.median(seconds)))
+    yield Figure("Five sites that fit together", timed(lambda: advisor.together(USUAL_WEIGHTS, 5)))

@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from math import inf
 
 from tests.benchmarks.engine import EDITS, FULL, MODEL, SERVER_LOOP, SERVER_PASS
 from tests.benchmarks.games import SIZES, TIMES_LARGER, TOPOLOGIES, Game
@@ -31,6 +32,8 @@ _TARGETS = {
     "Open to first picture": (1.5, 3, 15),
     "Peak memory": (300, 600, 2000),
     "Peak memory, with every slider at its top": (300, 600, 2000),
+    "Heat map of sites, cold": (0.2, inf, inf),
+    "Sweep of 400 settings, with the start of its pool": (3, inf, inf),
     "Longest hold of the GUI thread": (0.1,) * 3,
 }
 """By size. None: the server's pass."""
@@ -62,8 +65,10 @@ def measure(game, parts, environment):
     runs = [[]] * (_OPENINGS[game.size] if "opening" in parts else 0)
     runs += filter(None, ([part for part in group if part in parts] for group in (IN_WINDOW, WITHOUT_WINDOW)))
     figures = [figure for run in runs for figure in _run(path, run, environment)]
-    if game.size == "europe" and (own := [part for part in ON_EUROPE if part in parts]):
-        figures += (each for each in _run(path, own, environment) if "labels" in each.row)
+    if game == Game("europe", "square") and (own := [part for part in ON_EUROPE if part in parts]):
+        figures += (
+            each for each in _run(path, own, environment) if not each.row.startswith(("Open", "Longest"))
+        )
     for figure in figures:
         found.setdefault(figure.row, []).append(figure)
     return {row: sorted(each, key=lambda figure: figure.value)[len(each) // 2] for row, each in found.items()}
@@ -85,8 +90,8 @@ def extrapolate(results):
 def _target(game, figures, row):
     if row.startswith("Ten times"):
         return _MOST_GROWTH
-    target = _TARGETS[row][SIZES.index(game.size)] if row in _TARGETS else float("inf")
-    return target or (figures[SERVER_PASS].value if SERVER_PASS in figures else float("inf"))
+    target = _TARGETS[row][SIZES.index(game.size)] if row in _TARGETS else inf
+    return target or (figures[SERVER_PASS].value if SERVER_PASS in figures else inf)
 
 
 def _cell(game, figures, row):

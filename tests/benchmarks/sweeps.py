@@ -5,25 +5,25 @@ from dataclasses import replace
 import numpy as np
 
 from marchland.planning.sweeps import Plan, Subject, run_sweep
-from tests.benchmarks.timing import report, report_times, settle, slide, timed
+from tests.benchmarks.driving import there_and_back
+from tests.benchmarks.timing import Figure, timed
 
 
-def measure_sweep(world):
+def measure_sweep(driver):
     vary = {"radius_sq_city": range(1, 41), "size_effect": range(10)}
-    plan = Plan([Subject("", replace(world, history="rebuild"))], vary)
-    for title, jobs, target in (("with the start of its pool", None, "3 s"), ("in one process", 1, "")):
+    plan = Plan([Subject("", replace(driver.session.world, history="rebuild"))], vary)
+    for title, jobs in (("with the start of its pool", None), ("in one process", 1)):
         seconds = [timed(lambda jobs=jobs: run_sweep(plan, jobs)) for _ in range(3)]
-        report(f"Sweep of 400 settings, {title}", f"{np.median(seconds):.2f} s", target)
+        yield Figure(f"Sweep of 400 settings, {title}", float(np.median(seconds)))
 
 
-def measure_comparing(window):
-    window.panels.reveal("compare")
-    panel = window.panels.compare
-    panel.pin.click()
-    for switch in panel.modes.values():
+def measure_comparing(driver):
+    panels = driver.window.panels
+    panels.reveal("compare")
+    panels.compare.pin.click()
+    for switch in panels.compare.modes.values():
         switch.click()
-        settle(window)
-        steps, _ = slide(window, "size_effect", range(11))
-        report_times(f"Slider step to frame, comparing: {switch.text().lower()}", steps, "16 ms")
-    panel.unpin.click()
-    window.panels.reveal("tile")
+        steps = driver.slide("size_effect", there_and_back(range(8)))
+        yield Figure(f"Slider step while comparing: {switch.text().lower()}", float(np.median(steps)))
+    panels.compare.unpin.click()
+    panels.reveal("tile")

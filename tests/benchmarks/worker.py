@@ -14,9 +14,10 @@ IN_WINDOW = dict.fromkeys(("sliders", "dragging", "painting", "panning", "overvi
 WITHOUT_WINDOW = dict.fromkeys(("engine", "model", "server", "edits"), "engine") | {
     "files": "jobs",
     "recognition": "jobs",
+    "sites": "sites",
 }
 """These take the world and its file."""
-ON_EUROPE = {"names": "names"}
+ON_EUROPE = {"sweep": "sweeps", "comparing": "sweeps", "names": "names"}
 """In a window of their own."""
 
 
