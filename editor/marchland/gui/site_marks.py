@@ -84,7 +84,7 @@ def _badge(number: int, chosen: bool, ratio: float) -> Sprite:
 
 
 def draw_ranks(painter: QPainter, frame: Frame, tiles: Sequence[int], chosen: int | None, count: int) -> None:
-    """The first `count` and the chosen one. A number that would cover a better one waits for a closer view."""
+    """The first `count` and the chosen one. One that would cover a better one waits for a closer view."""
     ratio, drawn = frame.layout.ratio, list[complex]()
     shown = zip(
         *(each.tolist() for each in frame.layout.centres_in(np.array(tiles, np.intp), frame.box)), strict=True
