@@ -1,5 +1,6 @@
 """The names that the player could give, by tiles gained for each turn spent."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -11,7 +12,17 @@ from marchland.gui.panels.panel import Refresher
 from marchland.gui.tools.kit import Kit
 from marchland.gui.widgets import column, label, table, tipped
 from marchland.toponymy.advice import advice
+from marchland.toponymy.features import Feature
 from marchland.toponymy.offers import Offer
+from marchland.vision.known import as_known
+from marchland.vision.sight import Sight, sight_of
+
+
+def _advice(
+    sight: Sight, player: int, viewer: int, features: Sequence[Feature], assume_unit: bool
+) -> list[Offer]:
+    known = as_known(sight.world, sight.claims, viewer)
+    return advice(sight_of(known.world, known.claims), player, features, assume_unit=assume_unit)
 
 
 class AdvicePanel(QWidget):
@@ -49,7 +60,7 @@ class AdvicePanel(QWidget):
         self.summary.setText("Weighing every name that could be given…")
         features = self._kit.geography.features or ()
         self._worker.request(
-            partial(advice, playing.sight, playing.player, features, assume_unit=playing.assume_unit)
+            partial(_advice, playing.sight, playing.player, playing.viewer, features, playing.assume_unit)
         )
 
     def _show(self, offers: list[Offer]) -> None:
