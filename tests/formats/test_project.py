@@ -169,10 +169,28 @@ def full_world():
         buildings=(replace(old.buildings[0], cost=30, flags=("Gold",)),),
         unit_types=(UnitType("Kite", "Air", 20, 2, 8, ("NonMil",), ("Flies",), 1, 2, 3, 4, 5, (100, 120)),),
         economy=Economy(
-            3, (5, 6), 7, (1, 2, 3), 4, False, 9, ("Hall",), (90, 95), "cities", 11, True, 1, 12, True, "Moot"
+            3,
+            (5, 6),
+            7,
+            (1, 2, 3),
+            4,
+            False,
+            9,
+            ("Hall",),
+            (90, 95),
+            "cities",
+            11,
+            True,
+            1,
+            12,
+            True,
+            "Moot",
+            "Riot",
+            3,
+            50,
         ),
     )
-    city = replace(world.cities[1], saved=CityState(1, 3, 8, (0, 2), (1,), True, True, 2, ((4, 2),)))
+    city = replace(world.cities[1], saved=CityState(1, 3, 8, (0, 2), (1,), True, True, 2, ((4, 2),), 17))
     return replace(
         world,
         rules=Rules(ruleset, world.rules.overrides, displaced_effects=()),

@@ -1,6 +1,6 @@
 """Which cities draw citizens away from which.
 
-Scores are estimates: every citizen counts as content, and culture, illness and nationality are left out.
+Scores are estimates: illness, trade routes and the nationality of citizens are left out.
 """
 
 import math
@@ -11,8 +11,9 @@ from functools import cache
 import numpy as np
 
 from marchland.arrays import Ints
-from marchland.economy.figures import city_total, setting, work_radius_sq
+from marchland.economy.figures import city_total, economy_of, setting, work_radius_sq
 from marchland.economy.labour import labour
+from marchland.economy.mood import mood, science_and_luxury
 from marchland.economy.output import account
 from marchland.rules.settings import MAX_WORK_RADIUS_SQ
 from marchland.world.pieces import City
@@ -53,21 +54,26 @@ def is_capital(world: World, city: City) -> bool:
 
 
 def standing(world: World, city: City) -> float:
-    """The part of the score that size, buildings and effects make."""
-    buildings = list(map(world.ruleset.building, city.buildings))
-    score = city.size * _a_little(sum(each.cost for each in buildings) / 1000)
-    score *= 1.25 ** (any(each.wonder for each in buildings) + is_capital(world, city))
-    return score * (1 + city_total(world, city, "migration_pct") / 100)
+    """The factor by which wonders, the capital and effects raise the score."""
+    wonder = any(world.ruleset.building(name).wonder for name in city.buildings)
+    return 1.25 ** (wonder + is_capital(world, city)) * (1 + city_total(world, city, "migration_pct") / 100)
 
 
 def migration_score(world: World, city: City, owner: Ints | None = None) -> float:
+    """`owner` gives each tile's owner, by default as stored."""
+    owner = world.stored.claims.owner if owner is None else owner
     work = labour(world, city, owner)
     food, trade = (account(world, city, work, output).surplus for output in ("food", "trade"))
-    score = standing(world, city) * _a_little(trade / 100) * (1 + min(max(food, -10), 20) / 10)
-    if rates := world.player(city.owner).saved:
-        for output, rate in (("luxury", rates.luxury_rate), ("science", rates.science_rate)):
-            score *= _a_little(account(world, city, work, output, round(trade * rate / 100)).surplus / 100)
-    return score
+    science, luxury = science_and_luxury(world, city, work, trade)
+    feel = mood(world, city, sum(work.specialists), luxury, owner)
+    if feel.disorder:
+        food, science = min(food, 0), 0
+    score = city.size + feel.happy - feel.unhappy / 4 - feel.angry / 2
+    score *= _a_little(sum(world.ruleset.building(name).cost for name in city.buildings) / 1000)
+    score *= math.prod(_a_little(amount / 100) for amount in (trade, luxury, science))
+    culture = (city.saved.history if city.saved else 0) + city_total(world, city, "performance")
+    score += culture * economy_of(world).culture_draw // 1000
+    return score * (1 + min(max(food, -10), 20) / 10) * standing(world, city)
 
 
 def _a_little(amount: float) -> float:

@@ -63,7 +63,11 @@ def _on_centre(facts: Facts) -> Bools:
 def _with_free_extras(facts: Facts) -> Facts:
     laid: dict[str, Bools] = {}
     facts, centre = replace(facts, laid=laid), _on_centre(facts)
+    # A save shows which roads the server has laid.
+    settled = bool(facts.city and facts.city.saved and facts.city.saved.tile == facts.city.tile)
     for extra in facts.world.ruleset.extras if centre.any() else ():
+        if settled and extra.kind == "road":
+            continue
         if ALWAYS_ON_CENTRE in extra.flags:
             laid[extra.name.casefold()] = centre
         elif AUTO_ON_CENTRE in extra.flags:

@@ -78,6 +78,9 @@ ECONOMY = record(
         "base_tech_cost": ("base_tech_cost", WHOLE),
         "tech_cost_by_count": ("tech_cost_by_count", FLAG),
         "first_government": ("first_government", TEXT),
+        "revolution_government": ("revolution_government", TEXT),
+        "happy_cost": ("happy_cost", WHOLE),
+        "culture_draw": ("culture_draw", WHOLE),
     },
 )
 PLAYER_STATE = record(
@@ -101,5 +104,8 @@ CITY_STATE = record(
         "disorder": ("disorder", FLAG),
         "trade_routes": ("trade_routes", whole(0)),
     },
-    {"last_seen": ("last_seen", list_of(list_of(whole(0, max(MAX_PLAYERS, MAX_CITY_SIZE)), 2)))},
+    {
+        "history": ("history", WHOLE),
+        "last_seen": ("last_seen", list_of(list_of(whole(0, max(MAX_PLAYERS, MAX_CITY_SIZE)), 2))),
+    },
 )

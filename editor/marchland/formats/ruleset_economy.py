@@ -55,7 +55,9 @@ def _cost_style(game: SectionFile) -> str:
     return dict(enumerate(_COST_STYLES)).get(style, "") if isinstance(style, int) else str(style).lower()
 
 
-def economy(game: SectionFile, cities: SectionFile, units: SectionFile, nations: SectionFile) -> Economy:
+def economy(
+    game: SectionFile, cities: SectionFile, units: SectionFile, nations: SectionFile, governments: SectionFile
+) -> Economy:
     style = game["civstyle"]
     upkeep = str(_research(game, "tech_upkeep_style").value("tech_upkeep_style", 0)).lower()
     return Economy(
@@ -76,6 +78,9 @@ def economy(game: SectionFile, cities: SectionFile, units: SectionFile, nations:
         base_tech_cost=_research(game, "base_tech_cost").number("base_tech_cost", 20),
         tech_cost_by_count=_cost_style(game) == _COST_STYLES[0],
         first_government=nations["compatibility"].text("default_government", Economy.first_government),
+        revolution_government=governments["governments"].text("during_revolution", "Anarchy"),
+        happy_cost=style.number("happy_cost", 2),
+        culture_draw=game["culture"].number("migration_pml", 0),
     )
 
 

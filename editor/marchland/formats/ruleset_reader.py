@@ -61,7 +61,7 @@ def read_ruleset(files: RulesetFiles) -> Ruleset:
     effects = tuple(map(_effect, files.part("effects").starting_with("effect_")))
     release = figures.release(game)
     units, advances = files.part("units"), files.part("techs").starting_with("advance_")
-    nations = files.part("nations")
+    nations, governments = files.part("nations"), files.part("governments")
     classes = {_name(each).casefold(): each.names("flags") for each in units.starting_with("unitclass_")}
     tech_costs = figures.tech_costs(game, {_name(each): each for each in advances})
     return Ruleset(
@@ -78,11 +78,11 @@ def read_ruleset(files: RulesetFiles) -> Ruleset:
         techs=tuple(Tech(_name(each), each.names("flags"), tech_costs[_name(each)]) for each in advances),
         buildings=tuple(map(_building, files.part("buildings").starting_with("building_"))),
         unit_types=tuple(_unit_type(each, classes) for each in units.starting_with("unit_")),
-        governments=tuple(map(_name, files.part("governments").starting_with("government_"))),
+        governments=tuple(map(_name, governments.starting_with("government_"))),
         specialists=tuple(map(_name, cities.starting_with("specialist_"))),
         nations=tuple(_nation(each) for each in nations.starting_with("nation") if "name" in each),
         effects=figures.in_todays_terms(effects, release, terrain),
-        economy=figures.economy(game, cities, units, nations),
+        economy=figures.economy(game, cities, units, nations, governments),
         player_colours=tuple(filter(None, map(colour, game["playercolors"].table("colorlist").values()))),
     )
 

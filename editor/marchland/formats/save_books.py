@@ -14,7 +14,7 @@ from marchland.limits import MAX_CITY_SIZE
 from marchland.world.pieces import CityState, PlayerState
 from marchland.world.world import World
 
-_MOST_FOOD = 1_000_000
+_MOST = 1_000_000
 
 
 def _within(number: int, top: int) -> int:
@@ -56,12 +56,13 @@ class CityStates:
             return CityState(
                 tile=tile,
                 size=size,
-                food_stock=_within(row.number("food_stock", 0), _MOST_FOOD),
+                food_stock=_within(row.number("food_stock", 0), _MOST),
                 worked=tuple(each for each in self._worked.get(row.number("id"), ()) if each != tile),
                 specialists=tuple(_within(row.number(key, 0), MAX_CITY_SIZE) for key in self._columns),
                 was_happy=row.flag("was_happy", False),
                 disorder=row.number("anarchy", 0) > 0,
                 trade_routes=len(list(routes)),
+                history=_within(row.number("history", 0), _MOST),
             )
         except MarchlandError:
             return None

@@ -29,11 +29,12 @@ ECONOMY_EFFECTS = {
     "upkeep": ("unit_upkeep_free_per_city", "upkeep_factor", "upkeep_pct", "fanatics", "shield2gold_factor"),
     "order": (
         *("city_unhappy_size", "martial_law_each", "martial_law_max"),
-        *("unhappy_factor", "make_content_mil_per"),
+        *("unhappy_factor", "make_content_mil_per", "empire_size_base", "empire_size_step"),
+        *("make_content", "make_content_mil", "make_happy", "force_content", "no_unhappy"),
     ),
     "defence": ("defend_bonus", "spy_resistant", "incite_cost_pct"),
     "veterans": ("veteran_build",),
-    "migration": ("migration_pct", "capital_city"),
+    "migration": ("migration_pct", "capital_city", "performance"),
     "tech upkeep": ("tech_upkeep_free", "tech_cost_factor"),
 }
 """By what they bear on, the kinds of effect that the economy sums."""

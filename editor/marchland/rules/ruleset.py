@@ -148,6 +148,11 @@ class Economy:
     tech_cost_by_count: bool = False
     """Whether each tech costs `base_tech_cost` more than the one before, whichever it is."""
     first_government: str = "Despotism"
+    revolution_government: str = "Anarchy"
+    happy_cost: int = 2
+    """Luxury for one step of one citizen's mood."""
+    culture_draw: int = 0
+    """Thousandths of a city's culture that count towards its migration score."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,62 @@
+"""The sheet of a city."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from marchland.api.maps import Map, world_of
+from marchland.borders.histories import compute_borders
+from marchland.errors import pick_name
+from marchland.grid.grid import Position
+from marchland.planning.city_sheets import CitySheet, Supposing, city_named, city_sheet
+from marchland.world.pieces import NOBODY
+
+
+def sheet_of(
+    opened: Map,
+    city: str | Position,
+    *,
+    seen_by: int | None = None,
+    player: int | None = None,
+    size: int | None = None,
+    adding: Iterable[str] = (),
+    government: str | None = None,
+) -> CitySheet:
+    """Internal: `describe_city`, for the command to put into words."""
+    world = world_of(opened)
+    viewer, founder = (NOBODY if each is None else world.player(each).number for each in (seen_by, player))
+    claims, founder = compute_borders(world), viewer if player is None else founder
+    tile = city_named(world, claims, city, viewer) if isinstance(city, str) else world.grid.tile(city)
+    offered = [building.name for building in world.ruleset.buildings]
+    added = frozenset(pick_name("building", name, offered) for name in adding)
+    buildings = added.union(city_sheet(world, claims, tile, viewer, founder).buildings) if added else None
+    return city_sheet(world, claims, tile, viewer, founder, Supposing(size, buildings, government))
+
+
+def as_data(sheet: CitySheet) -> dict[str, Any]:
+    """Internal."""
+    data: dict[str, Any] = json.loads(json.dumps(asdict(sheet)))
+    return data
+
+
+def describe_city(
+    opened: Map,
+    city: str | Position,
+    *,
+    seen_by: int | None = None,
+    player: int | None = None,
+    size: int | None = None,
+    adding: Iterable[str] = (),
+    government: str | None = None,
+) -> dict[str, Any]:
+    """What `marchland city --json` prints, for a city's name or native x and y.
+
+    Where no city stands, it is of one that `player` would found there. `size`, `adding` (buildings) and
+    `government` suppose changes. `seen_by` uses only what that player knows.
+    """
+    return as_data(
+        sheet_of(
+            opened, city, seen_by=seen_by, player=player, size=size, adding=adding, government=government
+        )
+    )

@@ -1,0 +1,75 @@
+"""What the figures of a city leave out. Nothing that cannot be evaluated is guessed."""
+
+from collections.abc import Iterable, Iterator
+
+from marchland.arrays import Ints
+from marchland.economy.figures import celebrating, city_total
+from marchland.economy.upkeep import supported_units
+from marchland.rules.effects import CITY_RADIUS, ECONOMY_EFFECTS, Effect
+from marchland.rules.ruleset import UNKNOWN_TERRAIN
+from marchland.world.facts import Facts, obstacle
+from marchland.world.pieces import City
+from marchland.world.world import World
+
+_MOST_NAMED = 4
+
+
+def gaps(world: World, city: City, tiles: Ints, *, disorder: bool) -> list[str]:
+    """A sentence for each. `tiles` is the city's work area."""
+    return [
+        *_of_the_rules(world, city, tiles),
+        *_of_the_city(world, city, disorder),
+        *_of_effects(world, city),
+    ]
+
+
+def _some(names: Iterable[str]) -> str:
+    listed = sorted(set(names))
+    more = len(listed) - _MOST_NAMED
+    return ", ".join(listed[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
+
+
+def _of_the_rules(world: World, city: City, tiles: Ints) -> Iterator[str]:
+    ruleset, origin = world.ruleset, world.origin
+    if origin and origin.stand_in and not ruleset.location:
+        yield f"The ruleset {origin.ruleset} was not found; the built-in {ruleset.name} stands in."
+    terrains = [world.terrain_at(tile).name for tile in tiles.tolist()]
+    if unknown := terrains.count(UNKNOWN_TERRAIN.name):
+        yield f"{unknown} of the work area's tiles are unknown, and count for nothing."
+    parts = ruleset.terrains, ruleset.extras, ruleset.buildings, ruleset.unit_types
+    ruled = {*(each.name for part in parts for each in part), *ruleset.governments, UNKNOWN_TERRAIN.name}
+    folded = set(map(str.casefold, ruled))
+    in_use = [
+        *terrains,
+        *(extra.name for tile in tiles.tolist() for extra in world.extras_at(tile)),
+        *city.buildings,
+        *(unit.kind for unit in supported_units(world, city)),
+        world.player(city.owner).government,
+    ]
+    if strange := [name for name in in_use if name.casefold() not in folded]:
+        yield f"The rules {ruleset.name} know nothing of {_some(strange)}."
+
+
+def _of_the_city(world: World, city: City, disorder: bool) -> Iterator[str]:
+    if city.saved and city.saved.trade_routes:
+        yield f"Trade routes are not counted; it has {city.saved.trade_routes}."
+    if disorder:
+        yield "As it is, the city falls into disorder, and keeps no surplus of food or shields."
+    if celebrating(world, city) and city_total(world, city, "rapture_grow") > 0:
+        yield "While it celebrates it also grows by rapture, which is not counted."
+
+
+def _of_effects(world: World, city: City) -> Iterator[str]:
+    facts = Facts(world, city.owner, city)
+
+    def may_apply(effect: Effect) -> bool:
+        answers = ((facts(each), each.present) for each in effect.requirements if each.range != "local")
+        return all(there is None or there == present for there, present in answers)
+
+    for topic, kinds in {"work radius": (CITY_RADIUS,), **ECONOMY_EFFECTS}.items():
+        by_cause: dict[str, list[str]] = {}
+        for effect in (each for kind in kinds for each in world.ruleset.effects_of(kind)):
+            if (cause := obstacle(effect)) and may_apply(effect):
+                by_cause.setdefault(cause, []).append(f"[{effect.label}]")
+        for cause, labels in by_cause.items():
+            yield f"Left out of {topic}: {_some(labels)}, since {cause} cannot be evaluated."

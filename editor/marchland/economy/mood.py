@@ -1,0 +1,134 @@
+"""How a city's citizens feel. Citizens of enemy nationality are not counted."""
+
+from dataclasses import dataclass
+
+from marchland.arrays import Ints
+from marchland.economy.figures import city_total, economy_of, total
+from marchland.economy.labour import Labour
+from marchland.economy.output import account
+from marchland.economy.upkeep import supported_units
+from marchland.world.facts import Facts
+from marchland.world.pieces import City, Unit
+from marchland.world.world import World
+
+
+@dataclass
+class Mood:
+    """Specialists are none of these."""
+
+    happy: int
+    content: int
+    unhappy: int
+    angry: int
+
+    @property
+    def disorder(self) -> bool:
+        return self.happy < self.unhappy + 2 * self.angry
+
+    def move(self, old: str, new: str, means: int, price: int = 1) -> int:
+        """Move as many citizens as the means pay for, and return what is left of the means."""
+        count: int = min(getattr(self, old), max(means, 0) // price)
+        setattr(self, old, getattr(self, old) - count)
+        setattr(self, new, getattr(self, new) + count)
+        return means - count * price
+
+    def calm(self, means: int) -> None:
+        self.move("unhappy", "content", self.move("angry", "unhappy", means))
+
+
+def science_and_luxury(world: World, city: City, work: Labour, trade: int) -> tuple[int, int]:
+    science, luxury = _taxes(world, city.owner, trade)
+    return account(world, city, work, "science", science).surplus, account(
+        world, city, work, "luxury", luxury
+    ).surplus
+
+
+def _taxes(world: World, player: int, trade: int) -> tuple[int, int]:
+    """The science and the luxury that so much trade gives. Without saved rates it gives neither."""
+    nation = world.player(player)
+    if nation.government == economy_of(world).revolution_government:
+        return 0, max(trade, 0)
+    if nation.saved is None or trade <= 0:
+        return 0, 0
+    science, luxury = nation.saved.science_rate, nation.saved.luxury_rate
+    exact = [trade * rate for rate in (science, max(100 - science - luxury, 0), luxury)]
+    shares = [each // 100 for each in exact]
+    for place in sorted(range(3), key=lambda n: (-(exact[n] % 100), shares[n]))[
+        : max(trade - sum(shares), 0)
+    ]:
+        shares[place] += 1
+    return shares[0], shares[2]
+
+
+def mood(world: World, city: City, specialists: int, luxury: int, owner: Ints) -> Mood:
+    """Luxury, buildings, units and wonders work on the citizens in that order."""
+    feel, cost = _by_birth(world, city, specialists), max(economy_of(world).happy_cost, 1)
+    luxury = feel.move("content", "happy", feel.move("angry", "unhappy", luxury, cost), cost)
+    feel.move("unhappy", "content", min(feel.move("unhappy", "happy", luxury, 2 * cost), cost), cost)
+    feel.calm(city_total(world, city, "make_content"))
+    feel.calm(_martial_law(world, city))
+    unrest = feel.move("content", "unhappy", _unrest(world, city, owner))
+    feel.move("happy", "content", feel.move("happy", "unhappy", unrest, 2))
+    joy = feel.move(
+        "unhappy", "happy", feel.move("content", "happy", city_total(world, city, "make_happy")), 2
+    )
+    everyone = 2 * city.size * (city_total(world, city, "no_unhappy") > 0)
+    feel.calm(everyone or joy + city_total(world, city, "force_content"))
+    return feel
+
+
+def _by_birth(world: World, city: City, specialists: int) -> Mood:
+    nation = Facts(world, city.owner)
+    calm, first, step = (
+        total(nation, each) for each in ("city_unhappy_size", "empire_size_base", "empire_size_step")
+    )
+    beyond = sum(each.owner == city.owner for each in world.cities.values()) - first
+    if first + step > 0 and beyond > 0:
+        calm -= 1 + ((beyond - 1) // step if step else 0)
+    workers = city.size - specialists
+    content, angry = max(min(city.size, calm) - specialists, 0), min(max(-calm, 0), workers)
+    return Mood(0, content, workers - content - angry, angry)
+
+
+def _martial_law(world: World, city: City) -> int:
+    each = city_total(world, city, "martial_law_each")
+    if each <= 0:
+        return 0
+    garrison = sum(
+        world.ruleset.unit_type(unit.kind).military
+        for unit in world.units.values()
+        if unit.tile == city.tile and unit.owner == city.owner
+    )
+    return each * min(garrison, city_total(world, city, "martial_law_max") or garrison)
+
+
+def _unrest(world: World, city: City, owner: Ints) -> int:
+    factor, spared = (
+        total(Facts(world, city.owner), "unhappy_factor"),
+        city_total(world, city, "make_content_mil_per"),
+    )
+    costs = [
+        world.ruleset.unit_type(unit.kind).unhappiness * factor
+        for unit in supported_units(world, city)
+        if _in_the_field(world, unit, int(owner[unit.tile]))
+    ]
+    return sum(max(cost - spared, 0) for cost in costs if cost > 0) - city_total(
+        world, city, "make_content_mil"
+    )
+
+
+def _in_the_field(world: World, unit: Unit, holder: int) -> bool:
+    nation, rule = world.players[unit.owner], world.setting("happyborders")
+
+    def friendly(number: int) -> bool:
+        return number in world.players and nation.allied_with(world.players[number])
+
+    if "FieldUnit" in world.ruleset.unit_type(unit.kind).flags:
+        return True
+    at_home = holder == unit.owner if rule == "NATIONAL" else rule == "ALLIED" and friendly(holder)
+    if at_home or unit.tile in world.cities:
+        return False
+    here = {extra.name for extra in world.extras_at(unit.tile)}
+    calm = max((extra.calm_steps for extra in world.ruleset.extras if extra.name in here), default=-1)
+    friends = [tile for tile, city in world.cities.items() if calm >= 0 and friendly(city.owner)]
+    return not (friends and world.grid.steps(unit.tile, friends).min() <= calm)

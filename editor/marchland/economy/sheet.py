@@ -1,0 +1,270 @@
+"""All that the rules say of one city. The fields' names are the keys of `marchland city --json`."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from marchland.arrays import Ints
+from marchland.economy import growth, migration, upkeep
+from marchland.economy.figures import celebrating, city_total, economy_of, total, work_radius_sq
+from marchland.economy.gaps import gaps
+from marchland.economy.labour import Labour, labour
+from marchland.economy.military import defence_bonus, grouped, veteran_level
+from marchland.economy.mood import Mood, mood, science_and_luxury
+from marchland.economy.output import account
+from marchland.economy.waste import NO_SEAT, city_waste
+from marchland.economy.widening import Widening, widenings
+from marchland.economy.yields import terrains_in_force
+from marchland.grid.grid import Position
+from marchland.rules.ruleset import OUTPUTS
+from marchland.world.facts import Facts
+from marchland.world.pieces import City
+from marchland.world.world import World
+
+SQUARE_MILES_A_TILE = 1000
+Use = Literal["centre", "worked", "free", "foreign", "closed"]
+
+
+@dataclass(frozen=True)
+class WorkTile:
+    at: Position
+    terrain: str
+    use: Use
+    food: int
+    shield: int
+    trade: int
+
+
+@dataclass(frozen=True)
+class Work:
+    radius_sq: int
+    tiles: tuple[WorkTile, ...]
+    specialists: int
+    as_saved: bool
+    widenings: tuple[Widening, ...]
+
+
+@dataclass(frozen=True)
+class Output:
+    base: int
+    bonus: int
+    waste: int
+    used: int
+    surplus: int
+    waste_percent: float
+
+
+@dataclass(frozen=True)
+class Growth:
+    box: int
+    stock: int
+    turns: int | None
+    turns_to_famine: int | None
+    kept: int
+    size_limit: int
+    add_to_size_limit: int
+
+
+@dataclass(frozen=True)
+class Upkeep:
+    free: dict[str, int]
+    paid: dict[str, int]
+    units: int
+
+
+@dataclass(frozen=True)
+class Order:
+    content: int
+    martial_law_each: int
+    martial_law_units: int
+    """0: any number."""
+    unhappiness_per_unit: int
+
+
+@dataclass(frozen=True)
+class Against:
+    attackers: tuple[str, ...]
+    percent: int
+
+
+@dataclass(frozen=True)
+class Defence:
+    against: tuple[Against, ...]
+    terrain: dict[str, int]
+    spies: int
+    incite_percent: int
+
+
+@dataclass(frozen=True)
+class Veterans:
+    units: tuple[str, ...]
+    level: int
+    strength: int
+
+
+@dataclass(frozen=True)
+class Draw:
+    name: str
+    at: Position
+    steps: int
+    score: float
+    succeeds: bool
+
+
+@dataclass(frozen=True)
+class Migration:
+    range: int
+    score: float
+    capital: bool
+    draws: tuple[Draw, ...]
+    """Of other cities on this one's citizens, strongest first."""
+
+
+@dataclass(frozen=True)
+class Realm:
+    cities: int
+    tiles: int
+    land_area: int
+    tech_upkeep: int | None
+    """None: the rules have none."""
+    highest_rate: int
+
+
+@dataclass(frozen=True)
+class Books:
+    """What only the city's owner can see."""
+
+    celebrating: bool
+    steps_to_capital: int | None
+    work: Work
+    output: dict[str, Output]
+    growth: Growth
+    upkeep: Upkeep
+    mood: Mood
+    order: Order
+    defence: Defence
+    veterans: tuple[Veterans, ...]
+    migration: Migration | None
+    """None: the game has none."""
+    realm: Realm
+    left_out: tuple[str, ...]
+
+
+def books(world: World, city: City, owner: Ints) -> Books:
+    """`owner` gives each tile's owner."""
+    work = labour(world, city, owner)
+    output = {name: _output(world, city, work, name) for name in OUTPUTS}
+    luxury = science_and_luxury(world, city, work, output["trade"].surplus)[1]
+    feel = mood(world, city, sum(work.specialists), luxury, owner)
+    steps = int(city_waste(world, city, "trade").steps)
+    levels = grouped(world.ruleset.unit_types, partial(veteran_level, world, city))
+    return Books(
+        celebrating=celebrating(world, city),
+        steps_to_capital=None if steps == NO_SEAT else steps,
+        work=_work(world, city, work),
+        output=output,
+        growth=_growth(world, city, output["food"].surplus),
+        upkeep=Upkeep(
+            {name: upkeep.free_upkeep(world, city, name) for name in upkeep.UPKEEPS},
+            {name: upkeep.unit_upkeep(world, city, name) for name in upkeep.UPKEEPS},
+            len(upkeep.supported_units(world, city)),
+        ),
+        mood=feel,
+        order=_order(world, city),
+        defence=_defence(world, city),
+        veterans=tuple(
+            Veterans(tuple(units), *level) for level, units in sorted(levels.items(), reverse=True)
+        ),
+        migration=_migration(world, city, owner) if migration.migration_on(world) else None,
+        realm=_realm(world, city.owner, owner),
+        left_out=tuple(gaps(world, city, work.tiles, disorder=feel.disorder)),
+    )
+
+
+def _work(world: World, city: City, work: Labour) -> Work:
+    states = [work.tiles == city.tile, work.worked, work.foreign, work.free]
+    uses = np.select(states, ["centre", "worked", "foreign", "free"], "closed").tolist()
+    tiles = tuple(
+        WorkTile(world.grid.position(tile), world.terrain_at(tile).name, use, *made)
+        for tile, use, made in zip(work.tiles.tolist(), uses, work.yields.T.tolist(), strict=True)
+    )
+    radius_sq, wider = work_radius_sq(world, city), tuple(widenings(world, city))
+    return Work(radius_sq, tiles, sum(work.specialists), work.as_saved, wider)
+
+
+def _output(world: World, city: City, work: Labour, name: str) -> Output:
+    made, percent = account(world, city, work, name), float(city_waste(world, city, name).percent)
+    return Output(made.base, made.bonus, made.waste, made.used, made.surplus, round(percent, 1))
+
+
+def _growth(world: World, city: City, surplus: int) -> Growth:
+    stock = growth.food_stock(city)
+    return Growth(
+        box=growth.food_box(world, city.size),
+        stock=stock,
+        turns=growth.turns_to_grow(world, city, stock, surplus),
+        turns_to_famine=growth.turns_to_famine(stock, surplus),
+        kept=growth.food_kept(world, city),
+        size_limit=growth.size_limit(world, city),
+        add_to_size_limit=economy_of(world).add_to_size_limit,
+    )
+
+
+def _order(world: World, city: City) -> Order:
+    nation = Facts(world, city.owner)
+    per_unit = total(nation, "unhappy_factor")
+    return Order(
+        content=total(nation, "city_unhappy_size"),
+        martial_law_each=city_total(world, city, "martial_law_each"),
+        martial_law_units=city_total(world, city, "martial_law_max"),
+        unhappiness_per_unit=per_unit and max(per_unit - city_total(world, city, "make_content_mil_per"), 0),
+    )
+
+
+def _defence(world: World, city: City) -> Defence:
+    attackers = (kind for kind in world.ruleset.unit_types if kind.military)
+    against = grouped(attackers, partial(defence_bonus, world, city))
+    facts = replace(Facts.of_city(world, city), tile=np.array([city.tile]))
+    rivers = (each for each in world.ruleset.extras if each.kind == "river" and facts.has_extra(each.name)[0])
+    ground = terrains_in_force(world)[world.terrain[city.tile]], *rivers
+    return Defence(
+        against=tuple(
+            Against(tuple(names), percent) for percent, names in sorted(against.items(), reverse=True)
+        ),
+        terrain={each.name: each.defence for each in ground if each.defence},
+        spies=city_total(world, city, "spy_resistant"),
+        incite_percent=100 + city_total(world, city, "incite_cost_pct"),
+    )
+
+
+def _migration(world: World, city: City, owner: Ints) -> Migration:
+    pulls = sorted(migration.pulls(world, [city], owner), key=lambda pull: -pull.score)
+    return Migration(
+        range=migration.migration_range(world, city),
+        score=round(migration.migration_score(world, city, owner), 1),
+        capital=migration.is_capital(world, city),
+        draws=tuple(
+            Draw(
+                each.target.name,
+                world.grid.position(each.target.tile),
+                each.steps,
+                round(each.score, 1),
+                each.succeeds,
+            )
+            for each in pulls
+        ),
+    )
+
+
+def _realm(world: World, player: int, owner: Ints) -> Realm:
+    tiles = int(np.count_nonzero(owner == player))
+    return Realm(
+        cities=sum(city.owner == player for city in world.cities.values()),
+        tiles=tiles,
+        land_area=tiles * SQUARE_MILES_A_TILE,
+        tech_upkeep=None if economy_of(world).tech_upkeep == "none" else upkeep.tech_upkeep(world, player),
+        # The server reads no effect as no limit, and never allows less than a third.
+        highest_rate=min(max(total(Facts(world, player), "max_rates") or 100, 34), 100),
+    )

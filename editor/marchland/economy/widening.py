@@ -1,0 +1,83 @@
+"""What would widen a city's work area."""
+
+from dataclasses import dataclass, replace
+
+from marchland.economy.figures import city_total, work_radius_sq
+from marchland.grid.discs import disc_areas
+from marchland.limits import MAX_CITY_SIZE
+from marchland.rules.effects import CITY_RADIUS, Requirement
+from marchland.rules.settings import MAX_WORK_RADIUS_SQ
+from marchland.world.facts import Facts, obstacle
+from marchland.world.pieces import City
+from marchland.world.world import World
+
+_ATTAINABLE = ("minsize", "building", "tech", "gov")
+
+
+@dataclass(frozen=True)
+class Widening:
+    needs: tuple[str, ...]
+    radius_sq: int
+    tiles: int
+    """With the centre."""
+
+
+def widenings(world: World, city: City) -> list[Widening]:
+    """Each set of sizes, buildings, techs and governments that would raise the radius, smallest first.
+
+    Of those that differ only in size, the first that adds tiles stands for all.
+    """
+    areas = disc_areas(world.grid, MAX_WORK_RADIUS_SQ)
+    now = max(min(work_radius_sq(world, city), MAX_WORK_RADIUS_SQ), _radius_sq(world, city))
+    found: dict[frozenset[Requirement], Widening] = {}
+    for missing in sorted(_lacking(world, city), key=_size_in):
+        radius_sq = _radius_sq(*_attained(world, city, missing))
+        apart_from_size = frozenset(each for each in missing if each.kind != "minsize")
+        earlier = found.get(apart_from_size)
+        if radius_sq > now and (earlier is None or earlier.tiles == areas[now] < areas[radius_sq]):
+            found[apart_from_size] = Widening(tuple(map(_words, missing)), radius_sq, int(areas[radius_sq]))
+    return sorted(found.values(), key=lambda each: (len(each.needs), each.radius_sq))
+
+
+def _radius_sq(world: World, city: City) -> int:
+    radius_sq = world.rules.number("init_city_radius_sq") + city_total(world, city, CITY_RADIUS)
+    return min(max(radius_sq, 1), MAX_WORK_RADIUS_SQ)
+
+
+def _lacking(world: World, city: City) -> list[tuple[Requirement, ...]]:
+    facts = Facts.of_city(world, city)
+    lacks = [
+        tuple(each for each in effect.requirements if facts(each) != each.present)
+        for effect in world.ruleset.effects_of(CITY_RADIUS)
+        if effect.value > 0 and not obstacle(effect)
+    ]
+    return [
+        missing
+        for missing in dict.fromkeys(lacks)
+        if missing
+        and _size_in(missing) <= MAX_CITY_SIZE
+        and all(each.present and each.kind in _ATTAINABLE for each in missing)
+    ]
+
+
+def _size_in(missing: tuple[Requirement, ...]) -> int:
+    return max((int(each.name) for each in missing if each.kind == "minsize"), default=0)
+
+
+def _attained(world: World, city: City, missing: tuple[Requirement, ...]) -> tuple[World, City]:
+    def named(kind: str) -> list[str]:
+        return [each.name for each in missing if each.kind == kind]
+
+    player = world.player(city.owner)
+    player = replace(
+        player, techs=player.techs.union(named("tech")), government=[*named("gov"), player.government][0]
+    )
+    city = replace(
+        city, size=max(city.size, _size_in(missing)), buildings=city.buildings.union(named("building"))
+    )
+    players, cities = {**world.players, player.number: player}, {**world.cities, city.tile: city}
+    return replace(world, players=players, cities=cities), city
+
+
+def _words(requirement: Requirement) -> str:
+    return f"size {requirement.name}" if requirement.kind == "minsize" else requirement.name

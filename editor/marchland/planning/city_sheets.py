@@ -1,0 +1,111 @@
+"""The sheet of a city as it is or as it might be, from what its reader may know."""
+
+from dataclasses import dataclass
+
+from marchland.borders.histories import compute_borders
+from marchland.economy.figures import new_city
+from marchland.economy.sheet import Books, books
+from marchland.edits.cities import AddCity, ChangeBuildings, ResizeCity
+from marchland.edits.edit import Edit, apply_edits
+from marchland.edits.players import SetPlayer
+from marchland.errors import MarchlandError, pick_name
+from marchland.grid.grid import Position
+from marchland.vision.known import as_known
+from marchland.world.pieces import NOBODY, City
+from marchland.world.world import Claims, World
+
+
+@dataclass(frozen=True)
+class Supposing:
+    """Whatever is None stays as it is."""
+
+    size: int | None = None
+    buildings: frozenset[str] | None = None
+    government: str | None = None
+
+
+@dataclass(frozen=True)
+class CitySheet:
+    at: Position
+    name: str
+    player: int
+    nation: str
+    government: str
+    size: int
+    buildings: tuple[str, ...]
+    new: bool
+    """No city stands there."""
+    supposed: bool
+    """It is new, or differs from the city that stands there."""
+    warnings: tuple[str, ...]
+    books: Books | None
+    """None for a foreign city in one player's view."""
+
+
+def city_named(world: World, claims: Claims, name: str, viewer: int = NOBODY) -> int:
+    """Its tile."""
+    cities = as_known(world, claims, viewer).world.cities.values()
+    chosen = pick_name("city", name, dict.fromkeys(city.name for city in cities))
+    found = [city.tile for city in cities if city.name == chosen]
+    if len(found) > 1:
+        places = " and ".join("{},{}".format(*world.grid.position(tile)) for tile in found[:5])
+        raise MarchlandError(f"{len(found)} cities are called {chosen}, at {places}; give the position")
+    return found[0]
+
+
+def city_sheet(
+    world: World,
+    claims: Claims,
+    tile: int,
+    viewer: int = NOBODY,
+    founder: int = NOBODY,
+    supposing: Supposing = Supposing(),
+) -> CitySheet:
+    """Where no city is known to stand, the sheet is that of one which `founder` would found there."""
+    known = as_known(world, claims, viewer)
+    standing, at = known.world.cities.get(tile), world.grid.position(tile)
+    if standing is None and founder == NOBODY:
+        raise MarchlandError("no city is known at {}, {}; name a player to suppose one there".format(*at))
+    owner = world.player(standing.owner if standing else founder)
+    # As in `as_known`, a map without stored knowledge hides nothing.
+    inside = viewer == NOBODY or world.known is None or owner.team == world.player(viewer).team
+    if not inside and (standing is None or supposing != Supposing()):
+        raise MarchlandError(f"the {world.nation_of(viewer)} view cannot suppose a city of another nation")
+    if standing is None and known.world.unknown[tile]:
+        raise MarchlandError("tile {}, {} is unknown, so no city can be weighed there".format(*at))
+    warnings: list[str] = []
+    edits = _edits(known.world, standing or new_city(known.world, owner.number, tile), supposing)
+    world = apply_edits(known.world, edits, warnings.append) if edits else known.world
+    city = world.cities[tile]
+    return CitySheet(
+        at=at,
+        name=city.name if standing else "New city",
+        player=owner.number,
+        nation=owner.nation,
+        government=world.players[owner.number].government,
+        size=city.size,
+        buildings=tuple(sorted(city.buildings)),
+        new=standing is None,
+        supposed=bool(edits),
+        warnings=tuple(each.replace(city.name, "It") if standing is None else each for each in warnings),
+        books=books(world, city, (compute_borders(world) if edits else known.claims).owner)
+        if inside
+        else None,
+    )
+
+
+def _edits(world: World, city: City, supposing: Supposing) -> list[Edit]:
+    at, new = world.grid.position(city.tile), city.tile not in world.cities
+    edits: list[Edit] = []
+    if supposing.government not in (None, world.players[city.owner].government):
+        edits.append(SetPlayer(city.owner, government=supposing.government))
+    size = city.size if supposing.size is None else supposing.size
+    if new:
+        edits.append(AddCity(at, city.owner, size=size))
+    elif size != city.size:
+        edits.append(ResizeCity(at, size))
+    built = frozenset() if new else city.buildings
+    wanted = city.buildings if supposing.buildings is None else supposing.buildings
+    if wanted != built:
+        edits.append(ChangeBuildings(at, tuple(sorted(wanted - built)), tuple(sorted(built - wanted))))
+    return edits
