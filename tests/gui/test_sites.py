@@ -228,3 +228,14 @@ def test_an_unseen_name_shows_in_no_overlay(user):
     user.open(do(user.world, "reveal", player=0))
     user.window.kit.playing.choose(player=0)
     assert np.concatenate([wash.tiles for wash in user.overlay("Cultural reach")]).size == 18
+
+
+def test_tiles_won_by_names_show_in_a_view_of_half_the_map(user):
+    world = do(
+        setting(valley(), toponymy="structural"), "label", layer="custom", tiles=box(9, 4, 9, 5), player=0
+    )
+    user.open(setting(world, label__custom__territory=1))
+    user.enter("Naming")
+    whole = user.overlay("Tiles won and lost by names")[0].tiles.tolist()
+    user.window.kit.playing.choose(player=0)
+    assert user.overlay("Tiles won and lost by names")[0].tiles.tolist() == whole == [113, 139]
