@@ -1,11 +1,12 @@
 import pytest
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QTabWidget
 
 from marchland.assets import sample_paths
 from marchland.edits.cities import AddCity
 from marchland.edits.edit import apply_edits
+from marchland.edits.exploring import Hide
 from marchland.gui import preferences, schemes, theme
 from marchland.gui.pages import PAGES
 from marchland.gui.session import Outcome
@@ -75,9 +76,8 @@ def test_a_brush_brings_the_palette_from_another_workspace(user):
 def test_the_layout_is_remembered_for_each_workspace_and_can_be_reset(user, reopen):
     user.keys("F5")
     user.reach(user.panels.layers)
-    user.keys("Ctrl+M", "F6")
-    assert user.panels.minimap.isVisible()
-    user.keys("F5")
+    user.keys("Ctrl+M", "F6", "F5")
+    assert user.panels.layers.isVisible()
     user.close()
     again = reopen()
     assert again.panels.workspace_key == "mapmaking"
@@ -126,3 +126,18 @@ def test_text_has_the_contrast_that_wcag_asks(scheme):
         for ground in (scheme.panel, scheme.field):
             dim, bright = sorted(map(luminance, (getattr(scheme, ink), ground)))
             assert (bright + 0.05) / (dim + 0.05) >= 4.5, ink
+
+
+def test_in_one_nations_view_the_tile_panel_keeps_the_secrets_of_others(user):
+    edits = [AddCity((3, 3), 0), AddCity((15, 15), 1, name="Hidden Hold", size=9), Hide(0)]
+    user.open(apply_edits(plain_world(), edits))
+    panel = user.reach(user.panels.tile)
+    user.click((15, 15))
+    assert panel.city.isVisible()
+    assert "Hidden Hold" in panel.why.sentence.text()
+    user.choose(user.window.view_bar.viewer, user.world.nation_of(0))
+    user.wait(lambda: not panel.city.isVisible())
+    assert "Hidden Hold" not in panel.why.sentence.text()
+    assert not panel.why.claimants.findItems("Hidden Hold", Qt.MatchFlag.MatchExactly)
+    user.choose(user.window.view_bar.viewer, "Everyone")
+    assert panel.city.isVisible()

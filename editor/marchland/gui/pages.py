@@ -145,7 +145,7 @@ class Pages(ABC):
 
     @page("Tile", "inspector", "Why the selected tile has its owner, and what stands on it")
     def tile(self) -> TilePanel:
-        panel = TilePanel(self._session)
+        panel = TilePanel(self._session, self._window.known)
         panel.why.tile_wanted.connect(self._window.go_to)
         return panel
 

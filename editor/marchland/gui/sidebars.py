@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 LEFT_WIDTH, RIGHT_WIDTH = 290, 300
 _BELOW_HEIGHT = 290
+_TALL_SCREEN = 1000
 Arrangement = dict[str, Any]
 
 
@@ -193,7 +194,8 @@ class Sidebars(Pages):
         workspace, kept = self.workspace, self._arrangements.get(self.workspace_key)
         kept = kept if isinstance(kept, dict) else {}
         front = kept["front"] if isinstance(kept.get("front"), list) else []
-        self.minimap.setVisible(bool(kept.get("minimap", workspace.minimap)))
+        roomy = not workspace.crowded or self._window.screen().availableSize().height() >= _TALL_SCREEN
+        self.minimap.setVisible(bool(kept.get("minimap", roomy)))
         for place, tabs in self._tabs.items():
             here = [key for key in workspace.pages if PAGES[key].place == place]
             # The front tab first, or hiding the old one would bring up, and so make, each next panel.
@@ -207,7 +209,7 @@ class Sidebars(Pages):
         usual = {
             "whole": [LEFT_WIDTH, max(width - LEFT_WIDTH - RIGHT_WIDTH, 1), RIGHT_WIDTH],
             "middle": [max(height - _BELOW_HEIGHT, 1), _BELOW_HEIGHT],
-            "right": [440, 250, 150] if workspace.minimap else [640, 200, 150],
+            "right": [520, 280, 150] if workspace.crowded else [440, 250, 150],
         }
         for name, splitter in self._splitters().items():
             sizes = kept.get(name)

@@ -11,6 +11,7 @@ from marchland.gui import game_commands, preferences
 from marchland.gui.banner import Banner
 from marchland.gui.canvas import Canvas
 from marchland.gui.key_pointer import KeyPointer
+from marchland.gui.known_map import KnownMap
 from marchland.gui.menus import Menus
 from marchland.gui.name_commands import import_names
 from marchland.gui.opening import Opening
@@ -39,6 +40,7 @@ class Window(QMainWindow):
         super().__init__()
         self.session: Session = Session(self, first)
         self.kit: Kit = Kit(self.session)
+        self.known = KnownMap(self.session, self.kit.playing)
         self.canvas: Canvas = Canvas(self.session)
         self.toolbox: Toolbox = Toolbox(self.kit, self.canvas)
         self.key_pointer = KeyPointer(self.canvas, self.session)

@@ -16,10 +16,12 @@ class Workspace:
     shortcut: str
     tip: str
     pages: tuple[str, ...]
+    """In each place, the first is in front."""
     tools: tuple[str, ...]
     """Those in the tool bar. The others still answer to their keys."""
     lenses: tuple[Lens, ...] = ()
-    minimap: bool = True
+    crowded: bool = False
+    """Its panels need the room of the minimap, unless the screen is tall."""
 
 
 _PAINTING = ("brush", "line", "rectangle", "fill", "eraser", "picker", "marquee", "wand")
@@ -51,17 +53,18 @@ WORKSPACES = {
             "rules",
             "effects",
             "populate",
-            "radii",
             "players",
             "layers",
             "tile",
             "territory",
+            "radii",
             "history",
             "compare",
             "sweep",
         ),
         tools=("select", "city", "base"),
         lenses=(STRENGTH, MARGIN, PERMANENT),
+        crowded=True,
     ),
     "planning": Workspace(
         "Planning",
@@ -81,6 +84,7 @@ WORKSPACES = {
         ),
         tools=("select", "observe", "pencil", "city", "base", "marker", "brush", "fill", "eraser", "picker"),
         lenses=(site_lens(), *PLAYER_LENSES, PAINTED),
+        crowded=True,
     ),
     "naming": Workspace(
         "Naming",
@@ -100,7 +104,7 @@ WORKSPACES = {
         ),
         tools=("select", "city", "unit", "label", "marquee", "wand"),
         lenses=NAME_LENSES,
-        minimap=False,
+        crowded=True,
     ),
 }
 FIRST_WORKSPACE = "tuning"
