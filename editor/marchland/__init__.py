@@ -3,6 +3,7 @@
 The names in `__all__` are the API, described in docs/api.md. Every submodule is internal and may change.
 """
 
+from marchland.api.cities import describe_city
 from marchland.api.comparing import Comparison, compare, sweep
 from marchland.api.forecasting import ForecastTurn, forecast, size_needed
 from marchland.api.maps import Borders, Map, MarchlandWarning, describe_rules, new_map, open_map
@@ -51,6 +52,7 @@ __all__ = [
     "__version__",
     "compare",
     "delete_preset",
+    "describe_city",
     "describe_rules",
     "forecast",
     "list_presets",

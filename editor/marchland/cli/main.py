@@ -13,6 +13,7 @@ from marchland.api.maps import MarchlandWarning
 from marchland.cli import (
     borders,
     check,
+    city,
     compare,
     convert,
     features,
@@ -44,6 +45,7 @@ COMMANDS: dict[str, ModuleType] = {
     "labels": labels,
     "convert": convert,
     "sites": sites,
+    "city": city,
     "check": check,
     "new": new,
     "render": render,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 from PySide6.QtWidgets import QWidget
 
 from marchland.gui.panels.advice import AdvicePanel
+from marchland.gui.panels.city_sheet import CitySheetPanel
 from marchland.gui.panels.effects import EffectsPanel
 from marchland.gui.panels.game import GamePanel
 from marchland.gui.panels.history import HistoryPanel
@@ -148,6 +149,10 @@ class Pages(ABC):
         panel = TilePanel(self._session, self._window.known)
         panel.why.tile_wanted.connect(self._window.go_to)
         return panel
+
+    @page("City", "inspector", "The yields, growth and upkeep of the selected city, or of one founded there")
+    def city(self) -> CitySheetPanel:
+        return CitySheetPanel(self._kit)
 
     @page("Compare", "inspector", "Pin a state as A, and see who loses which tiles to whom")
     def compare(self) -> "ComparePanel":
