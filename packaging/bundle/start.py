@@ -1,6 +1,5 @@
 """What both programs of the bundle run: `marchland` is the command, `marchland-window` is for desktops."""
 
-import multiprocessing
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
@@ -31,6 +30,4 @@ def start() -> int:
 
 
 if __name__ == "__main__":
-    # The workers of a process pool are this same program.
-    multiprocessing.freeze_support()
     sys.exit(start())

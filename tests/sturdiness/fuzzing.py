@@ -18,13 +18,17 @@ from io import BytesIO, StringIO
 from pathlib import Path
 from random import Random
 
-from marchland.cli.main import BAD_INPUT, main
+from marchland.cli.main import BAD_INPUT, COMMANDS, main
 from marchland.edits.edit import apply_edits
 from marchland.edits.parsing import operations, parse_edit
+from marchland.edits.tuning import tuning_of
+from marchland.errors import MarchlandError
+from marchland.formats.city_lists import read_cities, save_cities
 from marchland.formats.export.writer import export_text
-from marchland.formats.files import open_world
+from marchland.formats.files import open_world, save_project
 from marchland.formats.name_lists import save_names
 from marchland.formats.project import project_bytes
+from marchland.formats.saved_presets import FORMAT, Preset
 from tests.sturdiness.mutations import damaged_bytes, damaged_json, damaged_text
 from tests.support.handmade_files import (
     COMPRESSORS,
@@ -98,9 +102,21 @@ def use(chance, folder, *source):
     open_world(project)
     if accepts("convert", project, folder / "out.sav"):
         open_world(folder / "out.sav")
-    jobs = [("check",), ("labels", "--json"), ("borders", "--why", "1,1"), ("features",)]
-    command, *options = chance.choice(jobs) if chance.random() < 0.9 else ("render", folder / "out.png")
-    accepts(command, project, *options)
+    jobs = [
+        ("check", project),
+        ("labels", project, "--json"),
+        ("borders", project, "--why", "1,1"),
+        ("features", project),
+        ("sites", project, "--player", "0"),
+        ("forecast", project, "--turns", "3"),
+        ("compare", project, "--b-set", "size_effect=3"),
+        ("sweep", project, "--vary", "size_effect=0:1", "--jobs", "1"),
+        ("write-ruleset", folder / "tuned", "--from", project, "--set", "radius_sq_city=30"),
+        ("render", project, folder / "out.png"),
+    ]
+    jobs += [("simulation", project)] * ("simulation" in COMMANDS)
+    for job in chance.sample(jobs, 2):
+        accepts(*job)
     return True
 
 
@@ -193,7 +209,25 @@ def names(chance, folder):
     return use(chance, folder, path, "--names", listed)
 
 
-KINDS = {kind.__name__: kind for kind in (saves, rulesets, projects, edits, names)}
+def cities(chance, folder):
+    world, path = _a_map(chance, folder)
+    save_cities(world, listed := folder / "cities.csv")
+    listed.write_bytes(damaged_text(listed.read_bytes(), chance))
+    try:
+        save_project(apply_edits(world, [read_cities(world, listed)]), path)
+    except MarchlandError:
+        return False
+    return use(chance, folder, path)
+
+
+def presets(chance, folder):
+    world, path = _a_map(chance, folder)
+    changes = Preset("Wide", "classic", tuning_of(world)).edits()
+    preset = damaged_json({"format": FORMAT, "name": "Wide", "ruleset": "classic", "edits": changes}, chance)
+    return use(chance, folder, path, "--preset", written(folder, json.dumps(preset), "wide.json"))
+
+
+KINDS = {kind.__name__: kind for kind in (saves, rulesets, projects, edits, names, cities, presets)}
 
 
 def run_case(kind, seed):
