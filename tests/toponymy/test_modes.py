@@ -6,7 +6,7 @@ from marchland.borders.histories import compute_borders
 from marchland.errors import MarchlandError
 from marchland.rules.naming import GENERAL_SETTINGS, NAMING_SETTINGS
 from marchland.toponymy.overlays import bribe_percent, cultural_reach, strongest_culture, won_and_lost
-from marchland.toponymy.visibility import visible_names
+from marchland.vision.names import visible_names
 from marchland.vision.sight import Sight
 from marchland.world.gazetteer import names_at
 from tests.support.naming import box, do, setting

@@ -24,7 +24,7 @@ from marchland.toponymy.layers import (
     open_tiles,
     suits,
 )
-from marchland.toponymy.visibility import as_seen
+from marchland.vision.names import as_seen
 from marchland.vision.sight import Sight
 from marchland.world.gazetteer import names_at, names_touching
 from marchland.world.names import CITY, Name

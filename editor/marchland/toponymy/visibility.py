@@ -1,50 +1,10 @@
-"""Which names a player sees."""
+"""What players remember of names that change out of their sight."""
 
 from dataclasses import replace
 
+from marchland.vision.names import as_seen
 from marchland.vision.sight import Sight
-from marchland.world.gazetteer import all_names
-from marchland.world.names import CITY, Name, Recollection
-from marchland.world.pieces import NOBODY
-
-
-def _knows_enough(sight: Sight, name: Name, player: int) -> bool:
-    percent = 100 if name.layer == "custom" else sight.world.naming_number("label.known_pct")
-    known = int(sight.known(player)[name.tiles].sum())
-    return known > 0 and 100 * known >= percent * len(name.area)
-
-
-def _is_audience(sight: Sight, name: Name, player: int) -> bool:
-    if name.audience == "vision" and name.player != NOBODY:
-        return player in sight.audience({name.player})
-    return name.audience == "everyone" or player == name.player
-
-
-def as_seen(sight: Sight, name: Name, player: int) -> Name | None:
-    """The label with the text and owner that the player takes it to have, or None if it sees none."""
-    mode = sight.world.toponymy
-    if name.kind == CITY and player != name.player and not sight.known(player)[name.area.first]:
-        return name if player in name.shown_to else None
-    if mode == "discovery" or player == name.player:
-        return name
-    if mode != "structural":
-        let_in = mode == "conquest" and (
-            player in name.shown_to or bool((sight.claims.owner[name.tiles] == player).any())
-        )
-        return name if let_in or _is_audience(sight, name, player) else None
-    old = next((each for each in name.recollections if each.viewer == player), None)
-    if old and player not in sight.watchers(name.area):
-        return (
-            replace(name, text=old.text, player=old.player, history=(), recollections=())
-            if old.text
-            else None
-        )
-    return name if player in name.shown_to or _knows_enough(sight, name, player) else None
-
-
-def visible_names(sight: Sight, player: int) -> list[Name]:
-    """As `all_names`, but as the player sees them."""
-    return [seen for name in all_names(sight.world) if (seen := as_seen(sight, name, player))]
+from marchland.world.names import Name, Recollection
 
 
 def fogged(sight: Sight, old: Name | None, new: Name, actor: int) -> Name:
