@@ -12,10 +12,10 @@ import numpy as np
 import pytest
 from scipy.ndimage import map_coordinates
 
-from marchland.grid.grid import Grid
-from marchland.grid.plane import pitch, tile_points
+from marchland.grid.plane import tile_points
 from marchland.rules.presets import preset
 from marchland.world.world import World
+from tests.support.sketches import grid_covering
 
 _EARTH_RADIUS = 6371
 _SOUNDINGS = (np.linspace(-0.4, 0.4, 5) + 1j * np.linspace(-0.4, 0.4, 5)[:, None]).ravel()
@@ -61,12 +61,6 @@ def _sounded(raster, view, places, order):
     row = (latitude / np.pi + 0.5) * raster.shape[0] - 0.5
     column = (longitude / (2 * np.pi) + 0.5) * raster.shape[1] - 0.5
     return map_coordinates(raster, (row, column), order=order, mode="grid-wrap")
-
-
-def grid_covering(width, height, **shape):
-    """The grid that covers as much of the plane as a square one of this size."""
-    across, down = pitch(Grid(1, 1, **shape))
-    return Grid(round(width / across), 2 * round(height / down / 2), **shape)
 
 
 def coast_world(view, **shape):

@@ -7,6 +7,7 @@ import numpy as np
 
 from marchland.formats.files import open_world
 from marchland.toponymy.recognition import recognise
+from tests.support.coasts import coast_world
 from tests.support.places import CASES, FREECIV_DATA
 
 HARD = {"peninsula", "isthmus", "gulf", "sea", "inland_sea", "strait", "archipelago"}
@@ -21,6 +22,8 @@ class Score:
 
 
 def labelled_world(case):
+    if isinstance(case["map"], dict):
+        return coast_world(case["map"])
     folders = (FREECIV_DATA / "scenarios", CASES / "files")
     return open_world(next(path for folder in folders if (path := folder / case["map"]).exists()))
 

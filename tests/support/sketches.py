@@ -16,10 +16,15 @@ def box(left, top, right, bottom):
     return lambda at: (left <= at.real) & (at.real <= right) & (top <= at.imag) & (at.imag <= bottom)
 
 
+def grid_covering(width, height, **shape):
+    """The grid that covers as much of the plane as a square one of this size."""
+    across, down = pitch(Grid(1, 1, **shape))
+    return Grid(round(width / across), 2 * round(height / down / 2), **shape)
+
+
 def sketched_world(width, height, *strokes, **shape):
     """Each stroke is a terrain's name and a shape; they are painted in order over Ocean."""
-    across, down = pitch(Grid(1, 1, **shape))
-    grid = Grid(round(width / across), 2 * round(height / down / 2), **shape)
+    grid = grid_covering(width, height, **shape)
     ruleset = preset("classic")
     names = [terrain.name for terrain in ruleset.terrains]
     terrain = np.full(grid.size, names.index("Ocean"), np.uint8)

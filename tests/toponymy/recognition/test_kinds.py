@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from marchland.arrays import write_flag
-from marchland.grid.plane import nearest
+from marchland.grid.plane import nearest, pitch
 from marchland.rules.ruleset import UNKNOWN_TERRAIN, Terrain
 from marchland.toponymy.recognition import recognise
 from tests.support.sketches import box, disc, sketched_world
@@ -72,10 +72,9 @@ def test_moving_the_seams_changes_little(topology, shift):
     before = [(each.kind, set(each.tiles)) for each in recognise(world)]
     moved = recognise(replace(world, terrain=world.terrain[origin]))
     after = [(each.kind, set(origin[each.tiles])) for each in moved]
-    kept = [any(kind == other and len(a & b) >= 0.6 * len(a | b) for other, b in after) for kind, a in before]
-    # A neck of even width may be cut anywhere along it.
-    assert sum(kept) >= 0.75 * len(before)
-    assert abs(len(after) - len(before)) <= 3
+    assert len(after) == len(before)
+    # Only a tie between mirror images, of which a sketch is full, may fall the other way.
+    assert sum(each not in after for each in before) <= 2
 
 
 @pytest.mark.parametrize(("wrap_x", "second", "count"), [(True, 2, 1), (False, 2, 0), (True, 12, 0)])
@@ -116,6 +115,33 @@ def test_a_neck_of_even_width_is_marked_at_its_middle(ground, channel, kind, lef
     assert kind in kinds_at(world, left + 7, 10)
 
 
+@pytest.mark.parametrize("topology", TOPOLOGIES)
+def test_a_strait_runs_the_length_of_its_channel(topology):
+    seas = [(SEA, box(2, 2, 24, 30)), (SEA, box(31, 2, 58, 30)), (SEA, box(20, 14.6, 40, 17.4))]
+    world = sketched_world(62, 34, EVERYWHERE, *seas, **TOPOLOGIES[topology])
+    assert len(of_kind(world, "strait")) == 1
+    assert all("strait" in kinds_at(world, x, 16) for x in (26, 29))
+    assert not any("strait" in kinds_at(world, x, 16) for x in (20, 35))
+
+
+@pytest.mark.parametrize(("wrap_x", "count"), [(True, 0), (False, 1)])
+def test_the_gap_between_a_continent_and_the_polar_ice_is_no_strait(wrap_x, count):
+    lands = [(LAND, box(-1, -1, 999, 0)), (LAND, box(45, 4, 50, 99))]
+    assert len(of_kind(sketched_world(100, 40, *lands, wrap_x=wrap_x), "strait")) == count
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_small_bay_has_the_same_tiles_whichever_way_it_faces(turns):
+    rows = ["." * 15] * 7 + ["gggggg...gggggg"] * 3 + ["g" * 15] * 5
+    world = drawn_world(["".join(row) for row in np.rot90([list(row) for row in rows], turns)], players=0)
+    assert [len(each.tiles) for each in of_kind(world, "gulf")] == [9]
+
+
+def test_land_among_lakes_is_no_peninsula():
+    lakes = [(SEA, box(20, 20, 21, 28)), (SEA, box(28, 20, 29, 28)), (SEA, box(22.5, 30, 26.5, 31))]
+    assert of_kind(sketched_world(90, 70, EVERYWHERE, *lakes), "peninsula") == []
+
+
 def test_oceans_part_between_continents():
     lands = [(LAND, box(x, 6, x + 8, 33)) for x in (10, 60)]
     world = sketched_world(100, 40, *lands, wrap_x=True)
@@ -133,19 +159,21 @@ def test_a_straight_coast_and_a_round_island_have_no_forms():
 def test_a_shallow_bay_between_sharp_headlands_is_a_gulf(topology, depth, count):
     coast = (LAND, box(-9, 60, 999, 999))
     bay = (SEA, box(60, 59, 76, 59.9 + depth))
-    gulfs = of_kind(sketched_world(200, 80, coast, bay, **TOPOLOGIES[topology]), "gulf")
+    world = sketched_world(200, 80, coast, bay, **TOPOLOGIES[topology])
+    gulfs = of_kind(world, "gulf")
     assert len(gulfs) == count
-    assert all(50 <= len(each.tiles) <= 70 for each in gulfs)
+    assert all(45 <= len(each.tiles) * np.prod(pitch(world.grid)) <= 70 for each in gulfs)
 
 
 def test_a_leak_at_a_corner_makes_no_channel_of_a_small_gulf():
     shore = [
-        ".....ggg.gg.....",
-        "......ggg.g.....",
-        "....g...........",
+        "ggggg...gg......",
+        "ggggg...gg......",
+        "ggggg....g......",
+        "ggggggggg.gggggg",
     ]
     world = drawn_world(["." * 16] * 6 + shore + ["g" * 16] * 5, players=0)
-    assert "gulf" in kinds_at(world, 8, 8)
+    assert "gulf" in kinds_at(world, 6, 7)
 
 
 @pytest.mark.parametrize("topology", TOPOLOGIES)

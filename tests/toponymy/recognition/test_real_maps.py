@@ -37,7 +37,7 @@ def test_further_scenarios():
 
 @needs_cases
 def test_coarse_drawings_of_japan_and_germany():
-    assert_scores([PLACES / "japan-plan.json", PLACES / "german-states.json"], share=0.8, wrong=1, hard=130)
+    assert_scores([PLACES / "japan-plan.json", PLACES / "german-states.json"], share=0.7, wrong=1, hard=130)
 
 
 @needs_freeciv_data

@@ -15,6 +15,7 @@ from marchland.rules.presets import preset
 from marchland.toponymy.recognition import recognise
 from marchland.toponymy.recognition.gazetteer import features_of
 from marchland.toponymy.recognition.survey import survey_of
+from tests.support.geography import HARD
 from tests.support.worlds import TOPOLOGIES, drawn_world
 
 WET = {"ocean", "sea", "inland_sea", "lake", "gulf", "strait", "lake_district"}
@@ -88,6 +89,16 @@ def test_seams_that_are_close_or_do_not_fit_the_rows(topology, size):
     for seed, letters in enumerate([".g", ".ggggggm", ".......g"] * 2):
         rows = ["".join(row) for row in np.random.default_rng(seed).choice(list(letters), size[::-1])]
         assert_sound(drawn_world(rows, players=0, **TOPOLOGIES[topology], wrap_x=seed < 4, wrap_y=True))
+
+
+@pytest.mark.parametrize("topology", TOPOLOGIES)
+def test_a_generated_world_keeps_its_features_when_the_seams_move(topology):
+    world = generated(**TOPOLOGIES[topology], wrap_x=True, wrap_y=True)
+    origin = np.roll(np.arange(world.grid.size).reshape(60, 70), (22, 31), (0, 1)).ravel()
+    moved = recognise(replace(world, terrain=world.terrain[origin], extras=world.extras[..., origin]))
+    after = {(each.kind, frozenset(origin[each.tiles])) for each in moved}
+    kept = [(each.kind, frozenset(each.tiles)) in after for each in recognise(world) if each.kind in HARD]
+    assert np.mean(kept) >= 0.9
 
 
 def test_islets_and_ponds_come_last():

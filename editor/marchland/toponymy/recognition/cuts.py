@@ -22,7 +22,13 @@ class Cuts:
         self.mesh, self.chord = mesh, np.flatnonzero(in_tree)
         self._forest = forest = Forest.balanced(chords.between[:, in_tree], mesh.area)
         self._node = node = forest.lower_ends(chords.between[:, in_tree])
-        self._below = forest.totals(mesh.area)
+        # A tile on a chord goes with what the chord cuts off, whichever way that faces.
+        inward = forest.parent[mesh.twin] == mesh.triangle
+        self._triangle = np.where(inward, mesh.twin, mesh.triangle)
+        self._area = np.bincount(self._triangle, minlength=len(mesh.area))
+        self._below = forest.totals(self._area)
+        halved = (mesh.twin != mesh.triangle) & (inward | (forest.parent[mesh.triangle] == mesh.twin))
+        on_chord = np.bincount(self._triangle[halved], minlength=len(mesh.area))[node]
         self.length = chords.length[in_tree]
         self.area = self._below[node]
         self.edge = forest.totals(mesh.edge)[node]
@@ -30,7 +36,7 @@ class Cuts:
         # A chord runs between tile centres, so a further exit is one tile narrower than its chord.
         self.exits = forest.leaving(chords.between[:, ~in_tree], chords.length[~in_tree] - 1)[node]
         self.mouth = self.length + self.exits + _EDGE_AS_MOUTH * self.edge
-        true_area = np.prod(pitch(mesh.grid)) * self.area
+        true_area = np.prod(pitch(mesh.grid)) * (self.area - on_chord / 2)
         self.shape = true_area / self.mouth**2
         self.seclusion = true_area / (self.length + self.exits) ** 2
         """The shape, if the map's edge were shore."""
@@ -38,8 +44,8 @@ class Cuts:
     @cached_property
     def _in_preorder(self) -> tuple[Ints, Ints]:
         mesh, forest = self.mesh, self._forest
-        order = np.argsort(forest.first[mesh.triangle], kind="stable")
-        return mesh.tiles[order], np.append(0, np.cumsum(mesh.area[forest.order]))[forest.first]
+        order = np.argsort(forest.first[self._triangle], kind="stable")
+        return mesh.tiles[order], np.append(0, np.cumsum(self._area[forest.order]))[forest.first]
 
     def tiles(self, cut: int | np.integer) -> Ints:
         tiles, starts = self._in_preorder

@@ -9,16 +9,15 @@ from marchland.arrays import Bools, Floats, Ints
 from marchland.grid.bodies import bodies
 from marchland.toponymy.recognition.basins import Basin, Watershed
 from marchland.toponymy.recognition.cuts import Cuts
-from marchland.toponymy.recognition.lobes import Lobe, distinct, lobes_of, provinces_of
+from marchland.toponymy.recognition.lobes import Lobe, lobes_of, provinces_of
 from marchland.toponymy.recognition.mesh import Mesh, mesh_of
 from marchland.toponymy.recognition.necks import NECK, Neck, apart, necks_of
 from marchland.toponymy.recognition.survey import Relief, Survey
 from marchland.toponymy.recognition.wholes import LEAST_SEA
 
-_LEAST_LOBE = 5
-_SMALL_MAP = 8000
-"""On a smaller map a lobe may have one tile less."""
-_SPECK = 6
+_LOBE_SHARE, _LEAST_LOBES = 0.0005, (4, 8)
+"""The least lobe, as a share of the map, and its bounds in tiles."""
+_SPECK = 4
 """A lobe is so many times larger than the specks overlooked in finding it."""
 _COARSER = 16
 _CHAMBER_SHARE = 0.002
@@ -27,10 +26,11 @@ _CHAMBER_SHARE = 0.002
 @dataclass(frozen=True, eq=False)
 class Forms:
     lobes: list[Lobe]
+    """Many overlap: `distinct` thins them."""
     necks: list[tuple[Neck, Ints]]
     basins: list[Basin]
     chambers: list[Basin]
-    """Of water only: its stretches between straits, with no island overlooked."""
+    """Of water only: its stretches between straits, then between any narrows, with no island overlooked."""
 
 
 def forms_of(survey: Survey, least_basin: float, *, water: bool) -> Forms:
@@ -44,20 +44,21 @@ def forms_of(survey: Survey, least_basin: float, *, water: bool) -> Forms:
     basins: list[Basin] = []
     chambers: list[Basin] = []
     for speck, mesh in _views(survey, medium, obstacle_size, least_basin / _SPECK):
-        least = max(_LEAST_LOBE - (grid.size < _SMALL_MAP), _SPECK * speck)
+        least = max(float(np.clip(_LOBE_SHARE * grid.size, *_LEAST_LOBES)), _SPECK * speck)
         watershed = Watershed(mesh)
         cuts = Cuts(mesh, watershed.in_tree)
-        necks += necks_of(mesh, watershed, cuts.area)
+        necks += necks_of(mesh, watershed, cuts.area, survey.body_size)
         # A sea may have another sea behind it, but land that leads on to more land is no peninsula.
         if water:
             provinces, cuts = provinces_of(cuts, watershed)
             lobes += [province for province in provinces if len(province.tiles) >= least]
-        lobes += lobes_of(cuts, watershed, least, bights=water)
+        lobes += lobes_of(cuts, watershed, least, water=water)
         if water and not speck:
-            chambers = watershed.basins(max(LEAST_SEA, _CHAMBER_SHARE * grid.size), NECK)
+            roomy = max(LEAST_SEA, _CHAMBER_SHARE * grid.size)
+            chambers = [*watershed.basins(roomy, NECK), *watershed.basins(roomy)]
         basins = watershed.basins(least_basin)
     return Forms(
-        distinct(lobes, grid.size),
+        lobes,
         apart(grid, medium, necks),
         _whole_basins(survey, medium, basins, least_basin),
         chambers,

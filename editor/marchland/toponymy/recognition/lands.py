@@ -6,8 +6,9 @@ import numpy as np
 
 from marchland.arrays import Ints
 from marchland.toponymy.features import Feature
-from marchland.toponymy.recognition.forms import Forms, forms_of
-from marchland.toponymy.recognition.lobes import Lobe
+from marchland.toponymy.recognition.basins import Basin
+from marchland.toponymy.recognition.forms import forms_of
+from marchland.toponymy.recognition.lobes import Depth, Lobe, distinct
 from marchland.toponymy.recognition.survey import Survey
 from marchland.toponymy.recognition.tile_sets import overlap
 from marchland.toponymy.recognition.wholes import (
@@ -17,7 +18,15 @@ from marchland.toponymy.recognition.wholes import (
 )
 
 _BROAD_SHARE = 0.01
-_BROAD_SHAPE, _BROAD_BOLDNESS = 0.9, 1.5
+_BROAD_SHAPE, _BROAD_BOLDNESS = 0.75, 1.5
+_LOCAL_SHARE = 0.05
+"""The largest peninsula of a map that does not wrap, and so shows less than a world."""
+_CAPE_SHARE = 0.0025
+"""The largest blunt cape of a world."""
+_LEAST_LANDMASS = 50
+_MOST_LAKESIDE = 0.2
+_LEAST_ISTHMUS_WEIGHT = 20
+_REGION_SHAPE, _LOCAL_REGION_SHAPE = 0.8, 0.55
 _TWIN_SHAPE = 10
 """Behind a neck this narrow, the rest of the continent is a subcontinent too."""
 _MOST_OF_LANDMASS = 0.75
@@ -26,40 +35,61 @@ _ALIKE = 0.6
 
 def land_forms(survey: Survey) -> Iterator[Feature]:
     forms = forms_of(survey, REGION_SHARE * survey.grid.size, water=False)
-    yield from (Feature("isthmus", tiles, neck.prominence) for neck, tiles in forms.necks)
     yield from (
-        Feature("peninsula", lobe.tiles, lobe.prominence)
-        for lobe in forms.lobes
-        if _is_peninsula(survey, lobe)
+        Feature("isthmus", tiles, neck.prominence)
+        for neck, tiles in forms.necks
+        if neck.weight >= _LEAST_ISTHMUS_WEIGHT
     )
+    # A lobe that will be nothing must not crowd out one that would be something.
+    peninsular = {lobe for lobe in forms.lobes if _is_peninsula(survey, lobe)}
+    lobes = distinct(
+        [each for each in forms.lobes if each in peninsular or _is_region(survey, each)], survey.grid.size
+    )
+    yield from (Feature("peninsula", lobe.tiles, lobe.prominence) for lobe in lobes if lobe in peninsular)
     regions: list[Ints] = []
-    for tiles in _regions(survey, forms):
+    for tiles in _regions(survey, forms.basins, lobes):
         if all(overlap(tiles, region) < _ALIKE for region in regions):
             regions.append(tiles)
             yield Feature("subcontinent", tiles)
 
 
 def _is_peninsula(survey: Survey, lobe: Lobe) -> bool:
-    share = len(lobe.tiles) / survey.grid.size
-    if share >= REGION_SHARE or len(lobe.tiles) > MOST_OF_BODY * survey.body_size[lobe.tiles[0]]:
+    share, landmass = len(lobe.tiles) / survey.grid.size, survey.body_size[lobe.tiles[0]]
+    if share >= (REGION_SHARE if survey.wraps else _LOCAL_SHARE):
         return False
+    if landmass < max(_LEAST_LANDMASS, len(lobe.tiles) / MOST_OF_BODY) or _is_lakeside(survey, lobe.tiles):
+        return False
+    if survey.wraps and lobe.depth != Depth.DEEP:
+        return share < _CAPE_SHARE
     # A broad corner of a continent is none.
     return share < _BROAD_SHARE or (lobe.shape >= _BROAD_SHAPE and lobe.shape * lobe.flare >= _BROAD_BOLDNESS)
 
 
-def _regions(survey: Survey, forms: Forms) -> Iterator[Ints]:
-    map_size = survey.grid.size
-    yield from (
-        each.tiles
-        for each in forms.basins
-        if len(each.tiles) < _MOST_OF_LANDMASS * survey.body_size[each.tiles[0]]
-    )
-    for lobe in forms.lobes:
-        tiles, landmass = lobe.tiles, survey.body_size[lobe.tiles[0]]
-        major = landmass >= GREAT_SHARE * map_size and len(tiles) > MOST_OF_BODY * landmass
-        if lobe.shape >= 1 and (major or len(tiles) >= REGION_SHARE * map_size):
-            yield tiles
-        if major and lobe.shape >= _TWIN_SHAPE and len(tiles) < _MOST_OF_LANDMASS * landmass:
-            yield np.setdiff1d(
-                np.flatnonzero(survey.body == survey.body[tiles[0]]), tiles, assume_unique=True
-            )
+def _is_lakeside(survey: Survey, tiles: Ints) -> bool:
+    """Whether much of its shore is on waters smaller than itself: land among lakes juts into nothing."""
+    waters = survey.body_size[survey.shore_of(tiles)]
+    return bool((waters < len(tiles)).sum() > _MOST_LAKESIDE * len(waters))
+
+
+def _is_major(survey: Survey, lobe: Lobe) -> bool:
+    """Whether it is much of a continent."""
+    landmass = survey.body_size[lobe.tiles[0]]
+    return bool(landmass >= GREAT_SHARE * survey.grid.size and len(lobe.tiles) > MOST_OF_BODY * landmass)
+
+
+def _is_region(survey: Survey, lobe: Lobe) -> bool:
+    large = len(lobe.tiles) >= REGION_SHARE * survey.grid.size or _is_major(survey, lobe)
+    return large and lobe.shape >= (_REGION_SHAPE if survey.wraps else _LOCAL_REGION_SHAPE)
+
+
+def _regions(survey: Survey, basins: list[Basin], lobes: list[Lobe]) -> Iterator[Ints]:
+    def is_part(tiles: Ints) -> bool:
+        return bool(len(tiles) < _MOST_OF_LANDMASS * survey.body_size[tiles[0]])
+
+    yield from (basin.tiles for basin in basins if is_part(basin.tiles))
+    for lobe in lobes:
+        if _is_region(survey, lobe):
+            yield lobe.tiles
+        if lobe.shape >= _TWIN_SHAPE and _is_major(survey, lobe) and is_part(lobe.tiles):
+            landmass = np.flatnonzero(survey.body == survey.body[lobe.tiles[0]])
+            yield np.setdiff1d(landmass, lobe.tiles, assume_unique=True)

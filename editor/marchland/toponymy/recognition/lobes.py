@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from marchland.arrays import Bools, Floats, Ints
 from marchland.toponymy.recognition.basins import BASIN, Watershed
@@ -18,19 +19,22 @@ _LEAST_BOLDNESS = 0.65
 """Shape times flare."""
 _BIGHT_SHAPE, _BIGHT_FLARE, _LEAST_BIGHT = 0.23, 1.35, 10
 _BAY_SHAPE, _LEAST_BAY = 0.14, 6
-_PROVINCE_SHAPE = 20
+_CAPE_SHAPE, _CAPE_BOLDNESS, _LEAST_CAPE = 0.23, 0.55, 10
+_PROVINCE_SHAPE = 8
 _MOST_EDGE = 0.5
-_MOST_EXITS, _EXIT_SLACK = 0.7, 0.5
-"""The slack is for the grid's coarseness: a leak at a corner makes no channel of a small lobe."""
+_MOST_EXITS = 0.7
+"""Against the chord. With wider ways out, and no basin, it is a channel."""
 _MOST_SPAN = 6
 """Of chord for each tile of the body that it ends on: a rock closes no sea."""
-_SIZE_BIAS = 0.3
+_SIZE_BIAS = 0.2
 """Size counts a little, so that a whole peninsula beats its tip."""
+_CLEAR_FLARE = 2
+"""No mouth is better marked than one of this flare."""
 
 # Overlaps at which a lobe yields to a better one.
-_RIVAL = 0.7
-_BIGHT_OVERLAP, _BASIN_OVERLAP = 0.15, 0.45
-_FLARES, _OVERLAPS = (1.1, 1.3, 1.9), (0.2, 0.45, 0.6)
+_RIVAL = 0.75
+_BIGHT_OVERLAP, _BASIN_OVERLAP = 0.3, 0.55
+_FLARES, _OVERLAPS = (1.05, 1.25, 1.7), (0.2, 0.45, 0.6)
 _WITNESSES = 16
 
 
@@ -39,7 +43,7 @@ class Depth(IntEnum):
 
     DEEP = 0
     BAY = 1
-    """Shallow, but between sharp headlands."""
+    """Shallow, but with a sharp turn of the coast at its mouth: a bay between headlands, or a blunt cape."""
     BIGHT = 2
     """A mere bend of the coast, worth a name only where there is nothing better."""
 
@@ -54,6 +58,8 @@ class Lobe:
     """The longest chord in it."""
     flare: float
     """How much wider its mouth would be a little further out."""
+    exits: float = 0.0
+    """The width of its other ways out."""
     depth: Depth = Depth.DEEP
 
     @property
@@ -63,12 +69,12 @@ class Lobe:
 
     @property
     def merit(self) -> float:
-        return float(self.shape * len(self.tiles) ** _SIZE_BIAS)
+        return float(_merit(self.shape, len(self.tiles), self.flare))
 
     @property
     def prominence(self) -> float:
         """A deep lobe with a clear mouth is a better-known place than a vague one of its size."""
-        clarity = (self.shape * min(max(self.flare, 1), 2) / 2) ** 0.4
+        clarity = (self.shape * min(max(self.flare, 1), _CLEAR_FLARE) / 2) ** 0.4
         return float(len(self.tiles) ** 0.5 * min(max(clarity, 0.5), 1.4))
 
     @property
@@ -79,30 +85,37 @@ class Lobe:
         return max(_BASIN_OVERLAP * self.swells, float(np.interp(self.flare, _FLARES, _OVERLAPS)))
 
 
-def lobes_of(cuts: Cuts, watershed: Watershed, least: float, *, bights: bool) -> list[Lobe]:
+def _merit(shape: ArrayLike, area: ArrayLike, flare: ArrayLike) -> Floats:
+    merit: Floats = np.log(shape) + _SIZE_BIAS * np.log(area) + np.log(np.clip(flare, 1, _CLEAR_FLARE)) / 2
+    return merit
+
+
+def lobes_of(cuts: Cuts, watershed: Watershed, least: float, *, water: bool) -> list[Lobe]:
     fit = np.flatnonzero(
         (cuts.area >= least)
-        & (cuts.shape >= (_BAY_SHAPE if bights else _HALF_DISC))
+        & (cuts.shape >= (_BAY_SHAPE if water else _CAPE_SHAPE))
         & (cuts.length <= _MOST_SPAN * cuts.mesh.chords.bank[cuts.chord])
         & (cuts.edge <= _MOST_EDGE * cuts.shore)
     )
     area, shape, chord = cuts.area[fit], cuts.shape[fit], cuts.length[fit]
     flare, width, deep = cuts.flares(fit), cuts.widths(fit), shape >= _HALF_DISC
-    saddle = deep & (watershed.flanks[cuts.chord[fit]] >= BASIN * chord)
+    saddle = deep & (watershed.flanks[cuts.chord[fit]] >= NECK * chord)
     # Any deep lobe beats any shallow one.
-    merit = np.log(shape * area**_SIZE_BIAS) + 100 * deep
+    merit = _merit(shape, area, flare) + 100 * deep
     chain, bold = cuts.chains()[fit], shape * flare >= _LEAST_BOLDNESS
-    channel = (cuts.exits[fit] > _MOST_EXITS * chord + _EXIT_SLACK) & (width < BASIN * chord)
+    exits = cuts.exits[fit]
+    channel = (exits > _MOST_EXITS * chord) & (width < BASIN * chord)
     best = saddle | _unrivalled(chain, area, merit)
-    bight = bights & (shape >= _BIGHT_SHAPE) & (flare >= _BIGHT_FLARE) & (area >= _LEAST_BIGHT)
+    bight = water & (shape >= _BIGHT_SHAPE) & (flare >= _BIGHT_FLARE) & (area >= _LEAST_BIGHT)
+    boldness, least_bay = (_LEAST_BOLDNESS, _LEAST_BAY) if water else (_CAPE_BOLDNESS, _LEAST_CAPE)
     # An endless flare tells of no headlands, only that the water runs out.
-    bay = bold & ~deep & np.isfinite(flare) & (area >= _LEAST_BAY) & ~channel
+    bay = (shape * flare >= boldness) & ~deep & np.isfinite(flare) & (area >= least_bay) & ~channel
     # Bays vie only with each other, or a vaguer chord further out would hide the one between the headlands.
     bay &= _unrivalled(chain, area, np.where(bay, merit, -np.inf))
     kept = bay | (best & ((bold & deep) | bight) & ~channel)
     depth = np.select((bold & deep, bay), (Depth.DEEP, Depth.BAY), Depth.BIGHT)
     return [
-        Lobe(cuts.tiles(fit[at]), shape[at], chord[at], width[at], flare[at], Depth(depth[at]))
+        Lobe(cuts.tiles(fit[at]), shape[at], chord[at], width[at], flare[at], exits[at], Depth(depth[at]))
         for at in np.flatnonzero(kept)
     ]
 

@@ -8,9 +8,12 @@ from marchland.arrays import Bools, Floats, Ints
 from marchland.grid.grid import NOWHERE, Grid
 from marchland.grid.plane import Points, nearest
 from marchland.toponymy.recognition.tile_sets import beside, components
-from marchland.toponymy.recognition.triangles import covering, shared_sides, triangulated
+from marchland.toponymy.recognition.triangles import NUDGE, covering, shared_sides, triangulated
 
 _SHORE_STEP = 1.01
+_DIGITS = 6
+"""Rounding errors differ from place to place, and must decide nothing."""
+_TIE_REACH = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,8 @@ class Chords:
     """Shape (2, chords): the triangles on its sides."""
     bank: Floats
     """The tiles of the smaller of the bodies at its ends. The map's edge and void are infinite."""
+    ends: Ints
+    """Shape (2, chords): the tiles at its ends. Beyond the map's edge they are NOWHERE."""
     on_shore: Bools
     """Whether both ends lie on real shore."""
     place: Points
@@ -36,6 +41,8 @@ class Mesh:
     """Ascending."""
     triangle: Ints
     """For each of `tiles`."""
+    twin: Ints
+    """For each of `tiles`: if it lies on a chord, the triangle on the other side; else the same again."""
     area: Ints
     """Per triangle, in tiles."""
     shore: Floats
@@ -55,7 +62,8 @@ def mesh_of(grid: Grid, medium: Bools, obstacle_size: Floats, speck: float) -> M
     count = len(triangles.corner)
     size = np.append(obstacle_size[shore], np.full(len(ghost_x), np.inf))[triangles.corner]
     bank, place = (np.stack((at.ravel(), np.roll(at, -1, 1).ravel())) for at in (size, triangles.place))
-    length = np.abs(place[0] - place[1])
+    tile = np.append(shore, np.full(len(ghost_x), NOWHERE))[triangles.corner]
+    length = np.abs(place[0] - place[1]).round(_DIGITS)
     side, twin = shared_sides(triangles)
     # On a map only a few tiles round, a triangle may meet itself.
     crossable = (length[side] > _SHORE_STEP) & (side // 3 != twin // 3)
@@ -65,12 +73,13 @@ def mesh_of(grid: Grid, medium: Bools, obstacle_size: Floats, speck: float) -> M
     part = components(count, side // 3, twin // 3)
     wanted = np.isin(part, part[_centred_inside(grid, triangles.place, inside)])
     number = np.cumsum(wanted) - 1
-    cover = covering(grid, triangles.place[wanted])
+    cover, other_cover = (covering(grid, triangles.place[wanted] - shift) for shift in (0, 2 * NUDGE))
     tiles = np.flatnonzero(medium & (cover != NOWHERE))
 
     chord = np.flatnonzero(wanted[side // 3])
-    chord = chord[np.argsort(-length[side[chord]], kind="stable")]
     side, twin = side[chord], twin[chord]
+    order = np.lexsort((-_surroundings(side, twin, length), -length[side]))
+    side, twin = side[order], twin[order]
     wall, ghostly = length <= _SHORE_STEP, np.isinf(bank).all(0)
     return Mesh(
         grid,
@@ -78,15 +87,26 @@ def mesh_of(grid: Grid, medium: Bools, obstacle_size: Floats, speck: float) -> M
             length[side],
             number[np.stack((side, twin)) // 3],
             bank[:, side].min(0),
+            np.stack((tile.ravel(), np.roll(tile, -1, 1).ravel()))[:, side],
             np.isfinite(bank[:, side].max(0)),
             place[:, side],
         ),
         tiles,
         cover[tiles],
+        np.where(other_cover == NOWHERE, cover, other_cover)[tiles],
         area=np.bincount(cover[tiles], minlength=int(wanted.sum())),
         shore=(wall & ~ghostly).reshape(-1, 3).sum(1, dtype=float)[wanted],
         edge=(wall & ghostly).reshape(-1, 3).sum(1, dtype=float)[wanted],
     )
+
+
+def _surroundings(side: Ints, twin: Ints, length: Floats) -> Floats:
+    """Per chord, how wide the mesh is round it. It orders chords of equal length, wherever the seam lies."""
+    between = np.stack((side, twin)) // 3
+    width: Floats = length.reshape(-1, 3).sum(1)[between].sum(0)
+    for _ in range(_TIE_REACH):
+        width = np.bincount(between.ravel(), np.tile(width, 2))[between].sum(0) / np.pi
+    return width.round(_DIGITS)
 
 
 def _centred_inside(grid: Grid, place: Points, inside: Bools) -> Bools:

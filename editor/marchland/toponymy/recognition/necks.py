@@ -10,27 +10,41 @@ from marchland.grid.grid import NOWHERE, Grid
 from marchland.grid.plane import pitch, points
 from marchland.toponymy.recognition.basins import Watershed
 from marchland.toponymy.recognition.mesh import Mesh
+from marchland.toponymy.recognition.tile_sets import spans
 
 NECK = 1.3
 """Both sides of a neck are so many times wider than it."""
 _WIDEST, _ALWAYS_NARROW = 0.1, 3.01
-_LEAST_SIDE = 12
+_LEAST_SIDE, _LEAST_BANK = 12, 9
 _SIDE, _BANK = 2.0, 0.3
 """The area of what a neck joins, and of what it parts, against the square of its width."""
-_LONGEST_WALK = 24
+_CRACK = 24
+"""What a neck parts, times its width, is no less: a crack beside an islet is nothing."""
+_GATEWAY, _GATEWAY_SHARE, _GATEWAY_BANK = 2, 0.02, 3
+"""The main way between two great basins, each twice as wide, is a neck even if it passes a mere islet."""
+_MOST_SHARED = 0.2
+_CORNER = 1.5
+_LONGEST_WALK, _LONGEST_CHANNEL = 24, 8
+"""In triangles, each way."""
+_WIDENING = 1.1
+"""A channel ends where it is more than a tile wider than its neck."""
+_FORK = 1.8
+"""A narrower side branch is a mere notch in the shore."""
 _TIE = 0.01
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Neck:
     start: complex
     end: complex
     weight: float
     """The tiles of the least of what it joins and what it parts."""
+    channel: Ints
+    """The tiles along it, as far as it stays narrow."""
 
     @property
     def width(self) -> float:
-        return abs(self.end - self.start)
+        return round(abs(self.end - self.start), 6)
 
     @property
     def prominence(self) -> float:
@@ -38,58 +52,79 @@ class Neck:
         return float(1.5 * (self.weight / sqrt(self.width)) ** 0.3)
 
 
-def necks_of(mesh: Mesh, watershed: Watershed, cut_off: Ints) -> list[Neck]:
-    """`cut_off` is the area behind each chord of the tree."""
+def necks_of(mesh: Mesh, watershed: Watershed, cut_off: Ints, body_size: Ints) -> list[Neck]:
+    """`cut_off` is the area behind each chord of the tree. `body_size` is per tile."""
     chords, width = mesh.chords, mesh.chords.length
-    banks = np.where(chords.on_shore, chords.bank, 0)
+    # What hangs on to a body by a corner is part of its shore, but that corner itself is no neck.
+    banks = np.where(width > _CORNER, body_size[chords.ends].min(0), chords.bank)
+    banks[~chords.on_shore] = 0
     # A chord outside the tree closes a ring round an island, so the same water lies on both its sides.
     sides = np.full(len(width), mesh.grid.size)
     sides[watershed.in_tree] = cut_off
-    narrow = (
+    parting = banks >= np.maximum(_CRACK / width, _BANK * width**2).clip(_LEAST_BANK)
+    gateway = (
+        (banks >= _GATEWAY_BANK)
+        & (width > _CORNER)
+        & (watershed.flanks >= _GATEWAY * width)
+        & (sides >= _GATEWAY_SHARE * mesh.grid.size)
+    )
+    necks = np.flatnonzero(
         (width <= max(_ALWAYS_NARROW, _WIDEST * sqrt(mesh.grid.size)))
-        & (banks >= np.maximum(_LEAST_SIDE, _BANK * width**2))
+        & (parting | gateway)
         & (sides >= np.maximum(_LEAST_SIDE, _SIDE * width**2))
         & (~watershed.in_tree | (watershed.flanks >= NECK * width))
     )
-    weight = np.minimum(banks, sides)[narrow]
-    places = chords.place[:, _centred(mesh, np.flatnonzero(narrow))]
-    return [Neck(*each) for each in zip(*places.tolist(), weight.tolist(), strict=True)]
+    walk, passed = _walks(mesh, necks)
+    # Along a channel of even width any chord may be the saddle. This takes the middle one instead.
+    equal = (walk != NOWHERE) & (np.abs(width[walk] - width[necks]) < _TIE)
+    step = (2 * equal.cumsum(0) >= equal.sum(0)).argmax(0)
+    middle = walk[step, np.arange(len(necks))]
+    passed[np.abs(np.arange(len(walk))[:, None] - step) > _LONGEST_CHANNEL] = NOWHERE
+    tiles, firsts = mesh.tiles[np.argsort(mesh.triangle, kind="stable")], np.cumsum(mesh.area) - mesh.area
+    triangles = (each[each != NOWHERE] for each in passed.T)
+    channels = (tiles[spans(firsts[each], mesh.area[each])[0]] for each in triangles)
+    weights = np.minimum(banks, sides)[necks].tolist()
+    return [Neck(*each) for each in zip(*chords.place[:, middle].tolist(), weights, channels, strict=True)]
 
 
-def _centred(mesh: Mesh, necks: Ints) -> Ints:
-    """Along a channel of even width any chord may be the saddle. This takes the middle one instead."""
+def _walks(mesh: Mesh, necks: Ints) -> tuple[Ints, Ints]:
+    """Both ways from each neck until it widens or forks: the chords, and the triangles between them.
+
+    Both have the shape (steps, necks).
+    """
     chords = mesh.chords
     triangles, numbers = chords.between.ravel(), np.tile(np.arange(len(chords.length)), 2)
-    plain = np.bincount(triangles) == 2
-    # In a triangle with two chords, either is their sum less the other.
-    chord_sum = np.bincount(triangles, numbers).astype(np.intp)
-    width = chords.length[necks]
-    walk = np.full((2 * _LONGEST_WALK + 1, len(necks)), NOWHERE)
+    widest, second = np.full((2, len(mesh.area)), len(chords.length))
+    np.minimum.at(widest, triangles, numbers)
+    lesser = widest[triangles] != numbers
+    np.minimum.at(second, triangles[lesser], numbers[lesser])
+    narrowest = np.zeros(len(mesh.area), np.intp)
+    np.maximum.at(narrowest, triangles, numbers)
+    fork = (narrowest > second) & (chords.length[narrowest] > _FORK)
+    length = np.append(chords.length, np.inf)
+    walk, passed = np.full((2, 2 * _LONGEST_WALK + 1, len(necks)), NOWHERE)
     walk[_LONGEST_WALK] = necks
     for side, way in enumerate((-1, 1)):
         walking, chord, ahead = np.arange(len(necks)), necks, chords.between[side, necks]
-        for step in range(1, _LONGEST_WALK + 1):
-            chord = np.where(plain[ahead], chord_sum[ahead] - chord, NOWHERE)
-            even = (chord != NOWHERE) & (chords.length[chord] <= np.hypot(width[walking], 1) + _TIE)
+        for step in range(_LONGEST_WALK + way, _LONGEST_WALK + way * (_LONGEST_WALK + 1), way):
+            chord = np.where(widest[ahead] == chord, second[ahead], widest[ahead])
+            even = (length[chord] <= length[necks[walking]] + _WIDENING) & ~fork[ahead]
             walking, chord, ahead = walking[even], chord[even], ahead[even]
-            walk[_LONGEST_WALK + way * step, walking] = chord
+            walk[step, walking], passed[step, walking] = chord, ahead
             ahead = chords.between[:, chord].sum(0) - ahead
-    equal = (walk != NOWHERE) & (np.abs(chords.length[walk] - width) < _TIE)
-    middle = (2 * equal.cumsum(0) >= equal.sum(0)).argmax(0)
-    centred: Ints = walk[middle, np.arange(len(necks))]
-    return centred
+    return walk, passed
 
 
 def apart(grid: Grid, medium: Bools, necks: list[Neck]) -> list[tuple[Neck, Ints]]:
-    """With their tiles. Of necks that overlap, the narrowest stays."""
+    """With their tiles. Of necks that overlap much, the narrowest stays."""
     taken, kept = np.zeros(grid.size, np.bool_), []
     heaviest = {
         frozenset((neck.start, neck.end)): neck for neck in sorted(necks, key=lambda neck: neck.weight)
     }
     for neck in sorted(heaviest.values(), key=lambda neck: neck.width):
-        tiles = _band(grid, neck)
+        tiles = np.union1d(_band(grid, neck), neck.channel)
         tiles = tiles[medium[tiles]]
-        if len(tiles) and not taken[tiles].any():
+        if len(tiles) and taken[tiles].mean() <= _MOST_SHARED:
             taken[tiles] = True
             kept.append((neck, tiles))
     return kept
@@ -97,7 +132,7 @@ def apart(grid: Grid, medium: Bools, necks: list[Neck]) -> list[tuple[Neck, Ints
 
 def _band(grid: Grid, neck: Neck) -> Ints:
     across, down = pitch(grid)
-    middle, reach = (neck.start + neck.end) / 2, neck.width / 2 + 1.1
+    middle, reach = (neck.start + neck.end) / 2, neck.width / 2 + _TIE
     x = np.arange(floor((middle.real - reach) / across), ceil((middle.real + reach) / across))
     y = np.arange(floor((middle.imag - reach) / down), ceil((middle.imag + reach) / down))[:, None]
     offset = (points(grid, x, y) - middle) * neck.width / (neck.end - neck.start)

@@ -8,7 +8,7 @@ import numpy as np
 
 from marchland.arrays import Bools, Bytes, Ints, frozen
 from marchland.grid.bodies import bodies
-from marchland.grid.grid import Grid
+from marchland.grid.grid import NOWHERE, Grid
 from marchland.memo import remember
 from marchland.rules.ruleset import UNKNOWN_TERRAIN, Extra, Terrain
 from marchland.world.world import World, has_kind
@@ -49,6 +49,11 @@ class Survey:
     relief: Bytes
     river: Bools
 
+    @property
+    def wraps(self) -> bool:
+        """A map that wraps is taken to show a whole world, and any other a part of one."""
+        return self.grid.wrap_x or self.grid.wrap_y
+
     @cached_property
     def land(self) -> Bools:
         return self.relief >= Relief.LOWLAND
@@ -62,6 +67,13 @@ class Survey:
     def body(self) -> Ints:
         """The number of its connected land, water or void."""
         return bodies(self.grid, self.relief.clip(max=Relief.LOWLAND))
+
+    def shore_of(self, tiles: Ints) -> Ints:
+        """The land that touches these tiles of water, or the water that touches these of land."""
+        around = np.unique(self.grid.neighbours(tiles))
+        other = self.land if self.water[tiles[0]] else self.water
+        shore: Ints = around[other[around] & (around != NOWHERE)]
+        return shore
 
     @cached_property
     def body_size(self) -> Ints:

@@ -10,7 +10,11 @@ from marchland.grid.grid import NOWHERE, Grid
 from marchland.grid.plane import Points, pitch, points
 from marchland.toponymy.recognition.tile_sets import coordinates, period, spans
 
-_JITTER = 0.002
+# The lattice is full of ties. These break them alike everywhere, so that moving the seam changes nothing.
+_STRETCH = 0.0011 + 0.0007j
+"""Makes circles slightly oval, so that no four corners lie on one."""
+NUDGE = 0.00031 + 0.00017j * np.pi
+"""Keeps the triangles' sides off the centres of tiles."""
 _MOST_LAPS = 2
 _SOUNDINGS = 64
 
@@ -25,26 +29,17 @@ class Triangles:
 
 
 def triangulated(grid: Grid, x: Ints, y: Ints) -> Triangles:
-    places = points(grid, x, y) + _jitter(x, y)
+    places = points(grid, x, y) + NUDGE
     source, copies = _copies(grid, places)
     # Four far corners spare Qhull the flat hulls that it refuses or is slow on.
     far = 16 * (grid.width + grid.height) * np.array([1 + 1j, 1 - 1.1j, -1.2 + 1j, -1 - 1.3j])
-    corners = Delaunay(coordinates(np.concatenate((copies, far))), qhull_options="Qbb Qz Q12 Q5").simplices
+    stretched = np.concatenate((copies + _STRETCH * copies.conj(), far))
+    corners = Delaunay(coordinates(stretched), qhull_options="Qbb Qz Q12 Q5").simplices
     corners = corners[corners.max(1) < len(copies)]
     # Of a triangle's copies, keep the one whose lowest corner is no copy.
     lowest = corners[np.arange(len(corners)), source[corners].argmin(1)]
     corners = corners[lowest < len(places)]
     return Triangles(source[corners], copies[corners])
-
-
-def _jitter(x: Ints, y: Ints) -> Points:
-    """Breaks the lattice's ties. It depends on the position alone, so an edit changes nothing far away."""
-    mixed = (y.astype(np.int64) * 1_000_003 + x).astype(np.uint64)
-    for _ in range(3):
-        mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
-    high, low = np.divmod(mixed >> np.uint64(24), np.uint64(1 << 20))
-    offsets: Points = ((high + 1j * low) / (1 << 20) - (0.5 + 0.5j)) * _JITTER
-    return offsets
 
 
 def _copies(grid: Grid, places: Points) -> tuple[Ints, Points]:

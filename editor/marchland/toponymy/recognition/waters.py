@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from marchland.arrays import Ints
+from marchland.grid.plane import pitch
 from marchland.toponymy.features import Feature, FeatureKind
 from marchland.toponymy.recognition.forms import Forms, forms_of
-from marchland.toponymy.recognition.lobes import Depth, Lobe
+from marchland.toponymy.recognition.lobes import Depth, Lobe, distinct
+from marchland.toponymy.recognition.necks import Neck
 from marchland.toponymy.recognition.survey import Survey
 from marchland.toponymy.recognition.tile_sets import largest_piece, overlap, shared
 from marchland.toponymy.recognition.wholes import (
@@ -21,6 +23,8 @@ from marchland.toponymy.recognition.wholes import (
 _SEA_SHARE, _LEAST_SMALL_SEA = 0.005, 16
 _SEA_BREADTH = 0.15
 """The square of a sea's width against its area: an estuary is no sea, however long."""
+_LANDLOCKED_SHAPE, _THOROUGHFARE, _LOCAL_SEA_SHARE = 10, 0.5, 0.023
+_COVE_SHARE, _LARGEST_COVE, _ONE_SHORE = 0.0014, 30, 0.8
 _BIGHT_SHARE = 0.02
 _OPEN = 0.25
 """An ocean's map edge against its shore."""
@@ -30,43 +34,54 @@ _ARM = (0.25, 0.6)
 _ARM_FLARE, _ARM_WITHIN = 1.2, 0.9
 _ALIKE, _OUTER_ALIKE = 0.6, 0.4
 _OUTER_WEIGHT = 0.7
-_ENCLOSED = 0.1
+_ENCLOSED = 0.25
 """The most map edge, against shore, of water that islands enclose."""
 _SAME_BASIN = 0.8
+_POLAR_ICE = 1.5
 
 
 def water_forms(survey: Survey) -> Iterator[Feature]:
     grid = survey.grid
     forms = forms_of(survey, GREAT_SHARE * grid.size, water=True)
     for neck, tiles in forms.necks:
-        if survey.body_size[tiles].max() >= LEAST_SEA:
+        if survey.body_size[tiles].max() >= LEAST_SEA and not _is_polar(survey, neck):
             yield Feature("strait", tiles, neck.prominence)
     for basin in forms.basins:
         if not is_closed(survey, survey.body_size[basin.tiles[0]]):
             vast = len(basin.tiles) >= _VAST_SHARE * grid.size
-            open_water = grid.wrap_x or grid.wrap_y or basin.openness > (_VAST_OPEN if vast else _OPEN)
+            open_water = survey.wraps or basin.openness > (_VAST_OPEN if vast else _OPEN)
             yield Feature("ocean" if open_water else "sea", basin.tiles)
-    inlets = [(_inlet_kind(survey, lobe), lobe) for lobe in forms.lobes if _is_inlet(survey, forms, lobe)]
+    lobes = distinct(forms.lobes, grid.size)
+    inlets = [(_inlet_kind(survey, lobe), lobe) for lobe in lobes if _is_inlet(survey, forms, lobe)]
     found = [Feature(kind, lobe.tiles, lobe.prominence) for kind, lobe in inlets]
     for kind, lobe in inlets:
         if kind == "sea":
-            found += _outer_water(survey, lobe, forms.lobes)
+            found += _outer_water(survey, lobe, lobes)
     yield from found
     yield from _enclosed_waters(survey, forms, found)
 
 
+def _is_polar(survey: Survey, neck: Neck) -> bool:
+    """Whether it ends on the strip of ice along the top or the bottom of a world."""
+    grid = survey.grid
+    levels = (neck.start.imag, neck.end.imag)
+    from_edge = min(*levels, (grid.height - 1) * pitch(grid)[1] - max(levels))
+    return grid.wrap_x and not grid.wrap_y and from_edge < _POLAR_ICE
+
+
 def _enclosed_waters(survey: Survey, forms: Forms, inlets: list[Feature]) -> Iterator[Feature]:
     """Water ringed by islands has so many ways out that no one chord cuts it off."""
-    grid = survey.grid
+    grid, known = survey.grid, [each.tiles for each in inlets]
     for chamber in forms.chambers:
         tiles, body = chamber.tiles, survey.body_size[chamber.tiles[0]]
-        oceanic = (grid.wrap_x or grid.wrap_y) and len(tiles) >= GREAT_SHARE * grid.size
+        oceanic = survey.wraps and len(tiles) >= GREAT_SHARE * grid.size
         if oceanic or chamber.openness >= _ENCLOSED or is_closed(survey, body):
             continue
         if not (
-            _any_alike(tiles, (each.tiles for each in inlets), _OUTER_ALIKE)
+            _any_alike(tiles, known, _OUTER_ALIKE)
             or _any_alike(tiles, (each.tiles for each in forms.basins), _SAME_BASIN)
         ):
+            known.append(tiles)
             kind: FeatureKind = "sea" if _is_sea_sized(survey, tiles) else "gulf"
             yield Feature(kind, tiles, _OUTER_WEIGHT * len(tiles) ** 0.5)
 
@@ -107,14 +122,24 @@ def _is_inlet(survey: Survey, forms: Forms, lobe: Lobe) -> bool:
     great = GREAT_SHARE * grid.size
     if body < LEAST_SEA or (body < great and size > MOST_OF_BODY * body):
         return False
+    if _is_gap(survey, lobe.tiles):
+        return False
     if lobe.depth != Depth.DEEP:
         return size <= _BIGHT_SHARE * grid.size
     if size < great:
         return True
     # On a world map, water this great is an ocean or a slice of one.
-    if grid.wrap_x or grid.wrap_y or lobe.shape < 1:
+    if survey.wraps:
         return False
     return all(overlap(lobe.tiles, basin.tiles) < _ALIKE for basin in forms.basins)
+
+
+def _is_gap(survey: Survey, tiles: Ints) -> bool:
+    """Whether it is a scrap of water between islands, and no cove in one coast."""
+    if len(tiles) >= min(_LARGEST_COVE, _COVE_SHARE * survey.grid.size):
+        return False
+    shores = np.unique(survey.body[survey.shore_of(tiles)], return_counts=True)[1]
+    return bool(shores.max(initial=0) < _ONE_SHORE * shores.sum())
 
 
 def _is_sea_sized(survey: Survey, tiles: Ints) -> bool:
@@ -124,4 +149,11 @@ def _is_sea_sized(survey: Survey, tiles: Ints) -> bool:
 def _inlet_kind(survey: Survey, lobe: Lobe) -> FeatureKind:
     size, map_size = len(lobe.tiles), survey.grid.size
     roomy = _is_sea_sized(survey, lobe.tiles) and lobe.width**2 >= _SEA_BREADTH * size
-    return "sea" if roomy and (lobe.swells or size >= REGION_SHARE * map_size) else "gulf"
+    # On a map of one region, a basin of middling size with one open mouth is the arm of some greater sea.
+    own_water = (
+        survey.wraps
+        or size >= _LOCAL_SEA_SHARE * map_size
+        or lobe.shape >= _LANDLOCKED_SHAPE
+        or lobe.exits >= _THOROUGHFARE * lobe.chord
+    )
+    return "sea" if roomy and ((lobe.swells and own_water) or size >= REGION_SHARE * map_size) else "gulf"

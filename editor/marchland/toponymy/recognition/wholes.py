@@ -29,7 +29,7 @@ def landmasses(survey: Survey) -> Iterator[Feature]:
             yield Feature("island", tiles, sqrt(len(tiles)) * max(0.2, 1 - 2 * at_edge[tiles].mean()))
             continue
         yield Feature("continent", tiles)
-        if (grid.wrap_x or grid.wrap_y) and len(tiles) >= _PANGAEA_SHARE * all_land:
+        if survey.wraps and len(tiles) >= _PANGAEA_SHARE * all_land:
             yield Feature("pangaea", tiles)
 
 
