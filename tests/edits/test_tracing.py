@@ -76,6 +76,12 @@ def test_marks_may_lie_across_the_seam_and_be_given_as_locations():
     assert miss(apply_edits(world, [ShiftMap((4, 3))]), (400, 300), (4, 3)) < 1e-6
 
 
+def test_a_picture_of_the_whole_world_may_be_marked_at_its_corners():
+    world = traced("iso", wrap_x=True, wrap_y=True)
+    world = apply_edits(world, [AlignTracing(((30, 15), (790, 240)), ((1, 2), (28, 38)))])
+    assert miss(world, (410, 127.5), (14, 20)) == pytest.approx(0.5)
+
+
 def test_locations_are_freecivs_map_coordinates():
     grid = traced("iso").grid
     assert [location(grid, at) for at in ((0, 0), (0, 1), (29, 39))] == [(0, 30), (1, 30), (49, 20)]

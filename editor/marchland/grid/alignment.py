@@ -4,6 +4,8 @@ The map's side is in *bricks*: a column across and a row down, from the map's to
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -15,11 +17,13 @@ from marchland.grid.plane import pitch
 Pixel = tuple[float, float]
 _ISOMETRIC = np.array([[1, -1], [0.5, 0.5]])
 """From map offsets to the screen: diamonds twice as wide as they are high."""
+_ISO_HEX_SQUASH = 0.88
+"""As in the tileset Hexemplio."""
 _MOST_STRETCH = 3.0
 """Tilesets squash their tiles, but no further than this from the usual shape."""
 _LEAST_BREADTH = 0.5
 """Tiles whose spread off one line is less, in tiles, say nothing of the other direction."""
-MOST_MISS = 0.5
+_MOST_MISS = 0.5
 """In tiles: how far a mark may lie from the middle of its tile."""
 
 
@@ -35,7 +39,7 @@ def _views(grid: Grid) -> list[Floats]:
     """From bricks to the screen, but for scale, in each way that a client may draw this map."""
     true_shape = np.diag(pitch(grid))
     if grid.hex:
-        return [np.diag([1, 0.6]) @ true_shape]
+        return [np.diag([1, _ISO_HEX_SQUASH if grid.iso else 1]) @ true_shape]
     if not grid.iso:
         return [true_shape, _ISOMETRIC]
     to_offsets = np.array([[1, 0.5], [-1, 0.5]])
@@ -68,7 +72,18 @@ def alignment(grid: Grid, pixels: Sequence[Pixel], tiles: Sequence[Position]) ->
         raise MarchlandError("give two or more points of the picture, and a tile for each")
     if len(set(tiles)) < len(tiles) or len(set(pixels)) < len(pixels):
         raise MarchlandError("each mark needs a tile and a point of its own")
-    centres, points = brick_centres(grid, tiles), np.array(pixels, float)
+    # Marks may lie across a seam, or in a picture of most of the world, the long way round.
+    refusals = []
+    for wrap_x, wrap_y in product((grid.wrap_x, False), (grid.wrap_y, False)):
+        centres = brick_centres(replace(grid, wrap_x=wrap_x, wrap_y=wrap_y), tiles)
+        try:
+            return _fitted(grid, centres, np.array(pixels, float))
+        except MarchlandError as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
+
+
+def _fitted(grid: Grid, centres: Floats, points: Floats) -> Floats:
     bricks, seen = centres - centres.mean(0), points - points.mean(0)
     if np.linalg.svd(bricks * pitch(grid), compute_uv=False)[1] < _LEAST_BREADTH:
         to_pixels = _along_a_line(grid, bricks, seen)
@@ -77,6 +92,6 @@ def alignment(grid: Grid, pixels: Sequence[Pixel], tiles: Sequence[Position]) ->
     if np.linalg.det(to_pixels) < 1e-6 or np.linalg.cond(to_pixels / pitch(grid)) > 2 * _MOST_STRETCH:
         raise MarchlandError("those tiles would mirror or crush the picture; check their coordinates")
     to_bricks = np.linalg.inv(to_pixels)
-    if np.linalg.norm((seen @ to_bricks.T - bricks) * pitch(grid), axis=1).max() > MOST_MISS:
+    if np.linalg.norm((seen @ to_bricks.T - bricks) * pitch(grid), axis=1).max() > _MOST_MISS:
         raise MarchlandError("those marks cannot all lie on their tiles; check their coordinates")
     return np.column_stack([to_bricks, centres.mean(0) - to_bricks @ points.mean(0)])

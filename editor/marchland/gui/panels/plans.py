@@ -13,7 +13,7 @@ from marchland.gui.tools.kit import Kit
 from marchland.gui.widgets import ElidedLabel, NumberBox, button, column, label, row, sentence, tipped
 from marchland.planning.forecast import ASSUMPTIONS, MOST_TURNS, Stage
 
-_LIST_WIDTH = 270
+_LIST_WIDTH = 260
 _MOST_RIVALS = 5
 
 
@@ -38,9 +38,13 @@ class PlansPanel(QWidget):
         self.plot.setMinimumHeight(100)
         self._rule = self.plot.rule(0)
         steering = row(self.turn, self.slider, self.turns, label("turns", "hint"), self.stop)
-        ahead = column(steering, self.summary, self.plot, self.remark, spacing=3)
+        ahead = column(self.summary, self.plot, spacing=3)
         ahead.setStretchFactor(self.plot, 1)
-        self.setLayout(row(self.plans, ahead, spacing=16, margins=(10, 8, 10, 8)))
+        self.setLayout(
+            column(
+                steering, row(self.plans, ahead, spacing=16), self.remark, spacing=4, margins=(10, 6, 10, 6)
+            )
+        )
         self.slider.valueChanged.connect(timeline.go_to)
         self.turns.valueChanged.connect(timeline.look_ahead)
         self.plot.clicked.connect(lambda turn, _: self.slider.setValue(round(turn) - kit.session.world.turn))
