@@ -14,6 +14,7 @@ from marchland.edits.resizing import ResizeMap
 from marchland.edits.rules import AcceptBorders
 from marchland.edits.terrain import Paint
 from marchland.errors import MarchlandError
+from marchland.formats.export.writer import export_text
 from marchland.grid.grid import Grid
 from marchland.rules.presets import preset
 from marchland.world.uncharted import unknown_world
@@ -120,6 +121,20 @@ def test_entering_a_city_again_updates_it():
 def test_namesakes_in_one_list_are_two_cities():
     twins = ObserveCities((ObserveCity((9, 9), 0, "Ely"), ObserveCity((5, 5), 0, "Ely")))
     assert len(game(twins, twins).cities) == 2
+
+
+def test_a_nation_is_found_however_it_is_typed_and_a_near_miss_is_queried():
+    remarks, leader = [], game().players[0].name
+    names = ("Roman.", " ROMANS", "\uff32oman", leader, "Romen")
+    world = apply_edits(
+        game(), [ObserveCity((4 * x, 3), name) for x, name in enumerate(names)], remarks.append
+    )
+    assert [city.owner for city in world.cities.values()] == [0, 0, 0, 0, 2]
+    assert remarks == ["Romen joins as a new nation; was Roman meant?"]
+
+
+def test_an_export_tells_of_unknown_tiles():
+    assert any("covers 900 of its tiles" in note for note in export_text(game()).notes)
 
 
 def test_a_new_city_needs_a_nation():

@@ -14,6 +14,7 @@ from marchland.edits.edit import apply_edits
 from marchland.edits.plans import Pencil, SetPlan
 from marchland.edits.terrain import Paint
 from marchland.planning.forecast import as_it_stands, stages
+from tests.support.random_worlds import SHAPES
 from tests.support.secrets import half_explored, with_other_secrets
 from tests.support.worlds import plain_world
 
@@ -86,7 +87,7 @@ def test_the_work_can_be_given_up():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_what_a_player_does_not_know_changes_nothing(seed):
-    world, claims = half_explored(seed, {})
+    world, claims = half_explored(seed, SHAPES[seed])
     other, _ = with_other_secrets(world, claims, 0, seed)
     seen = []
     for each in (replace(world, history="stored"), replace(other, history="stored")):

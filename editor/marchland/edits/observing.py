@@ -4,6 +4,8 @@ These state facts, where other edits ask what would happen. So they leave no sou
 """
 
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from unicodedata import normalize
 
 import numpy as np
 
@@ -67,32 +69,33 @@ def _explain_anew(draft: Draft, newcomers: list[int]) -> None:
         _store(draft, claims, np.flatnonzero(held & (threatened | (claims.source == np.arange(len(held))))))
 
 
-def player_called(world: World, name: str) -> int | None:
-    """By nation, its plural or its leader, in any case."""
-    wanted = name.strip().casefold()
-    players = world.players.values()
-    for names in (
-        (player.nation for player in players),
-        (world.ruleset.nation(player.nation).plural for player in players),
-        (player.name for player in players),
-    ):
-        for number, each in zip(world.players, names, strict=True):
-            if each.casefold() == wanted:
-                return number
-    return None
+def _plain(name: str) -> str:
+    """Without what typing adds: case, wide letters, and spaces or a full stop at the end."""
+    return normalize("NFKC", name).casefold().strip().rstrip(".")
 
 
 def _player(draft: Draft, given: int | str) -> int:
-    """A nation that nobody plays joins the game."""
+    """By number, nation, its plural or its leader. A nation that nobody plays joins the game."""
     world = draft.world
     if isinstance(given, int):
         return world.player(given).number
-    if not (name := given.strip()):
+    if not given.strip():
         raise MarchlandError("the nation needs a name")
-    if (number := player_called(world, name)) is None:
-        plurals = {nation.plural.casefold(): nation.name for nation in world.ruleset.nations}
-        number = next_player_number(world)
-        AddPlayer(nation=plurals.get(name.casefold(), name)).apply(draft)
+    nations = {player.nation: number for number, player in world.players.items()}
+    if given in nations:
+        return nations[given]
+    # Later entries win, so a nation's own name comes before any plural or leader that is spelt alike.
+    spellings = {_plain(player.name): player.nation for player in world.players.values()}
+    spellings |= {_plain(each.plural): each.name for each in world.ruleset.nations if each.plural}
+    spellings |= {_plain(name): name for name in (*(each.name for each in world.ruleset.nations), *nations)}
+    name = spellings.get(_plain(given), given.strip())
+    if name in nations:
+        return nations[name]
+    if _plain(given) not in spellings:
+        for likely in get_close_matches(name, nations, 1, 0.75):
+            draft.warn(f"{name} joins as a new nation; was {likely} meant?")
+    number = next_player_number(world)
+    AddPlayer(nation=name).apply(draft)
     return number
 
 

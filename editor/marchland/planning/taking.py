@@ -8,7 +8,7 @@ from marchland.borders.board import FREE, strength
 from marchland.borders.claimable import Claimable
 from marchland.borders.distances import Ruler
 from marchland.borders.knowledge import Knowledge
-from marchland.borders.sources import Sources, source_at
+from marchland.borders.sources import source_at, sources_at
 from marchland.borders.why import Claimant, explain, source_name
 from marchland.economy.growth import size_limit
 from marchland.edits.edit import apply_edits
@@ -90,7 +90,7 @@ def _answer(world: World, city: City, tile: int) -> Answer:
         return None, "own_tile", f"{never}: {source_name(world, tile)} stands on it."
     sizes = np.arange(city.size, MAX_CITY_SIZE + 1)
     sites = [Site(replace(city, size=size, refit=True)) for size in sizes.tolist()]
-    grown = Sources.joined(*filter(None, (source_at(world, city.tile, site) for site in sites)))
+    grown = sources_at(world, np.full(len(sizes), city.tile), sites)
     tiles, ruler = np.full(len(sizes), tile), Ruler(world.grid, border_bias(world))
     reach_sq = ruler.reach_sq(grown, tiles)
     reaches = reach_sq <= grown.radius_sq

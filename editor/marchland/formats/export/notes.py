@@ -52,6 +52,10 @@ def note_rules(job: Job) -> None:
         job.note(
             "A Freeciv file has only a plain label to a tile: layered names and markers stay in the project."
         )
+    if unknown := int(world.unknown.sum()):
+        job.note(f"The server cannot load a map with unknown terrain, which covers {unknown:,} of its tiles.")
+    if any(plan.pieces for plan in world.plans):
+        job.note("What is only pencilled in stays in the project.")
     grid = world.grid
     if min(grid.width, grid.height) < SHORTEST_SIDE or (grid.staggered and grid.height % 2):
         job.note(
