@@ -1,12 +1,19 @@
 from threading import Event
 
 import numpy as np
+import pytest
 
 from marchland.borders.histories import compute_borders
 from marchland.gui import overlays
 from marchland.gui import session as session_module
 from marchland.rules.settings import NUMBERS
 from tests.support.worlds import drawn_world
+
+
+@pytest.fixture
+def user(user):
+    user.enter("Tuning")
+    return user
 
 
 def held(user, player=0):

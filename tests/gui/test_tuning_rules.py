@@ -100,6 +100,16 @@ def test_the_overlays_show_what_the_explanation_says(user):
     ]
 
 
+def test_in_one_nations_view_the_overlays_tell_nothing_of_unexplored_tiles(user):
+    east = [[x, y] for x in range(9, 20) for y in range(20)]
+    user.open(edited(GAME, ("hide", {"player": 0, "tiles": east})))
+    assert any(user.tile(LARGE) in wash.tiles for wash in user.overlay("Strength"))
+    user.choose(user.window.view_bar.viewer, user.world.nation_of(0))
+    shown = np.concatenate([wash.tiles for wash in user.overlay("Strength")])
+    assert user.tile(SMALL) in shown
+    assert (shown % 20 < 9).all()
+
+
 def test_populating_and_growing_are_one_step_each(user):
     panel = user.panels.populate
     user.type(panel.players.box, 3)

@@ -10,6 +10,7 @@ from marchland.arrays import Bools, Floats, Ints
 from marchland.generate.plane import Plane
 from marchland.generate.sites import tile_worth
 from marchland.generate.starts import spread_starts
+from marchland.grid.discs import disc
 from marchland.grid.grid import Grid
 from marchland.world.pieces import NOBODY
 from marchland.world.topography import topography
@@ -19,6 +20,7 @@ _PAIRS_PER_BATCH = 100_000
 _OVERSEAS = 2.5
 """How much further a site on another landmass counts as being."""
 _RIVAL_SEATS = 6
+_NEAR_START_SQ = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +87,10 @@ def _capitals(world: World, plane: Plane, room: _Room, owners: Ints, homeless: l
         start = world.starts[tile]
         nations = set(map(str.casefold, start.nations))
         suited = (each for each in homeless if (world.nation_of(each).casefold() in nations) != start.exclude)
-        offer(tile, list(suited) if nations else homeless)
+        # Starts may lie closer together than cities are to be.
+        near = disc(world.grid, tile, _NEAR_START_SQ)
+        for site in near[room.free[near]][:1].tolist():
+            offer(site, list(suited) if nations else homeless)
     if homeless and not capitals and not world.cities:
         for tile in spread_starts(world, plane, len(homeless)):
             offer(tile, homeless)

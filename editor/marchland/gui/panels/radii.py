@@ -58,8 +58,8 @@ class RadiiPanel(QWidget):
         self.plot.wipe()
         self.lines = (
             self.plot.curve([], [], scheme.accent, "Border"),
-            self.plot.curve([], [], scheme.gain, "Work", width=1.8),
-            self.plot.curve([], [], scheme.loss, "Permanent", width=2.2, dashes=(2, 3)),
+            self.plot.curve([], [], scheme.gain, "Work", width=3.2),
+            self.plot.curve([], [], scheme.loss, "Permanent", width=2, dashes=(2, 5)),
         )
         self._rule = self.plot.rule(1)
 
