@@ -5,6 +5,7 @@ from pathlib import Path
 
 from marchland.formats.rulesets import open_ruleset
 from marchland.formats.saved_presets import saved_presets
+from marchland.gui.widgets import NameBox
 from tests.support.places import FREECIV_DATA, needs_freeciv_data
 
 TUTORIAL = (Path(__file__).parents[2] / "docs" / "tuning.md").read_text("utf-8")
@@ -77,7 +78,7 @@ def try_many_values(user):
 
 def keep_it_and_try_a_young_world(user):
     def name_it(dialog):
-        user.type(dialog.focusWidget(), "Wide", end=None)
+        user.type(dialog.findChild(NameBox), "Wide", end=None)
         user.accept(dialog)
 
     with user.answering(name_it):

@@ -8,6 +8,7 @@ from marchland.formats.files import save_project
 from marchland.formats.rulesets import open_ruleset
 from marchland.formats.saved_presets import saved_presets
 from marchland.gui import ruleset_watch
+from marchland.gui.widgets import NameBox
 from marchland.rules.requirement_text import requirement_text
 from tests.support.exports import edited
 from tests.support.tunable_ruleset import FILES, lay_out
@@ -74,10 +75,11 @@ def test_the_plot_follows_the_selection_and_a_slider_in_motion(user):
     user.reach(panel.plot)
     user.click(LARGE)
     user.wait(lambda: panel.reading.text() == "Size 7: border 24, work 5, permanent 5")
-    user.slide(user.panels.rules.sliders["size_effect"].slider, 3, release=False)
+    slider = user.panels.rules.sliders["size_effect"].slider
+    user.slide(slider, 3, release=False)
     user.wait(lambda: panel.reading.text() == "Size 7: border 38, work 5, permanent 5")
     assert panel.lines[0].getData()[1][[0, -1]].tolist() == [20, 17 + 26 * 3]
-    user.release_in(panel, panel.rect().center())
+    user.release_in(slider, user.slider_point(slider, 3))
     user.move_in(panel.plot, panel.plot.position_of(20, 40))
     assert panel.reading.text().startswith("Size 20: ")
 
@@ -132,7 +134,7 @@ def test_populating_and_growing_are_one_step_each(user):
 
 def naming(user, name):
     def answer(dialog):
-        user.type(dialog.focusWidget(), name, end=None)
+        user.type(dialog.findChild(NameBox), name, end=None)
         user.accept(dialog)
 
     return answer

@@ -11,7 +11,6 @@ from marchland.atlas.palette import PAPER
 from marchland.borders.board import FREE, UNBEATABLE
 from marchland.gui.lenses import Lens, View
 from marchland.planning.strongholds import Holds
-from marchland.vision.known import as_known
 
 _STRENGTHS = (0, 2, 5, 10, 25, 50, 100)
 _WEAK_TO_STRONG = ("#fbf3c4", "#f7d57e", "#f0a852", "#df7539", "#bc4436", "#86254a", "#4a1a4f")
@@ -25,11 +24,6 @@ _MARGINS = (
 _SAFE, _ALPHA = "#27537d", 0.85
 
 
-def _holds(view: View) -> Holds:
-    known = as_known(view.world, view.claims, view.viewer)
-    return Holds(known.world, known.claims)
-
-
 def _wash(tiles: Bools, paint: str, meaning: str, alpha: float = _ALPHA) -> Wash:
     return Wash(np.flatnonzero(tiles), paint, alpha, meaning)
 
@@ -40,7 +34,7 @@ def _on_a_pale_map(view: View, washes: list[Wash]) -> list[Wash]:
 
 
 def _strength(view: View) -> Sequence[Wash]:
-    strength = _holds(view).strength
+    strength = Holds(view.world, view.claims).strength
     return [
         _wash(
             (strength >= low) & (strength <= (UNBEATABLE if high is None else high - 1)),
@@ -54,7 +48,7 @@ def _strength(view: View) -> Sequence[Wash]:
 
 
 def _margin(view: View) -> Sequence[Wash]:
-    holds = _holds(view)
+    holds = Holds(view.world, view.claims)
     contested = holds.rival_strength != FREE
     margin, open_to_rivals = (
         holds.strength.astype(np.int64) - holds.rival_strength,
@@ -72,7 +66,7 @@ def _margin(view: View) -> Sequence[Wash]:
 
 
 def _permanent(view: View) -> Sequence[Wash]:
-    holds = _holds(view)
+    holds = Holds(view.world, view.claims)
     saved = holds.permanent & (holds.rival_strength > holds.strength)
     safe = _wash(holds.permanent & ~saved, _SAFE, "No rival can take it", 0.5)
     return _on_a_pale_map(view, [safe, _wash(saved, "#c9302c", "Kept from a stronger nation")])

@@ -27,6 +27,7 @@ class RadiiPanel(QWidget):
         super().__init__()
         self._kit, self._session = kit, kit.session
         self._size = 1
+        self._hovered: int | None = None
         self._scheme: object = None
         self.curves: RadiusCurves | None = None
         self.title, self.reading = ElidedLabel(), ElidedLabel("hint")
@@ -36,8 +37,8 @@ class RadiiPanel(QWidget):
             self.plot,
             "Select a city, or a tile that it holds. Its owner's techs and its buildings stay as they are.",
         )
-        self.plot.hovered.connect(lambda size, _: self._read(round(size)))
-        self.plot.left.connect(lambda: self._read(self._size))
+        self.plot.hovered.connect(lambda size, _: self._point(round(size)))
+        self.plot.left.connect(lambda: self._point(None))
         self.setLayout(column(self.title, self.reading, self.plot, spacing=1, margins=(12, 6, 4, 4)))
         Refresher(
             self, self.refresh, self._session.shown, self._session.selected, kit.changed, milliseconds=_FRAME
@@ -77,9 +78,10 @@ class RadiiPanel(QWidget):
         nation = f" {world.nation_of(city.owner)}" * (city.owner in world.players)
         self.title.setText(f"{city.name},{nation}" if city.name else f"A new{nation} city")
         self._size = city.size
-        self._read(city.size)
+        self._point(self._hovered)
 
-    def _read(self, size: int) -> None:
+    def _point(self, hovered: int | None) -> None:
+        self._hovered, size = hovered, self._size if hovered is None else hovered
         if curves := self.curves:
             at = min(max(size, 1), len(curves.size)) - 1
             border, work, permanent = (
