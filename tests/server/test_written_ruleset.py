@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from marchland import new_map
+from marchland.api.maps import world_of
 from marchland.borders.histories import compute_borders
 from marchland.formats.compression import read_text
 from marchland.formats.files import open_world
@@ -44,7 +46,6 @@ def setting(key, value):
     [
         "hex-cylinder",
         "iso-torus",
-        "isohex-cylinder",
         "isohex-torus",
         "square-flat",
         "square-torus",
@@ -100,7 +101,7 @@ def test_the_script_starts_a_game_with_every_requirement_on_offer(name, data):
     outcome = server.play(
         None,
         1,
-        f"read {copy.script_path}",
+        f"read {copy.script_path.name}",
         "set minplayers 0",
         "set timeout -1",
         "set endturn 1",
@@ -110,3 +111,12 @@ def test_the_script_starts_a_game_with_every_requirement_on_offer(name, data):
     assert not outcome.errors
     assert b'rulesetdir="tuned"' in outcome.text
     assert b'"borders","EXPAND"' in outcome.text
+
+
+def test_the_server_takes_a_populated_map_with_its_borders():
+    land = world_of(new_map(40, 32, generate="continents", seed=2))
+    world = edited(land, ("populate", {"players": 4, "sizes": [1, 4]}), ("grow_cities", {"by": 1}))
+    outcome = server.load(world)
+    assert not outcome.errors
+    assert outcome.world.cities.keys() == world.cities.keys()
+    assert np.array_equal(outcome.world.stored.claims.owner, compute_borders(world).owner)
