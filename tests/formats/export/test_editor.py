@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from marchland.formats.export.editor import FileEditor, RowEditor
+from marchland.formats.export.editor import FileEditor, RowEditor, token_of
 from marchland.formats.sections import SectionFile
 
 TEXT = b"""; heading
@@ -102,3 +102,7 @@ def test_text_stays_text(text):
     back = SectionFile(file.text(), "result")
     assert back["one"].text("name") == back["one"].table("c")[0].text("name") == text
     assert list(back.sections) == ["one", "two", "three"]
+
+
+def test_no_text_puts_a_zero_byte_into_the_file():
+    assert token_of("a\0b") == b'"a b"'

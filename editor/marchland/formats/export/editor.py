@@ -19,7 +19,8 @@ def token_of(value: Scalar) -> bytes:
         return b"TRUE" if value else b"FALSE"
     if isinstance(value, str):
         escaped = value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-        return b'"%b"' % escaped.encode(errors="replace")
+        # A zero byte would make binary data of the whole file.
+        return b'"%b"' % escaped.replace("\0", " ").encode(errors="replace")
     return (f"{value:f}" if isinstance(value, float) else str(value)).encode()
 
 
