@@ -7,13 +7,15 @@ import pytest
 import marchland
 from marchland.borders.histories import compute_borders
 from marchland.cli.main import main
-from marchland.economy.growth import growth
+from marchland.economy.growth import food_surplus, growth
 from marchland.edits.bases import AddBase
 from marchland.edits.cities import AddCity, ResizeCity
 from marchland.edits.edit import apply_edits
 from marchland.edits.plans import Pencil, SetPlan
 from marchland.edits.terrain import Paint
+from marchland.edits.units import AddUnit
 from marchland.planning.forecast import as_it_stands, stages
+from marchland.world.pieces import CityState
 from tests.support.random_worlds import SHAPES
 from tests.support.secrets import half_explored, with_other_secrets
 from tests.support.worlds import plain_world
@@ -60,6 +62,14 @@ def test_a_city_starves_only_on_land_that_is_known():
     frozen, unknown = (apply_edits(large, [Paint(np.arange(600), name)]) for name in ("Glacier", "Unknown"))
     assert (sizes(frozen, 5)[-1], sizes(unknown, 5)[-1]) == (1, 6)
     assert "borders take unknown tiles for land; beside 1 city" in list(stages(unknown, 1))[1].remarks[0]
+
+
+def test_idle_citizens_go_to_work_and_units_are_let_go_before_a_city_starves():
+    world = apply_edits(ALONE, [ResizeCity((5, 5), 3)])
+    idle = replace(world.cities[155], saved=CityState(155, 3, 0, (), (3, 0, 0)))
+    hungry = apply_edits(world, [AddUnit((5, 5), 0, "Settlers", (5, 5))] * 12)
+    assert food_surplus(world, idle) < 0 > food_surplus(hungry, hungry.cities[155])
+    assert min(sizes(replace(world, cities={155: idle}), 9)) == min(sizes(hungry, 9)) == 3
 
 
 def test_plans_that_are_off_overdue_or_in_the_way():

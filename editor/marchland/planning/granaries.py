@@ -7,8 +7,9 @@ import numpy as np
 
 from marchland.arrays import Ints
 from marchland.economy.growth import food_stock, next_turn
-from marchland.economy.labour import labour
+from marchland.economy.labour import Labour, labour
 from marchland.economy.output import account
+from marchland.economy.upkeep import unit_upkeep
 from marchland.world.pieces import NOBODY, City, CityState
 from marchland.world.world import World
 
@@ -63,15 +64,11 @@ class Granaries:
         for tile in stale:
             self._check()
             city = placed[tile]
-            work = labour(current, city, owner)
+            work, surplus = self._at_work(current, city)
             # Making a world anew costs by the number of its cities, so only a clash of neighbours does.
             if taken_since.intersection(work.tiles[work.worked].tolist()):
                 current, taken_since = replace(world, cities=dict(placed)), set()
-                work = labour(current, city, owner)
-            surplus = account(current, city, work, "food").surplus
-            if self._unknown[work.tiles].any():
-                # The tiles that are not known may well feed it.
-                surplus = max(surplus, 0)
+                work, surplus = self._at_work(current, city)
             worked = work.tiles[work.worked].tolist()[1:]
             if not work.as_saved:
                 placed[tile] = replace(
@@ -80,3 +77,17 @@ class Granaries:
                 taken_since.update(worked)
             stock = self._by_tile[tile].stock if tile in self._by_tile else food_stock(city)
             self._by_tile[tile] = _Granary(placed[tile], work.tiles, surplus, stock)
+
+    def _at_work(self, world: World, city: City) -> tuple[Labour, int]:
+        """With its surplus. A city starves only if nothing else will do."""
+        work = labour(world, city, self._owner)
+        surplus = account(world, city, work, "food").surplus
+        if surplus >= 0:
+            return work, surplus
+        if work.as_saved:
+            return self._at_work(world, replace(city, saved=None))
+        if self._unknown[work.tiles].any():
+            # The tiles that are not known may well feed it.
+            return work, 0
+        # A famine takes the units that eat before it takes a citizen.
+        return work, min(surplus + unit_upkeep(world, city, "food"), 0)
