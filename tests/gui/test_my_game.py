@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, QUrl
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from marchland.atlas.drawing import png_bytes
 from marchland.borders.histories import compute_borders
@@ -150,3 +150,12 @@ def test_the_eraser_frees_claims_and_makes_terrain_unknown_again(player):
     player.choose(player.options.choices["material"], "Hills")
     player.click((5, 8))
     assert player.terrain((5, 8)) == "Unknown"
+
+
+def test_a_nation_is_added_for_a_border_whose_cities_are_not_seen(player):
+    player.push(player.panels.game.paint_borders)
+    with player.answering(lambda dialog: player.type(dialog.findChild(QLineEdit), "Inca")):
+        player.push(player.options.add_claimant)
+    player.click((5, 8))
+    assert player.world.nation_of(player.owners()[player.tile((5, 8))]) == "Inca"
+    assert "No known city explains 1 painted tile." in player.panels.game.border_note.text()

@@ -1,10 +1,8 @@
 """docs/planning.md, step by step. The game is a sample, of which the player has only screenshots."""
 
-from functools import partial
-
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication
 
 from marchland.assets import sample_paths
 from marchland.borders.histories import compute_borders
@@ -21,13 +19,19 @@ GAME = open_world(next(path for path in sample_paths() if "amber" in path.name))
 TRUE = compute_borders(GAME)
 MIDDLE = (38, 35)
 SHOT = Screenshot(GAME, TRUE, MIDDLE)
-SILVANAE, FRONTIER, COVETED = (38, 33), (41, 38), (42, 36)
+SILVANAE, FRONTIER, COVETED = (38, 33), (42, 39), (42, 36)
 
 
 def runs(tiles):
     """The two ends of each stretch of a row."""
     for run in np.split(tiles, np.flatnonzero(np.diff(tiles) != 1) + 1):
         yield GAME.grid.position(run[0]), GAME.grid.position(run[-1])
+
+
+def in_view(user, place):
+    QApplication.processEvents()
+    user.window.canvas.show_tile(user.tile(place))
+    return place
 
 
 def start_the_map(user):
@@ -73,7 +77,7 @@ def enter_the_cities(user, folder):
 
     user.push(user.panels.game.enter_city)
     with user.one_step(), user.answering(describe):
-        user.click(SILVANAE)
+        user.click(in_view(user, SILVANAE))
     (listing := folder / "cities.csv").write_text(
         "name,nation,x,y,size,capital\nAurentum,Roman,28,33,12,yes\nTessalium,Roman,33,33,3\n"
         "Ostrea,Roman,38,28,3\nSilvanae,Roman,38,33,4\nKilbrannock,Celtic,34,41,3\n"
@@ -89,12 +93,7 @@ def paint_the_borders(user):
     game = user.panels.game
     user.push(game.paint_borders)
     for number in np.unique(TRUE.owner[SHOT.tiles][TRUE.owner[SHOT.tiles] >= 0]).tolist():
-        nation = GAME.nation_of(number)
-        if user.options.choices["claimant"].findText(nation) >= 0:
-            user.choose(user.options.choices["claimant"], nation)
-        else:
-            with user.answering(partial(name_it, user, nation)):
-                user.push(user.options.add_claimant)
+        user.choose(user.options.choices["claimant"], GAME.nation_of(number))
         for ends in runs(SHOT.tiles[TRUE.owner[SHOT.tiles] == number]):
             user.drag(*ends)
     user.choose(game.history, "As painted")
@@ -107,10 +106,6 @@ def paint_the_borders(user):
     user.wait(lambda: user.window.kit.lenses.ready)
     explained, unseen, lost, predicted = (len(wash.tiles) for wash in user.window.kit.lenses.washes)
     assert (lost, min(explained, unseen, predicted) > 0) == (0, True)
-
-
-def name_it(user, name, dialog):
-    user.type(dialog.findChild(QLineEdit), name)
 
 
 def nations(world, owner):
@@ -130,11 +125,10 @@ def find_a_site(user):
     assert not user.world.unknown[user.tile(best)]
     assert [piece.tile for piece in shown_pieces(user.world.plans)] == [user.tile(best)]
     user.overlay("None")
-    user.window.canvas.show_tile(user.tile(MIDDLE))
 
 
 def read_the_city_sheet(user):
-    user.click(SILVANAE)
+    user.click(in_view(user, SILVANAE))
     sheet = user.reach(user.panels.city)
     user.wait(lambda: sheet.sheet is not None and sheet.name.text() == "Silvanae")
     assert sheet.size_box.value() == 4
@@ -144,11 +138,10 @@ def read_the_city_sheet(user):
 def look_ahead(user):
     user.push(user.panels.game.plan)
     plans = user.panels.plans
-    user.keys("-", "-", "-")
     user.push(plans.plans.pencil)
     user.type(user.options.numbers["pencil_turn"], 128)
     with user.one_step():
-        user.click(FRONTIER)
+        user.click(in_view(user, FRONTIER))
     real = user.owners()
     timeline = wait_for_timeline(user)
     user.leave()
@@ -164,7 +157,7 @@ def look_ahead(user):
 def ask_about_a_tile(user):
     user.slide(user.panels.plans.slider, 0)
     user.keys("S")
-    user.click(COVETED)
+    user.click(in_view(user, COVETED))
     assert user.session.tile == user.tile(COVETED)
     taking = user.reach(user.panels.taking)
     user.wait(lambda: taking.ready and taking.answers)
@@ -184,7 +177,7 @@ def play_a_turn(user):
     with user.one_step():
         type_cell(user, game.cities, game.cities.findItems("Silvanae", Qt.MatchFlag.MatchExactly)[0], 1, 8)
     assert (user.world.turn, user.owners()[user.tile(COVETED)]) == (121, 0)
-    user.click(FRONTIER, button=RIGHT)
+    user.click(in_view(user, FRONTIER), button=RIGHT)
     user.pick_from_popup("Make it real")
     assert user.world.cities[user.tile(FRONTIER)].turn_founded == 121
 

@@ -56,8 +56,9 @@ def draw_plans(painter: QPainter, frame: Frame) -> None:
     radius = round(min(max(0.3 * layout.zoom, 5), 12))
     tiles = np.array([piece.tile for piece in pieces])
     which, xs, ys = layout.centres_in(tiles, frame.box.grown(round(120 * ratio)))
-    for index, x, y in zip(which.tolist(), xs.tolist(), ys.tolist(), strict=True):
-        piece = pieces[index]
+    showings = list(zip((pieces[index] for index in which), xs.tolist(), ys.tolist(), strict=True))
+    for piece, x, y in showings:
         _mark(world.players[piece.player].colour, radius, ratio, bool(piece.base)).stamp(painter, x, y)
+    for piece, x, y in showings:
         note = text_sprite(_note(piece, layout.zoom), _NOTE, ratio)
         note.stamp(painter, x - note.left - note.width / 2, y + (radius + 14) * ratio)

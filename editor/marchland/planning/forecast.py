@@ -73,11 +73,12 @@ def built(world: World, piece: Pencilled, warn: Warn = ignore) -> World:
     """A nation's first city gets its Palace, as in the game."""
     x, y = world.grid.position(piece.tile)
     # The nation's next name would mean nothing to the planner.
-    edits: list[Edit] = [building(world, replace(piece, name=piece.name or f"{piece.title} at {x}, {y}"))]
+    place = f" at {x}, {y}"
+    edits: list[Edit] = [building(world, replace(piece, name=piece.name or piece.title + place))]
     if not piece.base and world.ruleset.economy and (first := new_city(world, piece.player).buildings):
         offered = {each.name for each in world.ruleset.buildings}
         edits.append(ChangeBuildings((x, y), tuple(sorted(first & offered))))
-    return apply_edits(world, edits, warn)
+    return apply_edits(world, edits, lambda remark: warn(remark.replace(2 * place, place)))
 
 
 def stages(world: World, turns: int, check: Callable[[], None] = lambda: None) -> Iterator[Stage]:
