@@ -17,7 +17,9 @@ from marchland.toponymy.recognition.wholes import LEAST_SEA
 _HALF_DISC = 0.39
 _LEAST_BOLDNESS = 0.65
 """Shape times flare."""
-_BIGHT_SHAPE, _BIGHT_FLARE, _LEAST_BIGHT = 0.23, 1.35, 10
+_BIGHT_FLARE, _BIGHT_SHARE, _SURE_BIGHT = 1.35, 0.0015, 200
+_BIGHT_LEAK = 0.1
+"""Its further ways out, against its chord."""
 _BAY_SHAPE, _LEAST_BAY = 0.14, 6
 _CAPE_SHAPE, _CAPE_BOLDNESS, _LEAST_CAPE = 0.23, 0.55, 10
 _PROVINCE_SHAPE = 8
@@ -33,8 +35,8 @@ _CLEAR_FLARE = 2
 
 # Overlaps at which a lobe yields to a better one.
 _RIVAL = 0.75
-_BIGHT_OVERLAP, _BASIN_OVERLAP = 0.3, 0.55
-_FLARES, _OVERLAPS = (1.05, 1.25, 1.7), (0.2, 0.45, 0.6)
+_BIGHT_OVERLAP, _BASIN_OVERLAP = 0.45, 0.55
+_FLARES, _OVERLAPS = (1.05, 1.25, 1.7), (0.1, 0.4, 0.6)
 _WITNESSES = 16
 
 
@@ -106,13 +108,20 @@ def lobes_of(cuts: Cuts, watershed: Watershed, least: float, *, water: bool) -> 
     exits = cuts.exits[fit]
     channel = (exits > _MOST_EXITS * chord) & (width < BASIN * chord)
     best = saddle | _unrivalled(chain, area, merit)
-    bight = water & (shape >= _BIGHT_SHAPE) & (flare >= _BIGHT_FLARE) & (area >= _LEAST_BIGHT)
     boldness, least_bay = (_LEAST_BOLDNESS, _LEAST_BAY) if water else (_CAPE_BOLDNESS, _LEAST_CAPE)
     # An endless flare tells of no headlands, only that the water runs out.
-    bay = (shape * flare >= boldness) & ~deep & np.isfinite(flare) & (area >= least_bay) & ~channel
-    # Bays vie only with each other, or a vaguer chord further out would hide the one between the headlands.
-    bay &= _unrivalled(chain, area, np.where(bay, merit, -np.inf))
-    kept = bay | (best & ((bold & deep) | bight) & ~channel)
+    marked = np.isfinite(flare)
+    bay = marked & (shape * flare >= boldness) & ~deep & (area >= least_bay) & ~channel
+    bight = (
+        water
+        & marked
+        & (flare >= _BIGHT_FLARE)
+        & (area >= min(_BIGHT_SHARE * cuts.mesh.grid.size, _SURE_BIGHT))
+    )
+    bight &= (exits <= _BIGHT_LEAK * chord) & (cuts.edge[fit] == 0)
+    # These vie only with their like, or a vaguer chord further out would hide the one between the headlands.
+    bay, bight = (each & _unrivalled(chain, area, np.where(each, merit, -np.inf)) for each in (bay, bight))
+    kept = bay | bight | (best & bold & deep & ~channel)
     depth = np.select((bold & deep, bay), (Depth.DEEP, Depth.BAY), Depth.BIGHT)
     return [
         Lobe(cuts.tiles(fit[at]), shape[at], chord[at], width[at], flare[at], exits[at], Depth(depth[at]))

@@ -14,7 +14,7 @@ from marchland.toponymy.recognition.tile_sets import spans
 
 NECK = 1.3
 """Both sides of a neck are so many times wider than it."""
-_WIDEST, _ALWAYS_NARROW = 0.1, 3.01
+_WIDEST, _ALWAYS_NARROW = 0.14, 3.01
 _LEAST_SIDE, _LEAST_BANK = 12, 9
 _SIDE, _BANK = 2.0, 0.3
 """The area of what a neck joins, and of what it parts, against the square of its width."""
@@ -24,12 +24,12 @@ _GATEWAY, _GATEWAY_SHARE, _GATEWAY_BANK = 2, 0.02, 3
 """The main way between two great basins, each twice as wide, is a neck even if it passes a mere islet."""
 _MOST_SHARED = 0.2
 _CORNER = 1.5
-_LONGEST_WALK, _LONGEST_CHANNEL = 24, 8
+_LONGEST_WALK, _LONGEST_CHANNEL = 24, 14
 """In triangles, each way."""
 _WIDENING = 1.1
 """A channel ends where it is more than a tile wider than its neck."""
-_FORK = 1.8
-"""A narrower side branch is a mere notch in the shore."""
+_NOTCH = 1.8
+"""It ends too at a side branch as wide as its neck, unless that is narrower than this."""
 _TIE = 0.01
 
 
@@ -100,7 +100,7 @@ def _walks(mesh: Mesh, necks: Ints) -> tuple[Ints, Ints]:
     np.minimum.at(second, triangles[lesser], numbers[lesser])
     narrowest = np.zeros(len(mesh.area), np.intp)
     np.maximum.at(narrowest, triangles, numbers)
-    fork = (narrowest > second) & (chords.length[narrowest] > _FORK)
+    branch = np.where(narrowest > second, chords.length[narrowest], 0)
     length = np.append(chords.length, np.inf)
     walk, passed = np.full((2, 2 * _LONGEST_WALK + 1, len(necks)), NOWHERE)
     walk[_LONGEST_WALK] = necks
@@ -108,7 +108,8 @@ def _walks(mesh: Mesh, necks: Ints) -> tuple[Ints, Ints]:
         walking, chord, ahead = np.arange(len(necks)), necks, chords.between[side, necks]
         for step in range(_LONGEST_WALK + way, _LONGEST_WALK + way * (_LONGEST_WALK + 1), way):
             chord = np.where(widest[ahead] == chord, second[ahead], widest[ahead])
-            even = (length[chord] <= length[necks[walking]] + _WIDENING) & ~fork[ahead]
+            width = length[necks[walking]]
+            even = (length[chord] <= width + _WIDENING) & (branch[ahead] < np.maximum(_NOTCH, width - _TIE))
             walking, chord, ahead = walking[even], chord[even], ahead[even]
             walk[step, walking], passed[step, walking] = chord, ahead
             ahead = chords.between[:, chord].sum(0) - ahead
