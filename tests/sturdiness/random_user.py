@@ -21,7 +21,17 @@ from collections import Counter, deque
 from pathlib import Path
 from random import Random
 
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import (
+    QEvent,
+    QEventLoop,
+    QObject,
+    QPoint,
+    QRect,
+    Qt,
+    QTimer,
+    QtMsgType,
+    qInstallMessageHandler,
+)
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -47,6 +57,9 @@ from tests.support.window import User, same
 from tests.support.worlds import TOPOLOGIES, drawn_world
 
 _TESTS = Path(__file__).parents[1]
+_OF_THE_TESTS_MAKING = re.compile("This plugin does not support|occurs outside target window")
+_SMALL_SCREEN = QRect(0, 0, 1366, 700)
+"""Of 1366 × 768, less a title bar and a task bar."""
 _PATIENCE = 180
 _INSPECTED_EVERY, _COUNTED_EVERY = 50, 1000
 _MOST_TILES = 20_000
@@ -67,6 +80,15 @@ def furnish(folder):
     written(folder, "rulesetdir mine", "mine.serv")
     write_ruleset(folder / "mine")
     return maps
+
+
+class _StayOpen(QObject):
+    """Quit is within reach of a random key, through the menus or the command search."""
+
+    def eventFilter(self, _window, event):
+        if closing := event.type() == QEvent.Type.Close:
+            event.ignore()
+        return closing
 
 
 class RandomUser(User):
@@ -286,6 +308,8 @@ class RandomUser(User):
             self.open_map(self.maps[0])
         self.chance.choices(list(habits), list(habits.values()))[0]()
         self.wait(lambda: not (QApplication.activePopupWidget() or QApplication.activeModalWidget()))
+        if not _SMALL_SCREEN.contains(QRect(QPoint(), needed := self.window.minimumSize())):
+            self.fault(f"the window does not fit a small screen: it needs {needed.toTuple()}")
         if self.patient:
             self.rest()
 
@@ -332,7 +356,7 @@ def _listen(user):
     """Anything that the program would print is a fault."""
 
     def from_qt(kind, _context, text):
-        if kind != QtMsgType.QtDebugMsg and "This plugin does not support" not in text:
+        if kind != QtMsgType.QtDebugMsg and not _OF_THE_TESTS_MAKING.search(text):
             user.fault(f"Qt says {text}", re.sub(r"\d+", "", text))
 
     faulthandler.enable()
@@ -361,7 +385,9 @@ def main():
     window.show()
     user = RandomUser(window, folder, maps, given.seed, given.patient)
     _listen(user)
+    window.installEventFilter(stay_open := _StayOpen())
     user.run(given.actions)
+    window.removeEventFilter(stay_open)
     user.close()
     done = user.done
     print(
