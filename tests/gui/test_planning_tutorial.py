@@ -77,7 +77,7 @@ def enter_the_cities(user, folder):
 
     user.push(user.panels.game.enter_city)
     with user.one_step(), user.answering(describe):
-        user.click(in_view(user, SILVANAE))
+        user.click(SILVANAE)
     (listing := folder / "cities.csv").write_text(
         "name,nation,x,y,size,capital\nAurentum,Roman,28,33,12,yes\nTessalium,Roman,33,33,3\n"
         "Ostrea,Roman,38,28,3\nSilvanae,Roman,38,33,4\nKilbrannock,Celtic,34,41,3\n"
