@@ -36,8 +36,8 @@ def matching(entries: Sequence[Entry], query: str) -> list[Entry]:
         return not entry.enabled, missing + inside, not title.startswith(" ".join(words))
 
     def has_all(entry: Entry) -> bool:
-        text = f"{entry.title} {entry.place} {entry.tip}".casefold()
-        return all(word in text for word in words)
+        title, about = entry.title.casefold(), f" {entry.place} {entry.tip}".casefold()
+        return all(word in title or f" {word}" in about for word in words)
 
     return sorted(filter(has_all, entries), key=remoteness)
 

@@ -48,6 +48,7 @@ class PlayersPanel(Scrolling):
         super().__init__()
         self._kit, self._session = kit, kit.session
         self.player = Choice(tip="The player shown here, who also owns what the tools place.")
+        self.player.setPlaceholderText("No players")
         self.add = icon_button("add", "Add a player", kit.add_player)
         self.remove = icon_button("delete", "Remove this player, with its cities and units", self._remove)
         self.name = tipped(NameBox(), "The name of the nation's leader.")
