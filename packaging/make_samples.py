@@ -28,8 +28,9 @@ from marchland.edits.rules import AcceptBorders, SetValue
 from marchland.formats.files import export_freeciv, save_project
 from marchland.generate.plane import Plane
 from marchland.generate.recipe import Recipe
-from marchland.generate.sites import landmass_area, site_worth
+from marchland.generate.sites import landmass_area, tile_worth
 from marchland.generate.worlds import generate_world
+from marchland.grid.discs import disc, disc_areas
 from marchland.grid.grid import NOWHERE, Grid
 from marchland.rules.presets import preset
 from marchland.toponymy.advice import advice
@@ -68,11 +69,19 @@ def away_from(plane: Plane, tile: int) -> Floats:
     return plane.distance(plane.x - plane.x[tile], plane.y - plane.y[tile])
 
 
-def settled(world: World, plane: Plane, nations: list[Table], spacing: float) -> World:
+def site_worth(world: World) -> Floats:
+    """For each tile, the mean worth of those that a classic city works from it."""
+    grid = world.grid
+    worth = tile_worth(world, np.arange(grid.size))
+    return np.array([worth[disc(grid, tile, 5)].sum() for tile in range(grid.size)]) / disc_areas(grid, 5)[-1]
+
+
+def settled(world: World, plane: Plane, sample: Table) -> World:
     """The nations take turns to found a city on the best free site that is easy to reach from home."""
     grid, random = world.grid, plane.random("settling")
+    nations, spacing, by_size = sample["nations"], sample["spacing"], sample.get("buildings", BUILDINGS_BY_SIZE)
     tiles, water = np.arange(grid.size), topography(world).water
-    worth = site_worth(world, tiles)
+    worth = site_worth(world)
     appeal = worth + 0.8 * plane.beside(water, sides=True) + 0.4 * world.has_kind("river")
     barren = np.array([kind.water or kind.name in ("Mountains", "Glacier") for kind in world.terrains])
     free = ~barren[world.terrain] & (landmass_area(world, tiles) > 12)
@@ -92,7 +101,7 @@ def settled(world: World, plane: Plane, nations: list[Table], spacing: float) ->
         size = round(worth[tile] * (2.1 - 1.6 * age) * random.uniform(0.6, 1.25))
         size = min(max(size, 1), 9) if rank else nations[player]["capital_size"]
         world = apply_edits(world, [AddCity(grid.position(tile), player, name, size)])
-        buildings = {building for building, least in BUILDINGS_BY_SIZE.items() if size >= least}
+        buildings = {building for building, least in by_size.items() if size >= least}
         city = replace(
             world.cities[tile],
             turn_founded=1 + round(age * (TURN - 10)),
@@ -150,7 +159,7 @@ def with_nations(world: World, sample: Table) -> World:
     players = {
         number: replace(
             player,
-            government="Monarchy",
+            government=nations[number].get("government", "Monarchy"),
             techs=frozenset((*COMMON_TECHS, *nations[number].get("techs", ()))),
             relations=relations[number],
         )
@@ -163,12 +172,12 @@ def sample_world(sample: Table) -> World:
     grid, recipe = Grid(**sample["grid"]), Recipe(**sample["recipe"], starts=0)
     plane = Plane(grid, recipe.seed)
     world = replace(
-        generate_world(grid, preset("classic"), recipe),
+        generate_world(grid, preset(sample.get("ruleset", "classic")), recipe),
         scenario=Scenario(sample["name"], sample["description"], "The Marchland project"),
         labels={grid.tile(at): text for text, at in sample["labels"].items()},
         turn=TURN,
     )
-    world = settled(with_nations(world, sample), plane, sample["nations"], sample["spacing"])
+    world = settled(with_nations(world, sample), plane, sample)
     # Cities claim in the order of their founding, and the fortresses after them.
     world = apply_edits(with_roads(world, plane), [AcceptBorders()])
     return apply_edits(with_fortresses(world, plane, sample["fortresses"]), [AcceptBorders()])
@@ -199,6 +208,8 @@ def main(folder: Path) -> None:
     for name, sample in tomllib.loads(Path(__file__).with_name("samples.toml").read_text("utf-8")).items():
         if "rounds" in sample:
             save_project(war_of_names(sample_world(sample), sample["rounds"]), folder / f"{name}.marchland")
+        elif "ruleset" in sample:
+            save_project(sample_world(sample), folder / f"{name}.marchland")
         else:
             export_freeciv(sample_world(sample), folder / f"{name}.sav.xz")
 

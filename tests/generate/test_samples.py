@@ -6,14 +6,18 @@ import pytest
 
 from marchland import open_map
 from marchland.assets import RESOURCES, sample_paths
+from marchland.economy.figures import work_radius_sq
+from marchland.economy.migration import cities_at_risk
 from marchland.formats.files import open_world
 from marchland.planning.checks import find_problems
+from marchland.rules.presets import preset
 from marchland.world.topography import topography
 from tests.support import server
 from tests.support.places import needs_server
 
 SAMPLES = sorted((RESOURCES / "samples").glob("*.sav.xz"))
 WAR = RESOURCES / "samples" / "war-of-names.marchland"
+SIMULATION = RESOURCES / "samples" / "simulation-valleys.marchland"
 every_sample = pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)
 
 
@@ -56,6 +60,7 @@ def test_the_script_still_makes_such_games(tmp_path):
     for path in tmp_path.glob("*.sav.xz"):
         assert_looks_played(path)
     assert_shows_a_war_of_names(tmp_path / WAR.name)
+    assert_shows_the_simulation(tmp_path / SIMULATION.name)
 
 
 def assert_shows_a_war_of_names(path):
@@ -67,8 +72,19 @@ def assert_shows_a_war_of_names(path):
     assert ((with_names == 1) & (without == 0)).sum() >= 3
 
 
-def test_the_third_shows_a_war_of_names():
-    assert sample_paths()[2] == WAR
+def assert_shows_the_simulation(path):
+    world = open_world(path)
+    assert (world.ruleset, find_problems(world)) == (preset("simulation"), [])
+    assert len({player.government for player in world.players.values()}) == 4
+    assert len({work_radius_sq(world, city) for city in world.cities.values()}) >= 6
+    assert cities_at_risk(world)
+
+
+def test_one_shows_the_simulation_rules():
+    assert_shows_the_simulation(SIMULATION)
+
+
+def test_one_shows_a_war_of_names():
     assert_shows_a_war_of_names(WAR)
 
 

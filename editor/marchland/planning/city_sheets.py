@@ -1,6 +1,6 @@
 """The sheet of a city as it is or as it might be, from what its reader may know."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from marchland.borders.histories import compute_borders
 from marchland.economy.figures import new_city
@@ -12,6 +12,7 @@ from marchland.errors import MarchlandError, pick_name
 from marchland.grid.grid import Position
 from marchland.vision.known import as_known
 from marchland.world.pieces import NOBODY, City
+from marchland.world.plans import shown_pieces
 from marchland.world.world import Claims, World
 
 
@@ -61,7 +62,7 @@ def city_sheet(
     founder: int = NOBODY,
     supposing: Supposing = Supposing(),
 ) -> CitySheet:
-    """Where no city is known to stand, the sheet is that of one which `founder` would found there."""
+    """Where no city is known to stand, it is that of one which `founder` has pencilled or would found there."""
     known = as_known(world, claims, viewer)
     standing, at = known.world.cities.get(tile), world.grid.position(tile)
     if standing is None and founder == NOBODY:
@@ -74,12 +75,13 @@ def city_sheet(
     if standing is None and known.world.unknown[tile]:
         raise MarchlandError("tile {}, {} is unknown, so no city can be weighed there".format(*at))
     warnings: list[str] = []
-    edits = _edits(known.world, standing or new_city(known.world, owner.number, tile), supposing)
+    subject = standing or _intended(known.world, owner.number, tile)
+    edits = _edits(known.world, subject, supposing)
     world = apply_edits(known.world, edits, warnings.append) if edits else known.world
     city = world.cities[tile]
     return CitySheet(
         at=at,
-        name=city.name if standing else "New city",
+        name=subject.name,
         player=owner.number,
         nation=owner.nation,
         government=world.players[owner.number].government,
@@ -92,6 +94,14 @@ def city_sheet(
         if inside
         else None,
     )
+
+
+def _intended(world: World, player: int, tile: int) -> City:
+    city = new_city(world, player, tile)
+    for piece in shown_pieces(world.plans):
+        if (piece.tile, piece.player, piece.base) == (tile, player, ""):
+            return replace(city, name=piece.title, size=piece.size)
+    return city
 
 
 def _edits(world: World, city: City, supposing: Supposing) -> list[Edit]:
