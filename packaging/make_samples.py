@@ -25,6 +25,7 @@ from marchland.edits.edit import apply_edits
 from marchland.edits.player_naming import Cede, NamePlace, Rename, Revert
 from marchland.edits.players import AddPlayer
 from marchland.edits.rules import AcceptBorders, SetValue
+from marchland.edits.units import AddUnit
 from marchland.formats.files import export_freeciv, save_project
 from marchland.generate.plane import Plane
 from marchland.generate.recipe import Recipe
@@ -79,7 +80,11 @@ def site_worth(world: World) -> Floats:
 def settled(world: World, plane: Plane, sample: Table) -> World:
     """The nations take turns to found a city on the best free site that is easy to reach from home."""
     grid, random = world.grid, plane.random("settling")
-    nations, spacing, by_size = sample["nations"], sample["spacing"], sample.get("buildings", BUILDINGS_BY_SIZE)
+    nations, spacing, by_size = (
+        sample["nations"],
+        sample["spacing"],
+        sample.get("buildings", BUILDINGS_BY_SIZE),
+    )
     tiles, water = np.arange(grid.size), topography(world).water
     worth = site_worth(world)
     appeal = worth + 0.8 * plane.beside(water, sides=True) + 0.4 * world.has_kind("river")
@@ -143,6 +148,19 @@ def with_fortresses(world: World, plane: Plane, count: int) -> World:
         score[away_from(plane, tile) < 9] = 0
         world = apply_edits(world, [AddBase(world.grid.position(tile), "Fortress", int(owner[tile]))])
     return world
+
+
+def tended(world: World) -> World:
+    """Towns have irrigated fields, and a garrison to keep order."""
+    grid, towns = world.grid, [city for city in world.cities.values() if city.size >= 3]
+    flag = [extra.name for extra in world.extra_types].index("Irrigation")
+    fields = np.concatenate([disc(grid, town.tile, town.size // 2)[1:] for town in towns])
+    flat = np.array([kind.name in ("Grassland", "Plains", "Desert") for kind in world.terrains])
+    extras = world.extras.copy()
+    write_flag(extras, flag, fields[flat[world.terrain[fields]]])
+    posts = [(grid.position(town.tile), town) for town in towns]
+    units = [AddUnit(at, town.owner, "Phalanx", at) for at, town in posts for _ in range(1 + (town.size > 3))]
+    return apply_edits(replace(world, extras=extras), units)
 
 
 def with_nations(world: World, sample: Table) -> World:
@@ -209,7 +227,7 @@ def main(folder: Path) -> None:
         if "rounds" in sample:
             save_project(war_of_names(sample_world(sample), sample["rounds"]), folder / f"{name}.marchland")
         elif "ruleset" in sample:
-            save_project(sample_world(sample), folder / f"{name}.marchland")
+            save_project(tended(sample_world(sample)), folder / f"{name}.marchland")
         else:
             export_freeciv(sample_world(sample), folder / f"{name}.sav.xz")
 

@@ -12,7 +12,7 @@ from marchland.arrays import write_flag
 from marchland.economy.figures import city_total, work_radius_sq
 from marchland.economy.growth import next_turn
 from marchland.economy.labour import labour
-from marchland.economy.migration import cities_at_risk
+from marchland.economy.migration import cities_at_risk, migration_on
 from marchland.economy.output import city_output
 from marchland.economy.sheet import books
 from marchland.economy.upkeep import tech_upkeep
@@ -129,7 +129,11 @@ def undisturbed(city, first, second, rows):
 def compare_cities(first, second):
     """Food is seen in the stock and size a turn later; shields in the surplus that the save notes."""
     world, rows = first.world, city_rows(second)
+    # The experimental ruleset does not let migration be switched off.
+    pulls = cities_at_risk(world) if migration_on(world) else []
+    moving = {city.id for pull in pulls for city in (pull.source, pull.target)}
     cities = [city for city in world.cities.values() if undisturbed(city, first, second, rows)]
+    cities = [city for city in cities if city.id not in moving]
     ours, theirs = {}, {}
     for city in cities:
         assert labour(world, city).as_saved
@@ -191,14 +195,22 @@ def compare_tech_upkeep(first, second):
 
 
 def wishes_to_migrate(game):
-    """Ours and the server's. At a chance of 1%, it all but always tells of the wish instead of fulfilling it."""
+    """Ours and the server's. At a chance of 1%, it tells of nearly every wish and fulfils none."""
     world = open_world(CASES / "borders" / game / "played.sav.xz")
-    settings = {"migration": "enabled", "mgr_turninterval": 1, "mgr_distance": 6, "ec_turns": 5, "ec_max_size": 9000}
+    settings = {
+        "migration": "enabled",
+        "mgr_turninterval": 1,
+        "mgr_distance": 6,
+        "ec_turns": 5,
+        "ec_max_size": 9000,
+    }
     settings |= {"mgr_nationchance": 1, "mgr_worldchance": 1}
     outcome = one_turn(world.origin.text, *(f"set {key} {value}" for key, value in settings.items()))
     events = parse_save(outcome.text, "save")["event_cache"].table("events").values()
     told = [row.text("message") for row in events if row.number("turn") == world.turn + 1]
-    theirs = {tuple(re.findall(r'name="([^"]*)"', each)) for each in told if "thinking about migrating" in each}
+    theirs = {
+        tuple(re.findall(r'name="([^"]*)"', each)) for each in told if "thinking about migrating" in each
+    }
     return {(pull.source.name, pull.target.name) for pull in cities_at_risk(outcome.world)}, theirs
 
 

@@ -23,7 +23,16 @@ from tests.support.towns import HOME, Town
 from tests.support.worlds import plain_world
 
 SIMULATION = preset("simulation")
-GOVERNMENTS = "Anarchy", "Tribal", "Despotism", "Monarchy", "Republic", "Fundamentalism", "Communism", "Democracy"
+GOVERNMENTS = (
+    "Anarchy",
+    "Tribal",
+    "Despotism",
+    "Monarchy",
+    "Republic",
+    "Fundamentalism",
+    "Communism",
+    "Democracy",
+)
 SCIENCES = (
     *("Alphabet", "Writing", "Trade", "Physics", "Invention"),
     *("Chemistry", "Electricity", "Refining", "Mass Production", "Robotics"),
@@ -81,12 +90,37 @@ def test_what_buildings_add_to_the_work_radius(either, building, described, play
 
 def test_the_growth_table(either):
     world = Town(either, "Tribal").world
-    assert [growth.food_box(world, size) for size in range(1, 13)] == [10, 12, 15, 18, 22, 26, 30, 35, 40, 50, 60, 70]
+    assert [growth.food_box(world, size) for size in range(1, 13)] == [
+        10,
+        12,
+        15,
+        18,
+        22,
+        26,
+        30,
+        35,
+        40,
+        50,
+        60,
+        70,
+    ]
 
     def kept_on_reaching(size, buildings):
         return growth.food_kept(world, City(1, HOME, 0, "", size - 1, buildings=frozenset(buildings)))
 
-    assert [kept_on_reaching(size, ["Granary"]) for size in range(2, 13)] == [2, 4, 6, 8, 10, 12, 15, 20, 25, 30, 35]
+    assert [kept_on_reaching(size, ["Granary"]) for size in range(2, 13)] == [
+        2,
+        4,
+        6,
+        8,
+        10,
+        12,
+        15,
+        20,
+        25,
+        30,
+        35,
+    ]
     assert [kept_on_reaching(size, []) for size in range(2, 13)] == [2, 4, 6] + [0] * 8
 
 
@@ -103,10 +137,13 @@ def test_a_tribe_feeds_its_centres(either):
 
 
 @pytest.mark.parametrize(
-    ("government", "without", "with_tools"), [("Tribal", 2, 2), ("Anarchy", 2, 3), ("Despotism", 2, 3), ("Monarchy", 3, 3)]
+    ("government", "without", "with_tools"),
+    [("Tribal", 2, 2), ("Anarchy", 2, 3), ("Despotism", 2, 3), ("Monarchy", 3, 3)],
 )
 def test_the_penalty_on_rich_tiles(either, government, without, with_tools):
-    made = [Town(either, government, techs=techs, extras=["Irrigation"]).field[0] for techs in ([], ["Tools"])]
+    made = [
+        Town(either, government, techs=techs, extras=["Irrigation"]).field[0] for techs in ([], ["Tools"])
+    ]
     assert made == [without, with_tools]
 
 
@@ -125,7 +162,9 @@ def test_trade_and_the_capital(either, government):
 
 def test_a_manufaktur_gives_shields_and_later_trade():
     def gain(*buildings):
-        without, having = (Town(SIMULATION, "Monarchy", 1, [*buildings, *more], ground="p") for more in ([], ["Manufaktur"]))
+        without, having = (
+            Town(SIMULATION, "Monarchy", 1, [*buildings, *more], ground="p") for more in ([], ["Manufaktur"])
+        )
         return tuple(np.subtract(having.centre, without.centre))
 
     assert (gain(), gain("Factory")) == ((0, 2, 0), (0, 0, 2))
@@ -133,7 +172,14 @@ def test_a_manufaktur_gives_shields_and_later_trade():
 
 @pytest.mark.parametrize(
     ("ground", "extra", "trade"),
-    [("h", "Railroad", 1), ("m", "Railroad", 1), ("f", "Railroad", 0), ("h", "Resort", 2), ("m", "Resort", 2), ("f", "Resort", 0)],
+    [
+        ("h", "Railroad", 1),
+        ("m", "Railroad", 1),
+        ("f", "Railroad", 0),
+        ("h", "Resort", 2),
+        ("m", "Resort", 2),
+        ("f", "Resort", 0),
+    ],
 )
 def test_trade_from_high_ground(ground, extra, trade):
     assert Town(SIMULATION, "Monarchy", ground=ground, extras=[extra]).field[2] == trade
@@ -146,7 +192,9 @@ def test_a_port_terminal_and_desert_farmland():
     assert can_bear(Town(SIMULATION, "Monarchy", ground="d").world, farmland, np.array([0])).all()
 
 
-@pytest.mark.parametrize("plant", ["Mfg. Plant", "Power Plant", "Hydro Plant", "Nuclear Plant", "Solar Plant"])
+@pytest.mark.parametrize(
+    "plant", ["Mfg. Plant", "Power Plant", "Hydro Plant", "Nuclear Plant", "Solar Plant"]
+)
 def test_factories_and_plants_each_add_half(either, plant):
     towns = (Town(either, "Monarchy", 1, each) for each in (["Factory"], ["Factory", plant]))
     assert [output_percent(town.world, town.city, "shield") for town in towns] == [150, 200]
@@ -186,13 +234,22 @@ def test_the_corruption_table(either, government, base, per_tile, cuts, highest_
     assert tuple(corruption(5, name).cut for name in names) == cuts
     assert corruption(5, *names).percent == pytest.approx((base + 5 * per_tile) * (100 - sum(cuts)) / 100)
     # The limit comes after the buildings.
-    assert corruption(19, "Courthouse").percent == pytest.approx(min((base + 19 * per_tile) * (1 - cuts[1] / 100), 100))
+    assert corruption(19, "Courthouse").percent == pytest.approx(
+        min((base + 19 * per_tile) * (1 - cuts[1] / 100), 100)
+    )
     assert Town(either, government).books.realm.highest_rate == highest_rate
 
 
 @pytest.mark.parametrize(
     ("size", "buildings", "factor"),
-    [(1, [], 2), (1, ["Granary"], 12), (2, ["Granary"], 1), (5, ["City Hall"], 3), (5, ["Colossus"], 1.25), (5, ["Palace"], 1.25**2)],
+    [
+        (1, [], 2),
+        (1, ["Granary"], 12),
+        (2, ["Granary"], 1),
+        (5, ["City Hall"], 3),
+        (5, ["Colossus"], 1.25),
+        (5, ["Palace"], 1.25**2),
+    ],
 )
 def test_what_raises_a_migration_score(either, size, buildings, factor):
     """The Palace is a wonder too."""
@@ -230,7 +287,11 @@ def test_the_rules_of_thumb_for_migration(small, size, buildings, safe):
 
 @pytest.mark.parametrize(
     ("output", "free"),
-    [("gold", [99, 99, 2, 2, 0, 2, 1, 0]), ("shield", [2, 1, 1, 1, 0, 1, 2, 0]), ("food", [99, 99, 5, 4, 2, 5, 2, 2])],
+    [
+        ("gold", [99, 99, 2, 2, 0, 2, 1, 0]),
+        ("shield", [2, 1, 1, 1, 0, 1, 2, 0]),
+        ("food", [99, 99, 5, 4, 2, 5, 2, 2]),
+    ],
 )
 def test_the_table_of_free_upkeep(output, free):
     assert [Town(SIMULATION, each).books.upkeep.free[output] for each in GOVERNMENTS] == free
@@ -243,7 +304,10 @@ def test_every_two_citizens_feed_a_unit():
 
 @pytest.mark.parametrize("government", GOVERNMENTS)
 def test_democracy_doubles_gold_and_food(government):
-    unit, world = UnitType("Any", food_upkeep=1, shield_upkeep=1, gold_upkeep=1), Town(SIMULATION, government).world
+    unit, world = (
+        UnitType("Any", food_upkeep=1, shield_upkeep=1, gold_upkeep=1),
+        Town(SIMULATION, government).world,
+    )
     costs = [unit_cost(world, 0, unit, output) for output in ("gold", "food", "shield")]
     assert costs == ([2, 2, 1] if government == "Democracy" else [1, 1, 1])
 
@@ -262,9 +326,19 @@ def test_tech_upkeep_follows_what_the_nation_knows(either):
 
 def test_defence(either):
     towns = (Town(either, "Monarchy", size) for size in (1, 4, 10, 14))
-    assert [defence_bonus(town.world, town.city, either.unit_type("Warriors")) for town in towns] == [10, 40, 100, 100]
+    assert [defence_bonus(town.world, town.city, either.unit_type("Warriors")) for town in towns] == [
+        10,
+        40,
+        100,
+        100,
+    ]
     guards = ["Barracks", "Courthouse", "Police Station"]
-    assert [Town(either, "Monarchy", 1, guards[:count]).books.defence.spies for count in range(4)] == [0, 25, 50, 75]
+    assert [Town(either, "Monarchy", 1, guards[:count]).books.defence.spies for count in range(4)] == [
+        0,
+        25,
+        50,
+        75,
+    ]
 
 
 def test_inciting_and_fortresses():

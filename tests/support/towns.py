@@ -27,7 +27,10 @@ class Town:
         self.world = replace(
             world,
             extras=planes,
-            players={**world.players, 0: replace(world.players[0], government=government, techs=frozenset(techs))},
+            players={
+                **world.players,
+                0: replace(world.players[0], government=government, techs=frozenset(techs)),
+            },
             cities={HOME: self.city} if "Palace" in buildings else {HOME: self.city, capital.tile: capital},
         )
 

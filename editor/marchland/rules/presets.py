@@ -58,10 +58,16 @@ def _requirement(words: str) -> Requirement:
     return Requirement(kind, name, scope or _USUAL_RANGES.get(kind, "local"), not words.startswith("not "))
 
 
+def _bonus(kind: str, value: int, needs: list[str], label: str) -> Effect:
+    """A last word "policy NAME" names the policy that scales it."""
+    policy = needs.pop().removeprefix("policy ") if needs and needs[-1].startswith("policy ") else ""
+    return Effect(kind, value, tuple(map(_requirement, needs)), label, policy)
+
+
 def _bonuses(table: Table) -> list[Effect]:
     """By kind of effect, rows of a value and its requirements."""
     return [
-        Effect(kind, value, tuple(map(_requirement, needs)), f"{kind}_{number}")
+        _bonus(kind, value, needs, f"{kind}_{number}")
         for kind, rows in table.items()
         for number, (value, *needs) in enumerate((each for row in rows for each in _ladder(row)), 1)
     ]
