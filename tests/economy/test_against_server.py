@@ -1,8 +1,11 @@
 """Work radii, yields and waste against what freeciv-server makes of played games. See docs/economy.md."""
 
 import re
+import shutil
+import tempfile
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -21,7 +24,7 @@ from marchland.formats.save_reader import parse_save
 from marchland.grid.discs import disc_areas
 from marchland.world.extras import can_bear, clash, needs
 from tests.support import server
-from tests.support.places import CASES, needs_cases, needs_server
+from tests.support.places import CASES, FREECIV_DATA, needs_cases, needs_server
 
 pytestmark = [needs_cases, needs_server]
 GAMES = {
@@ -237,3 +240,30 @@ def test_the_books_agree_with_the_server(game, developed):
     counts["tech upkeeps"] = compare_tech_upkeep(first, second)
     assert counts["tech upkeeps"] or (game, developed) != ("square-torus", 1)
     print(world.ruleset.name, dict(counts))
+
+
+@pytest.fixture
+def sim30(monkeypatch):
+    """Puts a Simulation ruleset for 3.0 where the server's user may read it. The case has no script."""
+    with tempfile.TemporaryDirectory(prefix="marchland-data-") as folder:
+        Path(folder).chmod(0o755)
+        shutil.copytree(CASES / "rulesets" / "SIM30", Path(folder, "SIM30"), copy_function=shutil.copyfile)
+        Path(folder, "SIM30").chmod(0o755)
+        Path(folder, "SIM30", "script.lua").write_text("-- Empty.\n")
+        monkeypatch.setattr(server, "FREECIV_DATA", f"{folder}:{FREECIV_DATA}")
+        monkeypatch.setenv("FREECIV_DATA_PATH", server.FREECIV_DATA)
+        yield
+    server.installed_ruleset.cache_clear()
+
+
+def test_a_game_whose_work_areas_grow_agrees_with_the_server(sim30):
+    settings = {"aifill": 7, "mapsize": "XYSIZE", "xsize": 36, "ysize": 36, "mapseed": 1, "gameseed": 1}
+    settings |= {"foodbox": 40, "sciencebox": 30}
+    played = server.play(
+        None, 50, *(f"set {key} {value}" for key, value in settings.items()), ruleset="SIM30"
+    )
+    first = one_turn(played.text)
+    assert first.world.ruleset.name == "SIM30"
+    assert len({city.work_radius_sq for city in first.world.cities.values()}) >= 5
+    counts = {"radii": compare_radii(first.world), "cities": compare_cities(first, one_turn(first.text))}
+    print("SIM30", counts | compare_trade(first))

@@ -80,6 +80,7 @@ def test_a_new_city_is_weighed_with_the_borders_that_it_would_win():
     assert new.books == built.books
     assert new.books.steps_to_capital == 5
     assert any("citymindist" in each for each in sheet(world, (4, 5), founder=0).warnings)
+    assert sheet(world, (9, 4), founder=0).warnings == (f"It lies in {world.nation_of(1)} territory.",)
 
 
 def test_a_pencilled_city_lends_its_name_and_size():
@@ -250,15 +251,15 @@ def comparable(books):
 )
 def test_rulesets_of_every_dialect_give_the_familiar_figures(name):
     ruleset = open_ruleset(CASES / "rulesets" / name)
+    techs = ["Tools", "Agricultural Farming", "Bronze Working"]
     works = ["Irrigation", next(extra.name for extra in ruleset.extras if extra.road_gain[2])]
     bare, tended, fouled = (
-        Town(ruleset, "Monarchy", 2, techs=["Tools", "Agricultural Farming"], extras=each)
-        for each in ([], works, [*works, "Pollution"])
+        Town(ruleset, "Monarchy", 2, techs=techs, extras=each) for each in ([], works, [*works, "Pollution"])
     )
     # SIM30 exempts governments from the penalty by `nreqs`, which its server passes over.
     assert (bare.field, tended.field) == ((2, 0, 0), (2 if name == "SIM30" else 3, 0, 1))
-    assert fouled.field[0] < tended.field[0] <= bare.centre[0]
-    assert Town(ruleset, "Monarchy", ground="h", extras=["Mine"]).field[1] >= 2
+    assert fouled.field[0] == 2 <= tended.field[0] <= bare.centre[0]
+    assert Town(ruleset, "Monarchy", techs=techs, ground="h", extras=["Mine"]).field[1] >= 2
     near, far = (Town(ruleset, "Monarchy", 2, steps=steps).books for steps in (2, 12))
     assert 5 <= far.output["trade"].waste_percent - near.output["trade"].waste_percent <= 40
     assert all(sections(near).values())

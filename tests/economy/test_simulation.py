@@ -341,9 +341,21 @@ def test_defence(either):
     ]
 
 
-def test_inciting_and_fortresses():
+@needs_cases
+def test_where_lt48_departs_from_the_description_its_files_rule():
+    books = Town(lt48(), "Monarchy").books
+    assert (books.upkeep.free["food"], books.defence.incite_percent) == (106, 100)
+    assert lt48().economy.veteran_strengths[-1] == 360
+    plain, busy = (
+        Town(lt48(), "Monarchy", 1, ["Factory", *more], ground="p") for more in ([], ["Manufaktur"])
+    )
+    assert tuple(np.subtract(busy.centre, plain.centre)) == (0, 2, 2)
+    assert [Town(lt48(), "Monarchy", ground=each, extras=["Resort"]).field[2] for each in "hm"] == [0, 1]
+
+
+def test_inciting_and_fortresses(either):
     assert Town(SIMULATION, "Monarchy").books.defence.incite_percent == 1000
-    assert [base.calm_steps for base in SIMULATION.bases if base.name == "Fortress"] == [-1]
+    assert [base.calm_steps for base in either.bases if base.name == "Fortress"] == [-1]
 
 
 def level(ruleset, government, *buildings):

@@ -143,8 +143,8 @@ def version_1_world():
     )
 
 
-def full_world():
-    """No field of any kind of part is left at its default. Fields that came after version 1 are set here."""
+def version_2_world():
+    """What the version 2 sample holds. It never changes."""
     world = version_1_world()
     old = world.ruleset
     rule = Requirement("tech", "Oars", "player")
@@ -201,6 +201,11 @@ def full_world():
     )
 
 
+def full_world():
+    """No field of any kind of part is left at its default. Fields that came after version 2 are set here."""
+    return version_2_world()
+
+
 def parts(value):
     """Every dataclass in a value."""
     if is_dataclass(value):
@@ -252,6 +257,12 @@ def test_every_field_is_carried(tmp_path):
 
 def test_the_version_1_sample_opens_whole():
     assert_same_world(open_world(SAMPLE), version_1_world())
+
+
+def test_the_version_2_sample_opens_whole():
+    back, whole = open_world(SAMPLE.with_name("version-2.marchland")), version_2_world()
+    assert_same_world(back, whole)
+    assert (back.cities[1].saved, back.players[9].saved) == (whole.cities[1].saved, whole.players[9].saved)
 
 
 def test_the_keys_of_place_names_may_be_absent(tmp_path):

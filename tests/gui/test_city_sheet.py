@@ -38,7 +38,8 @@ def texts(panel):
 def test_a_click_shows_the_city_and_its_work_area(user, shape):
     user.open(neighbours(**shape))
     panel = looking_at(user, (4, 8))
-    assert {"<b>Rome</b>", "0 of 12 food", "With Granary"} <= set(texts(panel))
+    assert {"<b>Rome</b>", "0 of 12 food"} <= set(texts(panel))
+    assert any("Granary" in each and "Harbour" in each for each in texts(panel))
     area = panel.area
     points = (QPointF(x, y) for x in range(0, area.width(), 6) for y in range(0, area.height(), 6))
     assert {area.tile_at(point) for point in points} - {None} == set(panel.sheet.books.work.tiles)

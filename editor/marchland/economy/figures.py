@@ -1,5 +1,7 @@
 """What every part of the economy asks of a world: its figures, its settings and the sums of effects."""
 
+from collections import Counter
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
@@ -8,6 +10,7 @@ from marchland.arrays import Ints
 from marchland.borders.sources import source_at
 from marchland.errors import MarchlandError
 from marchland.grid.grid import NOWHERE
+from marchland.memo import remember
 from marchland.rules.effects import Judge, bonus
 from marchland.rules.ruleset import Economy, Scalar
 from marchland.world.facts import Facts
@@ -72,10 +75,18 @@ def percent_of(amount: int | Ints, percent: int | Ints) -> Ints:
     return np.asarray((product + 99 * (product < 0)) // 100)
 
 
+@remember()
+def _city_counts(cities: Mapping[int, City]) -> Counter[int]:
+    return Counter(city.owner for city in cities.values())
+
+
+def city_count(world: World, player: int) -> int:
+    return _city_counts(world.cities)[player]
+
+
 def new_city(world: World, player: int, tile: int = NOWHERE, size: int = 1) -> City:
     """A city that is not on the map, as the player would found it now. A first city gets its Palace."""
-    first = all(city.owner != player for city in world.cities.values())
-    buildings = frozenset(economy_of(world).first_buildings if first else ())
+    buildings = frozenset(() if city_count(world, player) else economy_of(world).first_buildings)
     return City(0, tile, player, "New city", size, world.turn, buildings)
 
 

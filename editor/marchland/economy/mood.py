@@ -1,12 +1,16 @@
 """How a city's citizens feel. Citizens of enemy nationality are not counted."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from marchland.arrays import Ints
-from marchland.economy.figures import city_total, economy_of, total
+from marchland.economy.figures import city_count, city_total, economy_of, total
 from marchland.economy.labour import Labour
 from marchland.economy.output import account
 from marchland.economy.upkeep import supported_units
+from marchland.memo import remember
+from marchland.rules.ruleset import Ruleset
 from marchland.world.facts import Facts
 from marchland.world.pieces import City, Unit
 from marchland.world.world import World
@@ -82,7 +86,7 @@ def _by_birth(world: World, city: City, specialists: int) -> Mood:
     calm, first, step = (
         total(nation, each) for each in ("city_unhappy_size", "empire_size_base", "empire_size_step")
     )
-    beyond = sum(each.owner == city.owner for each in world.cities.values()) - first
+    beyond = city_count(world, city.owner) - first
     if first + step > 0 and beyond > 0:
         calm -= 1 + ((beyond - 1) // step if step else 0)
     workers = city.size - specialists
@@ -90,15 +94,18 @@ def _by_birth(world: World, city: City, specialists: int) -> Mood:
     return Mood(0, content, workers - content - angry, angry)
 
 
+@remember()
+def _garrisons(units: Mapping[int, Unit], ruleset: Ruleset) -> Counter[tuple[int, int]]:
+    return Counter(
+        (unit.tile, unit.owner) for unit in units.values() if ruleset.unit_type(unit.kind).military
+    )
+
+
 def _martial_law(world: World, city: City) -> int:
     each = city_total(world, city, "martial_law_each")
     if each <= 0:
         return 0
-    garrison = sum(
-        world.ruleset.unit_type(unit.kind).military
-        for unit in world.units.values()
-        if unit.tile == city.tile and unit.owner == city.owner
-    )
+    garrison = _garrisons(world.units, world.ruleset)[city.tile, city.owner]
     return each * min(garrison, city_total(world, city, "martial_law_max") or garrison)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from marchland.arrays import Ints
 from marchland.economy import growth, migration, upkeep
-from marchland.economy.figures import celebrating, city_total, economy_of, total, work_radius_sq
+from marchland.economy.figures import celebrating, city_count, city_total, economy_of, total, work_radius_sq
 from marchland.economy.gaps import gaps
 from marchland.economy.labour import Labour, labour
 from marchland.economy.military import defence_bonus, grouped, veteran_level
@@ -261,7 +261,7 @@ def _migration(world: World, city: City, owner: Ints) -> Migration:
 def _realm(world: World, player: int, owner: Ints) -> Realm:
     tiles = int(np.count_nonzero(owner == player))
     return Realm(
-        cities=sum(city.owner == player for city in world.cities.values()),
+        cities=city_count(world, player),
         tiles=tiles,
         land_area=tiles * SQUARE_MILES_A_TILE,
         tech_upkeep=None if economy_of(world).tech_upkeep == "none" else upkeep.tech_upkeep(world, player),

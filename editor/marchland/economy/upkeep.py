@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from marchland.economy.figures import economy_of, setting, total
+from marchland.economy.figures import city_count, economy_of, setting, total
 from marchland.memo import remember
 from marchland.rules.ruleset import UnitType
 from marchland.world.facts import Facts
@@ -76,5 +76,5 @@ def tech_upkeep(world: World, player: int, bulbs: float | None = None) -> int:
     share = math.floor(share) if economy.tech_upkeep_whole else share
     share -= total(Facts(world, player), "tech_upkeep_free")
     if economy.tech_upkeep == "cities":
-        share *= sum(city.owner == player for city in world.cities.values())
+        share *= city_count(world, player)
     return max(int(share), 0)

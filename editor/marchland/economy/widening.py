@@ -36,7 +36,10 @@ def widenings(world: World, city: City) -> list[Widening]:
         earlier = found.get(apart_from_size)
         if radius_sq > now and (earlier is None or earlier.tiles == areas[now] < areas[radius_sq]):
             found[apart_from_size] = Widening(tuple(map(_words, missing)), radius_sq, int(areas[radius_sq]))
-    return sorted(found.values(), key=lambda each: (len(each.needs), each.radius_sq))
+    return sorted(
+        found.values(),
+        key=lambda each: (len(each.needs), each.radius_sq, not each.needs[0].startswith("size")),
+    )
 
 
 def _radius_sq(world: World, city: City) -> int:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from marchland.borders.histories import compute_borders
 from marchland.economy.figures import new_city
 from marchland.economy.sheet import Books, books
-from marchland.edits.cities import AddCity, ChangeBuildings, ResizeCity
+from marchland.edits.cities import AddCity, ChangeBuildings, ResizeCity, placement_faults
 from marchland.edits.edit import Edit, apply_edits
 from marchland.edits.players import SetPlayer
 from marchland.errors import MarchlandError, pick_name
 from marchland.grid.grid import Position
-from marchland.vision.known import as_known
+from marchland.vision.known import Known, as_known
 from marchland.world.pieces import NOBODY, City
 from marchland.world.plans import shown_pieces
 from marchland.world.world import Claims, World
@@ -62,7 +62,7 @@ def city_sheet(
     founder: int = NOBODY,
     supposing: Supposing = Supposing(),
 ) -> CitySheet:
-    """Where no city is known to stand, it is that of one which `founder` has pencilled or would found there."""
+    """Where no city is known, it is that of one which `founder` has pencilled or would found there."""
     known = as_known(world, claims, viewer)
     standing, at = known.world.cities.get(tile), world.grid.position(tile)
     if standing is None and founder == NOBODY:
@@ -74,10 +74,9 @@ def city_sheet(
         raise MarchlandError(f"the {world.nation_of(viewer)} view cannot suppose a city of another nation")
     if standing is None and known.world.unknown[tile]:
         raise MarchlandError("tile {}, {} is unknown, so no city can be weighed there".format(*at))
-    warnings: list[str] = []
     subject = standing or _intended(known.world, owner.number, tile)
     edits = _edits(known.world, subject, supposing)
-    world = apply_edits(known.world, edits, warnings.append) if edits else known.world
+    world = apply_edits(known.world, edits) if edits else known.world
     city = world.cities[tile]
     return CitySheet(
         at=at,
@@ -89,11 +88,18 @@ def city_sheet(
         buildings=tuple(sorted(city.buildings)),
         new=standing is None,
         supposed=bool(edits),
-        warnings=tuple(each.replace(city.name, "It") if standing is None else each for each in warnings),
+        warnings=() if standing else _hindrances(known, world, city),
         books=books(world, city, (compute_borders(world) if edits else known.claims).owner)
         if inside
         else None,
     )
+
+
+def _hindrances(before: Known, world: World, city: City) -> tuple[str, ...]:
+    faults, holder = list(placement_faults(world, city.tile)), int(before.claims.owner[city.tile])
+    if holder not in (NOBODY, city.owner):
+        faults.append(f"lies in {world.nation_of(holder)} territory")
+    return tuple(f"It {fault}." for fault in faults)
 
 
 def _intended(world: World, player: int, tile: int) -> City:

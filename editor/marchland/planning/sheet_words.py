@@ -99,9 +99,14 @@ def _work(books: Books) -> Iterator[Line]:
     yield Line(
         "Citizens placed", placed, "Where no save says, they take the most food, then shields, then trade."
     )
+    ways: dict[str, list[str]] = {}
     for each in work.widenings:
-        value = f"{each.radius_sq}  ({_count(each.tiles, 'tile')})"
-        yield Line(f"With {' + '.join(each.needs)}", value, "The squared radius that this would give.")
+        ways.setdefault(f"{each.radius_sq}  ({_count(each.tiles, 'tile')})", []).append(
+            " + ".join(each.needs)
+        )
+    for value, (*others, last) in ways.items():
+        either = f"{', '.join(others)} or {last}" if others else last
+        yield Line(f"With {either}", value, "The squared radius that any one of these would give.")
     if not work.widenings:
         yield Line("Would raise it", "nothing", "No size, building, tech or government adds to it.")
 

@@ -33,6 +33,7 @@ def _merged(base: Table, changes: Table) -> Table:
     return result
 
 
+@cache
 def _figures(name: str) -> Table:
     folder = RESOURCES / "presets"
     own, economy = (
@@ -51,6 +52,7 @@ def _fields(table: Table) -> Table:
     return fields
 
 
+@cache
 def _requirement(words: str) -> Requirement:
     """From "[not] KIND NAME [@RANGE]"."""
     what, _, scope = words.removeprefix("not ").partition(" @")

@@ -177,7 +177,7 @@ class CitySheetPanel(Scrolling):
         self._swatch.setPixmap(theme.swatch_icon(world.players[sheet.player].colour).pixmap(20))
         self.summary.setText(words.summary(sheet))
         tipped(self.summary, ", ".join(sheet.buildings) or "No buildings.")
-        remarks = ["Supposed; the map is unchanged."] * sheet.supposed + list(map(sentence, sheet.warnings))
+        remarks = ["Supposed; the map is unchanged."] * sheet.supposed + list(sheet.warnings)
         self.notice.setText(" ".join(remarks) if sheet.books else words.HIDDEN)
         self.notice.setVisible(bool(self.notice.text()))
         self.reset.setVisible(self._supposing != Supposing())
