@@ -51,6 +51,27 @@ class Box:
     def grown(self, margin: int) -> "Box":
         return Box(self.left - margin, self.top - margin, self.width + 2 * margin, self.height + 2 * margin)
 
+    @classmethod
+    def between(cls, left: int, top: int, right: int, bottom: int) -> "Box":
+        return cls(left, top, right - left, bottom - top)
+
+    def joined(self, other: "Box") -> "Box":
+        """The least that holds both."""
+        left, top = min(self.left, other.left), min(self.top, other.top)
+        return Box.between(left, top, max(self.right, other.right), max(self.bottom, other.bottom))
+
+    def without(self, other: "Box") -> list["Box"]:
+        """What the other leaves uncovered, in up to four pieces."""
+        left, right = (min(max(edge, self.left), self.right) for edge in (other.left, other.right))
+        top, bottom = (min(max(edge, self.top), self.bottom) for edge in (other.top, other.bottom))
+        pieces = (
+            Box.between(self.left, self.top, self.right, top),
+            Box.between(self.left, bottom, self.right, self.bottom),
+            Box.between(self.left, top, left, bottom),
+            Box.between(right, top, self.right, bottom),
+        )
+        return [piece for piece in pieces if piece.width and piece.height]
+
     def holds(self, other: "Box") -> bool:
         return (
             self.left <= other.left

@@ -12,7 +12,7 @@ from marchland.atlas.layout import Box
 from marchland.atlas.marks import Marks
 from marchland.atlas.names import Names
 from marchland.atlas.outlines import fill_tiles
-from marchland.atlas.overview import draw_spread, political_image, terrain_images
+from marchland.atlas.overview import Political, draw_plain_terrain, draw_spread, terrain_image
 from marchland.atlas.ownership import Ownership
 from marchland.atlas.washes import WashLayer
 
@@ -27,6 +27,7 @@ class MapPainter:
         self.chunks = Chunks()
         self.names = Names()
         self._land, self._sea, self._tiles = Ownership("land"), Ownership("sea"), Ownership("tiles")
+        self._political = Political()
         self._fog = WashLayer()
         self._last_whole: Style | None = None
 
@@ -69,12 +70,11 @@ class MapPainter:
             if {"borders", "sea_claims"} <= layers and not frame.exact:
                 self._sea.draw(painter, frame)
 
-    @staticmethod
-    def _paint_far(painter: QPainter, frame: Frame) -> None:
+    def _paint_far(self, painter: QPainter, frame: Frame) -> None:
         if "borders" in frame.layers:
-            image = political_image(frame.world, frame.claims, sea_claims="sea_claims" in frame.layers)
+            image = self._political.image(frame.world, frame.claims, sea_claims="sea_claims" in frame.layers)
         else:
-            image = terrain_images(frame.world)[_BASE]
+            image = terrain_image(frame.world)
         draw_spread(painter, image, frame.layout, frame.box, smooth=frame.layout.tile_size < 2)
 
     def _paint_terrain(
@@ -89,9 +89,7 @@ class MapPainter:
                     QRect(box.left, box.top, box.width, box.height), Qt.ClipOperation.IntersectClip
                 )
                 if not self._paint_scaled(painter, frame, box, part) and not (frame.exact and part == _INK):
-                    draw_spread(
-                        painter, terrain_images(frame.world)[part], frame.layout, box, smooth=not frame.exact
-                    )
+                    draw_plain_terrain(painter, frame, box, water_only=part == _INK)
 
     def _paint_scaled(self, painter: QPainter, frame: Frame, box: Box, part: int) -> bool:
         """Stretch the chunks of the last complete picture over a box, if they cover it."""
@@ -121,18 +119,19 @@ class MapPainter:
         earlier = {(id(each.world.terrain), id(each.world.extras)): each.world for each in stale}
         if not earlier:
             return
-        repainted, furnished = np.zeros((2, world.grid.size), np.bool_)
+        near = layout.patch_over(frame.box.grown(round(2 * layout.tile_size))).tiles
+        repainted, furnished = np.zeros((2, len(near)), np.bool_)
         for other in earlier.values():
-            repainted |= other.terrain != world.terrain
+            repainted |= other.terrain.take(near) != world.terrain.take(near)
             if other.extras is not world.extras and other.extras.shape == world.extras.shape:
-                furnished |= (world.extras & ~other.extras).any(0)
-        tiles = np.flatnonzero(repainted)
+                furnished |= (world.extras.take(near, 1) & ~other.extras.take(near, 1)).any(0)
+        tiles = near[repainted]
         kinds = world.terrain[tiles]
         for kind in np.unique(kinds).tolist():
             paint = colour(palette.terrain_colour(world.terrains[kind], close=True))
             fill_tiles(painter, layout, tiles[kinds == kind], frame.box, paint)
         if 0 < furnished.sum() <= _MOST_SKETCHED:
-            marks = Marks(world, layout, frame.box, exact=frame.exact, only=furnished)
+            marks = Marks(world, layout, frame.box, exact=frame.exact, only=near[furnished])
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             marks.sketch_rivers(painter)
             marks.draw_roads(painter)

@@ -5,15 +5,19 @@ from collections.abc import Mapping
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from marchland.arrays import Bytes, Ints
+from marchland.arrays import Bytes, Ints, frozen, read_flag
 from marchland.atlas.frame import Frame
 from marchland.atlas.layout import Box, Layout
 from marchland.atlas.sprites import base_sprite, city_sprite, note_sprite, start_sprite, unit_sprite
+from marchland.grid.patches import Patch
+from marchland.lineage import Following
 from marchland.memo import remember
 from marchland.rules.ruleset import Extra
-from marchland.world.pieces import City, Site
+from marchland.world.pieces import City, Site, Unit
 from marchland.world.world import World, has_kind
 
+MARKER_REACH = 48
+"""Logical pixels from its tile's centre that no marker passes."""
 _CLOSEST_FAR_MARKERS = 22
 """Logical pixels. From afar, only the leading city in each square of this side is shown."""
 
@@ -31,18 +35,39 @@ def symbol_side(layout: Layout) -> float:
     return round(min(max(0.62 * layout.zoom, 4 + 0.4 * layout.zoom), 44) * layout.ratio)
 
 
+def _standings(cities: Mapping[int, City]) -> Ints:
+    """Two rows: each city's tile, and a number that is less for one that leads."""
+    places = ((-city_rank(city) << 32) + city.id for city in cities.values())
+    return frozen(np.stack([np.fromiter(each, np.intp, len(cities)) for each in (cities, places)]))
+
+
+def _amended_standings(standings: Ints, cities: Mapping[int, City], tiles: list[int]) -> Ints:
+    added = _standings({tile: cities[tile] for tile in tiles if tile in cities})
+    return frozen(np.hstack([standings.compress(~np.isin(standings[0], tiles), 1), added]))
+
+
+_standings_of = Following(_standings, _amended_standings)
+
+
 @remember()
-def shown_cities(cities: Mapping[int, City], layout: Layout) -> list[City]:
-    """Leading cities first."""
-    ranked = sorted(cities.values(), key=lambda city: (-city_rank(city), city.id))
-    if layout.detailed or not ranked:
-        return ranked
+def _far_standings(standings: Ints, layout: Layout) -> Ints:
     x, y = (
-        each // (_CLOSEST_FAR_MARKERS * layout.ratio)
-        for each in layout.centres([city.tile for city in ranked])
+        (each / (_CLOSEST_FAR_MARKERS * layout.ratio)).astype(np.intp)
+        for each in layout.centres(standings[0])
     )
-    _, first = np.unique(y * (x.max() + 1) + x, return_index=True)
-    return [ranked[index] for index in np.sort(first)]
+    square = y * (x.max() + 1) + x
+    leading = np.full(square.max() + 1, np.iinfo(np.intp).max)
+    np.minimum.at(leading, square, standings[1])
+    return standings.compress(standings[1] == leading[square], 1)
+
+
+def shown_cities(cities: Mapping[int, City], layout: Layout, within: Patch | None = None) -> list[City]:
+    """Leading cities first."""
+    standings = _standings_of(cities)
+    if cities and not layout.detailed:
+        standings = _far_standings(standings, layout)
+    tiles, places = standings if within is None else standings.compress(within.holds(standings[0]), 1)
+    return [cities[tile] for tile in tiles[np.argsort(places)].tolist()]
 
 
 @remember()
@@ -54,11 +79,23 @@ def base_tiles(world: World) -> Ints:
     return _base_tiles(world.extra_types, world.extras)
 
 
-def base_marks(world: World) -> bytes:
-    """Equal for two worlds whose bases look alike, whatever else has been painted."""
-    tiles = base_tiles(world)
-    kinds = [world.has_extra(extra.name, tiles) for extra in world.extra_types if extra.kind == "base"]
-    return b"".join(part.tobytes() for part in (tiles, world.extra_owner[tiles], *kinds))
+def base_marks(world: World, tiles: Ints) -> bytes:
+    """Equal for two worlds whose bases on these tiles look alike, whatever else has been painted."""
+    return _base_marks(world.extra_types, world.extras, world.extra_owner, tiles)
+
+
+@remember()
+def _base_marks(extra_types: tuple[Extra, ...], extras: Bytes, owner: Ints, tiles: Ints) -> bytes:
+    planes = extras.take(tiles, 1)
+    built = np.flatnonzero(has_kind(extra_types, planes, "base"))
+    kinds = [read_flag(planes, flag, built) for flag, extra in enumerate(extra_types) if extra.kind == "base"]
+    return b"".join(part.tobytes() for part in (tiles[built], owner[tiles[built]], *kinds))
+
+
+@remember(2)
+def _stacks(units: Mapping[int, Unit]) -> tuple[Ints, list[int]]:
+    stacks = {unit.tile: unit.owner for unit in units.values()}
+    return np.fromiter(stacks, np.intp, len(stacks)), list(stacks.values())
 
 
 def _leading_base(world: World, site: Site) -> str:
@@ -67,7 +104,7 @@ def _leading_base(world: World, site: Site) -> str:
 
 
 def _showings(layout: Layout, tiles: list[int] | Ints, box: Box) -> list[tuple[int, float, float]]:
-    which, x, y = layout.centres_in(np.asarray(tiles, np.intp), box.grown(round(30 * layout.ratio)))
+    which, x, y = layout.centres_in(np.asarray(tiles, np.intp), box.grown(round(MARKER_REACH * layout.ratio)))
     return list(zip(which.tolist(), x.tolist(), y.tolist(), strict=True))
 
 
@@ -89,13 +126,13 @@ def draw_markers(painter: QPainter, frame: Frame, box: Box) -> None:
         for _, x, y in _showings(layout, list(world.markers), box):
             note_sprite(max(side, 11 * ratio), ratio).stamp(painter, x, y)
     if "units" in layers and layout.detailed:
-        stacks = {unit.tile: unit.owner for unit in world.units.values()}
-        owners, shift = list(stacks.values()), layout.tile_size * 0.2
-        for index, x, y in _showings(layout, list(stacks), box):
+        (tiles, owners), shift = _stacks(world.units), layout.tile_size * 0.2
+        for index, x, y in _showings(layout, tiles, box):
             unit_sprite(world.players[owners[index]].colour, side * 0.7, ratio).stamp(
                 painter, x - shift, y - shift
             )
     if "cities" in layers:
-        cities, scale = shown_cities(world.cities, layout), marker_scale(layout) * ratio
+        near = layout.patch_over(box.grown(round(MARKER_REACH * ratio)))
+        cities, scale = shown_cities(world.cities, layout, near), marker_scale(layout) * ratio
         for index, x, y in reversed(_showings(layout, [city.tile for city in cities], box)):
             city_sprite(cities[index].size, cities[index].capital, scale).stamp(painter, x, y)

@@ -24,14 +24,14 @@ _VARIANTS = 6
 
 class Marks:
     def __init__(
-        self, world: World, layout: Layout, box: Box, *, exact: bool, only: Bools | None = None
+        self, world: World, layout: Layout, box: Box, *, exact: bool, only: Ints | None = None
     ) -> None:
         """`only` picks out some tiles of the map."""
         self._world, self._layout, self._exact = world, layout, exact
         columns, rows = layout.cells_over(box.grown(round(1.6 * layout.tile_size)))
         row, column = np.mgrid[rows.start : rows.stop, columns.start : columns.stop].reshape(2, -1)
         tiles = layout.tiles_of(column, row)
-        shown = tiles >= 0 if only is None else (tiles >= 0) & only[tiles]
+        shown = tiles >= 0 if only is None else np.isin(tiles, only)
         self._tiles = tiles[shown]
         self._centres = np.stack(layout.cell_centres(column[shown], row[shown]), 1)
 

@@ -1,25 +1,32 @@
 """The top layer: names and markers, kept as one picture a little larger than the view."""
 
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial, reduce
+from operator import is_
 
 import numpy as np
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from marchland.arrays import Floats
+from marchland.arrays import Floats, Ints, frozen
 from marchland.atlas.chunks import Job
 from marchland.atlas.drawing import blank_image, painting
 from marchland.atlas.frame import Frame
 from marchland.atlas.layout import Box, Layout
 from marchland.atlas.lettering import shortened
-from marchland.atlas.markers import base_marks, base_tiles, draw_markers
+from marchland.atlas.markers import MARKER_REACH, base_marks, base_tiles, draw_markers
 from marchland.atlas.placement import place_names, wants_realm_names
 from marchland.atlas.typesetter import Lettered
+from marchland.grid.patches import Patch
+from marchland.lineage import changed_keys
 from marchland.world.world import World
 
 _SLACK = 96
 _ZOOMS_KEPT = 6
 _GRIP = 3
+_MOST_PLACED = 2000
+_MOST_MENDED = 8
+_FAR_AROUND = 900
 
 Showing = tuple[Lettered, float, float]
 """A name, and where in the plane the centre of its tile shows."""
@@ -44,6 +51,15 @@ class _Placement:
     inputs: _Inputs
     frame: Frame
     names: list[Lettered]
+    within: Patch | None
+    """None: the whole map."""
+
+    def serves(self, frame: Frame) -> bool:
+        return self.within is None or self.within.covers(frame.layout.patch_over(frame.box.grown(3 * _SLACK)))
+
+    @cached_property
+    def tiles(self) -> Ints:
+        return np.array([name.tile for name in self.names], np.intp)
 
     @cached_property
     def reaches(self) -> Floats:
@@ -57,18 +73,30 @@ def _placement_inputs(frame: Frame) -> _Inputs:
     return _Inputs(settings, *_lettered_parts(world), world.starts, world.players, world.terrain, claims)
 
 
-def _present_tiles(placement: _Placement, world: World) -> list[int]:
+def _surroundings(frame: Frame) -> Patch | None:
+    """Placing every name of a huge game would take seconds after each edit."""
+    if len(frame.world.cities) + len(frame.world.names) <= _MOST_PLACED:
+        return None
+    return frame.layout.patch_over(frame.box.grown(round(_FAR_AROUND * frame.layout.ratio)))
+
+
+def _present_tiles(placement: _Placement, world: World) -> Ints:
     """Where each name belongs in a world that may have changed since it was placed; -1 if it has gone."""
     then = placement.frame.world
     if _Inputs((), *_lettered_parts(then)).matches(_Inputs((), *_lettered_parts(world))):
-        return [name.tile for name in placement.names]
-    cities = {city.id: city for city in world.cities.values()}
+        return placement.tiles
+    changed = changed_keys(then.cities, world.cities)
+    cities = {city.id: city for tile in changed if (city := world.cities.get(tile))}
 
     def tile_of(name: Lettered) -> int:
         subject = name.subject
         if subject.layer == "city_names":
-            city = cities.get(subject.id)
-            same = city and (city is then.cities.get(city.tile) or shortened(city.name) == subject.text)
+            city = cities.get(subject.id) or world.cities.get(name.tile)
+            same = (
+                city
+                and city.id == subject.id
+                and (city is then.cities.get(city.tile) or shortened(city.name) == subject.text)
+            )
             return city.tile if city and same else -1
         if subject.layer == "notes" or subject.plain_label:
             return name.tile if subject.id in (world.labels if subject.plain_label else world.markers) else -1
@@ -77,7 +105,11 @@ def _present_tiles(placement: _Placement, world: World) -> list[int]:
             return name.tile if now and not now.hidden else -1
         return name.tile
 
-    return list(map(tile_of, placement.names))
+    only_cities = all(map(is_, _lettered_parts(then)[1:], _lettered_parts(world)[1:]))
+    tiles = placement.tiles.copy()
+    for place in np.flatnonzero(np.isin(tiles, changed)).tolist() if only_cities else range(len(tiles)):
+        tiles[place] = tile_of(placement.names[place])
+    return tiles
 
 
 def _showings(placement: _Placement | None, frame: Frame, box: Box) -> list[Showing]:
@@ -88,7 +120,7 @@ def _showings(placement: _Placement | None, frame: Frame, box: Box) -> list[Show
     # Until they are placed again, names from a much closer zoom would pile up.
     if (then.grid, then.ratio) != (layout.grid, layout.ratio) or layout.zoom < 0.6 * then.zoom:
         return []
-    tiles = np.array(_present_tiles(placement, frame.world))
+    tiles = _present_tiles(placement, frame.world)
     which, x, y = layout.centres_in(tiles, box.grown(int(placement.reaches.max())))
     reach = placement.reaches[which]
     near = (
@@ -107,13 +139,33 @@ def _showings(placement: _Placement | None, frame: Frame, box: Box) -> list[Show
     return [showing for showing in found if showing[0].subject.layer in frame.layers]
 
 
+@dataclass(frozen=True, eq=False)
+class _Picture:
+    frame: Frame
+    placement: _Placement | None
+    box: Box
+    image: QImage
+    tiles: Ints
+    """Those whose bases may show on it."""
+
+    def shows_all_but_cities(self, frame: Frame, placement: _Placement | None) -> bool:
+        then, now = self.frame.world, frame.world
+        parts = "labels", "names", "markers", "starts", "players", *["units"] * ("units" in frame.layers)
+        return (
+            (self.frame.layout, self.frame.layers) == (frame.layout, frame.layers)
+            and self.placement is placement
+            and all(getattr(then, part) is getattr(now, part) for part in parts)
+            and base_marks(then, self.tiles) == base_marks(now, self.tiles)
+        )
+
+
 class Names:
     def __init__(self, sheet: Box | None = None) -> None:
         """With a `sheet`, no name reaches past it."""
         self._sheet = sheet
         self._placement: _Placement | None = None
         self._by_zoom: dict[Layout, _Placement] = {}
-        self._picture: tuple[_Inputs, Box, QImage] | None = None
+        self._picture: _Picture | None = None
 
     @property
     def placed(self) -> list[Lettered]:
@@ -122,11 +174,14 @@ class Names:
     def jobs(self, frame: Frame) -> list[Job]:
         inputs, known = _placement_inputs(frame), self._by_zoom.get(frame.layout)
         return (
-            [] if known and inputs.matches(known.inputs) else [("names", partial(self._place, frame, inputs))]
+            []
+            if known and inputs.matches(known.inputs) and known.serves(frame)
+            else [("names", partial(self._place, frame, inputs))]
         )
 
     def _place(self, frame: Frame, inputs: _Inputs) -> None:
-        placement = _Placement(inputs, frame, place_names(frame, self._sheet))
+        within = None if self._sheet else _surroundings(frame)
+        placement = _Placement(inputs, frame, place_names(frame, self._sheet, within), within)
         # Shaping the text in view is slow too, so it is done here and not in the next frame.
         for name, _, _ in _showings(placement, frame, frame.box.grown(3 * _SLACK)) if not self._sheet else ():
             name.sprite().prepare()
@@ -148,19 +203,59 @@ class Names:
             name.sprite().stamp(painter, x + name.offset[0] * ratio, y + name.offset[1] * ratio)
         draw_markers(painter, frame, box)
 
-    def draw(self, painter: QPainter, frame: Frame) -> None:
-        world, view = frame.world, frame.box
-        self._placement = self._by_zoom.get(frame.layout, self._placement)
-        parts = *_lettered_parts(world), world.starts, world.players, world.units
-        inputs = _Inputs((frame.layout, frame.layers, base_marks(world)), self._placement, *parts)
-        if not (self._picture and inputs.matches(self._picture[0]) and self._picture[1].holds(view)):
-            box = view.grown(_SLACK)
-            image = blank_image(box.width, box.height)
+    def _stamp_afresh(self, image: QImage, frame: Frame, box: Box, parts: list[Box]) -> None:
+        with painting(image) as layer:
+            layer.translate(-box.left, -box.top)
+            for part in parts:
+                rect = QRect(part.left, part.top, part.width, part.height)
+                layer.setClipRect(rect)
+                layer.setCompositionMode(QPainter.CompositionMode.CompositionMode_Clear)
+                layer.fillRect(rect, Qt.GlobalColor.black)
+                layer.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
+                self.stamp_all(layer, frame, part)
+
+    def _spoilt_by_cities(self, picture: _Picture, frame: Frame) -> list[Box] | None:
+        """The parts of the picture that other cities would change, if they are few."""
+        layout, placement = frame.layout, picture.placement
+        changed = np.array(changed_keys(picture.frame.world.cities, frame.world.cities), np.intp)
+        if not len(changed):
+            return []
+        if len(changed) > _MOST_MENDED or not layout.detailed:
+            return None
+        reach = MARKER_REACH * layout.ratio
+        if placement and placement.names:
+            tiles = _present_tiles(placement, picture.frame.world), _present_tiles(placement, frame.world)
+            reach = placement.reaches[tiles[0] != tiles[1]].max(initial=reach)
+        _, xs, ys = layout.centres_in(changed, picture.box.grown(int(reach)))
+        spots = (Box(int(x), int(y), 1, 1).grown(int(reach) + 1) for x, y in zip(xs, ys, strict=True))
+        return [reduce(Box.joined, spots)] if len(xs) else []
+
+    def _drawn(self, frame: Frame) -> _Picture:
+        old, box = self._picture, frame.box.grown(_SLACK)
+        spoilt = None
+        if old and old.shows_all_but_cities(frame, self._placement):
+            spoilt = self._spoilt_by_cities(old, frame)
+            if spoilt is not None and old.box.holds(frame.box):
+                if spoilt:
+                    self._stamp_afresh(old.image, frame, old.box, spoilt)
+                return replace(old, frame=frame)
+        image = blank_image(box.width, box.height)
+        if old and spoilt is not None:
+            # A pan keeps most of the picture.
             with painting(image) as layer:
-                layer.translate(-box.left, -box.top)
-                self.stamp_all(layer, frame, box)
-            self._picture = inputs, box, image
-        _, box, image = self._picture
+                layer.setCompositionMode(QPainter.CompositionMode.CompositionMode_Source)
+                layer.drawImage(old.box.left - box.left, old.box.top - box.top, old.image)
+        self._stamp_afresh(
+            image, frame, box, [*box.without(old.box), *spoilt] if old and spoilt is not None else [box]
+        )
+        near = frame.layout.patch_over(box.grown(round(MARKER_REACH * frame.layout.ratio)))
+        tiles = near.tiles if frame.layout.detailed else np.empty(0, np.intp)
+        return _Picture(frame, self._placement, box, image, frozen(tiles))
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        self._placement = self._by_zoom.get(frame.layout, self._placement)
+        self._picture = self._drawn(frame)
+        view, box, image = frame.box, self._picture.box, self._picture.image
         painter.drawImage(
             view.left, view.top, image, view.left - box.left, view.top - box.top, view.width, view.height
         )

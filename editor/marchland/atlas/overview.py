@@ -1,14 +1,16 @@
 """The whole map at a texel or two a tile: the minimap, the far view, and a stand-in for unpainted chunks."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from marchland.arrays import Array, Bytes
+from marchland.arrays import Array, Bytes, Ints
 from marchland.atlas import palette
-from marchland.atlas.drawing import image_of, packed, rgb, saved
+from marchland.atlas.drawing import image_of, packed, rgb, saved, view_of
+from marchland.atlas.frame import Frame
 from marchland.atlas.layout import Box, Layout
 from marchland.atlas.ownership import owner_colours
 from marchland.grid.grid import Grid
@@ -17,16 +19,22 @@ from marchland.rules.ruleset import Terrain
 from marchland.world.pieces import Player
 from marchland.world.world import Claims, World
 
+_BAND = 32
+"""Rows, an even number."""
 
-def texel_image(grid: Grid, pixels: Array) -> QImage:
-    """An image from a pixel for each tile."""
-    table = pixels.reshape(grid.height, grid.width)
+
+def _texels(grid: Grid, table: Array) -> Array:
     if grid.staggered:
         table = table.repeat(2, 1)
         table[1::2] = (
             np.roll(table[1::2], 1, 1) if grid.wrap_x else np.column_stack([table[1::2, 0], table[1::2, :-1]])
         )
-    return image_of(table)
+    return table
+
+
+def texel_image(grid: Grid, pixels: Array) -> QImage:
+    """An image from a pixel for each tile."""
+    return image_of(_texels(grid, pixels.reshape(grid.height, grid.width)))
 
 
 def _plain_colours(terrains: tuple[Terrain, ...]) -> Array:
@@ -40,15 +48,37 @@ def _plain_colours(terrains: tuple[Terrain, ...]) -> Array:
 
 
 @remember()
-def _terrain_images(grid: Grid, terrains: tuple[Terrain, ...], terrain: Bytes) -> tuple[QImage, QImage]:
-    pixels = packed(_plain_colours(terrains))
-    sea = np.where([each.water for each in terrains], pixels, np.uint32(0))
-    return texel_image(grid, pixels.take(terrain)), texel_image(grid, sea.take(terrain))
+def _terrain_pixels(terrains: tuple[Terrain, ...], water_only: bool) -> Array:
+    shown = [each.water or not water_only for each in terrains]
+    return np.where(shown, packed(_plain_colours(terrains)), np.uint32(0))
 
 
-def terrain_images(world: World) -> tuple[QImage, QImage]:
-    """All the terrain, and the water alone."""
-    return _terrain_images(world.grid, world.terrains, world.terrain)
+@remember(2)
+def _terrain_image(grid: Grid, terrains: tuple[Terrain, ...], terrain: Bytes) -> QImage:
+    return texel_image(grid, _terrain_pixels(terrains, False).take(terrain))
+
+
+def terrain_image(world: World) -> QImage:
+    return _terrain_image(world.grid, world.terrains, world.terrain)
+
+
+def draw_plain_terrain(painter: QPainter, frame: Frame, box: Box, *, water_only: bool) -> None:
+    """Over a box, at a cost that goes by the box."""
+    world, layout = frame.world, frame.layout
+    columns, rows = layout.cells_over(box.grown(2 * round(max(layout.brick_width, layout.brick_height))))
+    grid, x, y = world.grid, np.array(columns), np.array(rows)
+    x, y = (
+        each % count if wraps else each.clip(0, count - 1)
+        for each, count, wraps in zip((x, y), (grid.width, grid.height), layout.wraps, strict=True)
+    )
+    pixels = _terrain_pixels(world.terrains, water_only).take(world.terrain.take(y[:, None] * grid.width + x))
+    image = texel_image(replace(grid, width=len(x), height=len(y)), pixels)
+    width, height = layout.brick_width, layout.brick_height
+    with saved(painter):
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not frame.exact)
+        painter.drawImage(
+            QRectF(columns.start * width, rows.start * height, len(x) * width, len(y) * height), image
+        )
 
 
 @remember()
@@ -69,21 +99,52 @@ def _political_colours(
     return packed(ground + (np.array(paints).transpose(2, 0, 1)[..., None] - ground) * share)
 
 
-@remember()
-def _political_image(grid: Grid, terrain: Bytes, claims: Claims, colours: Array) -> QImage:
-    owner = claims.owner.reshape(grid.height, grid.width)
+def _political_pixels(owner: Ints, terrain: Bytes, down: int, colours: Array) -> Array:
+    """From tables of rows. A tile's neighbour below lies `down` rows further."""
     code = (owner + 1).astype(np.int32) * 2
-    down = 2 if grid.iso else 1
     code[:-down] |= owner[:-down] != owner[down:]
     code[:, :-1] |= owner[:, :-1] != owner[:, 1:]
-    return texel_image(grid, colours.take(code.ravel() * colours.shape[2] + terrain))
+    code *= colours.shape[2]
+    code += terrain
+    return colours.take(code)
 
 
-def political_image(world: World, claims: Claims, *, sea_claims: bool = True) -> QImage:
-    owners = max(int(claims.owner.max()), *world.players, 0) + 1
-    colours = _political_colours(world.terrains, world.players, owners, sea_claims)
-    colours.flags.writeable = False
-    return _political_image(world.grid, world.terrain, claims, colours)
+class Political:
+    """A picture of who holds what. Only the rows that have changed since the last are made again."""
+
+    def __init__(self) -> None:
+        self._made_of: tuple[Grid, Array, Ints, Bytes] | None = None
+        self._texels: Array = np.empty(0)
+
+    def image(self, world: World, claims: Claims, *, sea_claims: bool = True, stride: int = 1) -> QImage:
+        """It lasts until the next call. With a `stride`, it shows only every so many rows and columns."""
+        grid = world.grid
+        owner, terrain = (
+            each.reshape(grid.height, grid.width)[::stride, ::stride]
+            for each in (claims.owner, world.terrain)
+        )
+        grid = grid if stride == 1 else Grid(*owner.shape[::-1])
+        owners = max(int(owner.max()), *world.players, 0) + 1
+        colours = _political_colours(world.terrains, world.players, owners, sea_claims)
+        old, self._made_of = self._made_of, (grid, colours, owner, terrain)
+        if old and old[0] == grid and old[1] is colours:
+            changed = (old[2] != owner).any(1) | (old[3] != terrain).any(1)
+        else:
+            changed = np.ones(grid.height, np.bool_)
+            self._texels = np.empty((grid.height, grid.width * (1 + grid.staggered)), np.uint32)
+        # A border shows on the tile above it too.
+        for band in np.unique(
+            np.append(rows := np.flatnonzero(changed), (rows - 2).clip(0)) // _BAND
+        ).tolist():
+            read = slice(band * _BAND, (band + 1) * _BAND + 2)
+            pixels = _political_pixels(owner[read], terrain[read], 2 if grid.iso else 1, colours)[:_BAND]
+            self._texels[band * _BAND : (band + 1) * _BAND] = _texels(grid, pixels)
+        return view_of(self._texels)
+
+
+def political_image(world: World, claims: Claims) -> QImage:
+    political = Political()
+    return political.image(world, claims).copy()
 
 
 def draw_spread(painter: QPainter, image: QImage, layout: Layout, box: Box, *, smooth: bool) -> None:

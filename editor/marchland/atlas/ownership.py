@@ -22,6 +22,7 @@ Pass = Literal["land", "sea", "tiles"]
 """A smoothed map has the land's pass under the ink and the sea's over it. Exact tiles need only one."""
 
 _LOST_PLAYER = (150, 150, 150)
+_UNDRAWN = -9
 _SLACK = 64
 """Pixels drawn past the view, so that a short pan draws nothing."""
 _PIXELS_PER_BATCH = 400_000
@@ -73,6 +74,13 @@ def _colour_table(colours: tuple[Colour, ...], kind: Pass, plain: bool, depth: f
     )
 
 
+def _paste(source: Array, target: Array, down: int, across: int) -> None:
+    """As much as fits, with the source's first element so far into the target."""
+    source, target = source[max(-down, 0) :, max(-across, 0) :], target[max(down, 0) :, max(across, 0) :]
+    height, width = np.minimum(source.shape, target.shape)
+    target[:height, :width] = source[:height, :width]
+
+
 class Ownership:
     def __init__(self, kind: Pass) -> None:
         self._kind = kind
@@ -86,8 +94,7 @@ class Ownership:
         stamps = stamps_for(frame.layout, self._kind == "tiles")
         window = self._window
         if window is None or window.near is not stamps.near or not window.box.holds(frame.box):
-            window = self._window = Window(stamps.near, frame.box.grown(_SLACK))
-            self._pixels, self._codes, self._inputs = window.new_pixels(np.uint32), np.empty(0), ()
+            window = self._move(Window(stamps.near, frame.box.grown(_SLACK)))
         world = frame.world
         inputs = frame.claims, topography(world), world.players, "sea_claims" in frame.layers, frame.plain
         if not self._inputs or any(new is not old for new, old in zip(inputs, self._inputs, strict=True)):
@@ -102,6 +109,18 @@ class Ownership:
         painter.drawImage(
             frame.box.left, frame.box.top, view_of(self._pixels), view.left, view.top, view.width, view.height
         )
+
+    def _move(self, window: Window) -> Window:
+        """A pan keeps the bricks that stay in the window."""
+        old, pixels, codes = self._window, window.new_pixels(np.uint32), np.empty(0, np.int16)
+        if old and old.near is window.near and len(self._codes):
+            near, codes = window.near, np.full(window.tiles.shape, _UNDRAWN, np.int16)
+            down, across = old.rows.start - window.rows.start, old.columns.start - window.columns.start
+            drawn = self._codes.reshape(old.tiles.shape)[near.rows : -near.rows, near.columns : -near.columns]
+            _paste(drawn, codes[near.rows : -near.rows, near.columns : -near.columns], down, across)
+            _paste(self._pixels, pixels, down * near.height, across * near.width)
+        self._window, self._pixels, self._codes, self._inputs = window, pixels, codes.ravel(), ()
+        return window
 
     def _read_codes(self, frame: Frame, tiles: Ints) -> Ints:
         water, on_map = topography(frame.world).water.take(tiles), tiles >= 0

@@ -1,4 +1,4 @@
-"""The order in which names take their places. It covers the whole map, so that none moves during a pan."""
+"""The order in which names take their places. It covers far more than the view, so none moves in a pan."""
 
 import math
 from dataclasses import replace
@@ -15,8 +15,10 @@ from marchland.atlas.markers import base_tiles, city_rank, marker_scale, shown_c
 from marchland.atlas.symbols import city_radius
 from marchland.atlas.typesetter import Lettered, Subject, Typesetter
 from marchland.grid.bodies import bodies
+from marchland.grid.patches import Patch
+from marchland.world.gazetteer import names_touching
 from marchland.world.names import CITY, Name
-from marchland.world.pieces import City
+from marchland.world.pieces import NOBODY, City
 from marchland.world.topography import topography
 
 _LEADING_RANK, _MIDDLING_RANK = 12, 4
@@ -37,10 +39,10 @@ def wants_realm_names(layout: Layout, layers: frozenset[str]) -> bool:
     return {"nations", "borders"} <= layers and layout.zoom < SMALLEST_EXACT
 
 
-def _heartlands(frame: Frame) -> list[tuple[int, Ints]]:
+def _heartlands(frame: Frame, within: Patch | None) -> list[tuple[int, Ints]]:
     """Each player's largest connected land that is big enough to bear a name, largest first."""
     world, layout = frame.world, frame.layout
-    owner = np.where(topography(world).water, -1, frame.claims.owner)
+    owner = np.where(topography(world).water, np.int16(NOBODY), frame.claims.owner)
     body = bodies(layout.grid, owner)
     area = np.bincount(body)
     body_owner = np.empty(len(area), np.intp)
@@ -51,11 +53,13 @@ def _heartlands(frame: Frame) -> list[tuple[int, Ints]]:
             break
         if body_owner[each] in world.players:
             largest.setdefault(int(body_owner[each]), each)
-    return [(number, np.flatnonzero(body == each)) for number, each in largest.items()]
+    near = np.bincount(body if within is None else body[within.tiles], minlength=len(area)) > 0
+    return [(number, np.flatnonzero(body == each)) for number, each in largest.items() if near[each]]
 
 
 class _Placer:
-    def __init__(self, frame: Frame, sheet: Box | None) -> None:
+    def __init__(self, frame: Frame, sheet: Box | None, within: Patch | None) -> None:
+        self._within = within
         self._frame, self._world, self._layout = frame, frame.world, frame.layout
         self._water = topography(frame.world).water
         self._setter = Typesetter(frame.layout, sheet or frame.layout.bounds)
@@ -66,6 +70,9 @@ class _Placer:
             (name for name in shown if not name.hidden and name.area and name.kind != CITY),
             key=lambda name: (-len(name.area), name.id),
         )
+        if within is not None:
+            near = {name.id for name in names_touching(self._world, within.tiles)}
+            self._names = [name for name in self._names if name.id in near]
         self._smallest_over = np.full(
             self._world.grid.size if self._names else 0, self._world.grid.size, np.int32
         )
@@ -96,7 +103,9 @@ class _Placer:
                 Subject("labels", shortened(text), tile, plain_label=True), shortened(text), face, tile
             )
         for number, tiles in (
-            _heartlands(self._frame) if wants_realm_names(self._layout, layers) and world.players else ()
+            _heartlands(self._frame, self._within)
+            if wants_realm_names(self._layout, layers) and world.players
+            else ()
         ):
             player = world.players[number]
             text = shortened(world.ruleset.nation(player.nation).plural or player.nation)
@@ -111,7 +120,7 @@ class _Placer:
 
     def _reserve_marks(self) -> list[City]:
         world, layers = self._world, self._frame.layers
-        cities = shown_cities(world.cities, self._layout) if "cities" in layers else []
+        cities = shown_cities(world.cities, self._layout, self._within) if "cities" in layers else []
         symbols = [
             *(base_tiles(world).tolist() if "bases" in layers and self._layout.detailed else ()),
             *(world.starts if "starts" in layers else ()),
@@ -207,5 +216,6 @@ class _Placer:
         self._at_point(subject, style.spelt(subject.text), style.face, middle, span)
 
 
-def place_names(frame: Frame, sheet: Box | None = None) -> list[Lettered]:
-    return _Placer(frame, sheet).place_all()
+def place_names(frame: Frame, sheet: Box | None = None, within: Patch | None = None) -> list[Lettered]:
+    """`within` leaves out the cities, lands and places that lie wholly outside it."""
+    return _Placer(frame, sheet, within).place_all()

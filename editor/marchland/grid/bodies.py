@@ -1,8 +1,6 @@
 """Connected sets of like tiles."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from marchland.arrays import Array, Bools, Ints
 from marchland.grid.grid import NOWHERE, Grid
@@ -22,10 +20,21 @@ def bodies(grid: Grid, values: Array, *, sides: bool = False) -> Ints:
         # Two runs that lie side by side need one link, where the later of them starts.
         linked = np.flatnonzero((starts | other_starts) & (other_run > run) & (other_value == values))
         links.append((run[linked], other_run[linked]))
-    ends = tuple(np.concatenate(side) for side in zip(*links, strict=True))
-    graph = coo_array((np.ones(len(ends[0]), np.bool_), (ends[0], ends[1])), shape=(count, count))
-    numbers: Ints = connected_components(graph, directed=False)[1][run]
-    return numbers
+    lower, higher = (np.concatenate(side) for side in zip(*links, strict=True))
+    return _components(count, lower, higher).take(run)
+
+
+def _components(count: int, lower: Ints, higher: Ints) -> Ints:
+    """Numbered by their lowest nodes. Importing scipy's would take a quarter of the program's start."""
+    root = np.arange(count)
+    while len(lower):
+        np.minimum.at(root, higher, lower)
+        while not np.array_equal(further := root.take(root), root):
+            root = further
+        one, other = root.take(lower), root.take(higher)
+        apart = np.flatnonzero(one != other)
+        lower, higher = np.minimum(one, other).take(apart), np.maximum(one, other).take(apart)
+    return (np.cumsum(root == np.arange(count), dtype=np.int32) - 1).take(root)
 
 
 def _runs(grid: Grid, values: Array, sides: bool) -> tuple[Ints, Bools]:

@@ -78,7 +78,10 @@ class Camera:
             self.set_zoom(_CLOSEST_OPENING_ZOOM)
         elif world.cities and self.layout.zoom < 0.75 * _READABLE_ZOOM:
             self.set_zoom(_READABLE_ZOOM)
-            bounds, middle = self.layout.bounds, np.median(self.layout.centres(list(world.cities)), 1)
+            bounds, middle = (
+                self.layout.bounds,
+                np.median(self.layout.centres(np.fromiter(world.cities, np.intp)), 1),
+            )
             low, high, half = (
                 np.array([bounds.left, bounds.top]),
                 np.array([bounds.right, bounds.bottom]),

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from marchland.atlas.drawing import colour, pen
 from marchland.atlas.outlines import tiles_image
-from marchland.atlas.overview import political_image
+from marchland.atlas.overview import Political
 from marchland.gui.canvas import Canvas
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.session import Session
@@ -20,6 +20,7 @@ class Minimap(QWidget):
         super().__init__()
         self._session, self._canvas = session, canvas
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self._political = Political()
         self.setMinimumHeight(90)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Overview")
@@ -55,7 +56,10 @@ class Minimap(QWidget):
                 QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing
             )
             frame = self._canvas.frame_of(latest.world, latest.claims)
-            painter.drawImage(rect, political_image(frame.world, frame.claims))
+            # More than three tiles to a pixel would only be skipped over.
+            tiles_a_pixel = 1 / (scale * camera.layout.tile_size * self.devicePixelRatioF())
+            stride = max(int(tiles_a_pixel), 1) if tiles_a_pixel > 3 else 1
+            painter.drawImage(rect, self._political.image(frame.world, frame.claims, stride=stride))
             for wash in frame.fog:
                 painter.drawImage(
                     rect, tiles_image(frame.world.grid, wash.tiles, colour(wash.paint, wash.alpha))
