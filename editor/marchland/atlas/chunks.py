@@ -4,7 +4,7 @@ import math
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from hashlib import blake2b
 from threading import Lock
 
@@ -28,15 +28,20 @@ Job = tuple[Hashable, Callable[[], None]]
 """Work for any thread, under a key that says what it makes."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Style:
+    """Equal ones are the very same, which makes them quick keys."""
+
     layout: Layout
     exact: bool
     layers: frozenset[str]
 
     @classmethod
     def of(cls, frame: Frame) -> "Style":
-        return cls(frame.layout, frame.exact, frame.shown & _TERRAIN_LAYERS)
+        return _style(frame.layout, frame.exact, frame.shown & _TERRAIN_LAYERS)
+
+
+_style = lru_cache(maxsize=256)(Style)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +53,13 @@ class Chunk:
     fingerprint: bytes
 
     def shows(self, world: World) -> bool:
-        parts = "terrain", "terrains", "extras", "extra_types"
-        return all(getattr(self.world, part) is getattr(world, part) for part in parts)
+        own = self.world
+        return (
+            own.terrain is world.terrain
+            and own.terrains is world.terrains
+            and own.extras is world.extras
+            and own.extra_types is world.extra_types
+        )
 
 
 def boxes_in(layout: Layout, view: Box) -> Iterator[tuple[Box, int, int]]:
@@ -130,9 +140,9 @@ class Chunks:
     def get(self, style: Style, box: Box) -> Chunk | None:
         """It may show an earlier world."""
         with self._lock:
-            if (style, box) in self._kept:
+            if chunk := self._kept.get((style, box)):
                 self._kept.move_to_end((style, box))
-            return self._kept.get((style, box))
+            return chunk
 
     def jobs(self, frame: Frame, margin: int = 0) -> list[Job]:
         """What the frame still lacks, from its middle outward."""

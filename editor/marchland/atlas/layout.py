@@ -21,6 +21,7 @@ from marchland.grid.plane import pitch
 SMALLEST_DETAILED = 4
 """Device pixels a tile. Below it a tile is a plain dot of colour."""
 LARGEST = 110
+_MOST_TRIED = 5000
 SMALLEST_EXACT = 26
 """Logical pixels a tile. From it on, coasts and borders follow the tiles' own edges."""
 
@@ -185,6 +186,13 @@ class Layout:
 
     def centres_in(self, tiles: Ints, box: Box) -> tuple[Ints, Floats, Floats]:
         """Every showing of the tiles within the box: its index in `tiles`, and its centre."""
+        if len(tiles) > _MOST_TRIED and len(patch := self.patch_over(box)) < self.grid.size // 2:
+            near = np.flatnonzero(patch.holds(tiles))
+            which, x, y = self._centres_in(tiles[near], box)
+            return near[which], x, y
+        return self._centres_in(tiles, box)
+
+    def _centres_in(self, tiles: Ints, box: Box) -> tuple[Ints, Floats, Floats]:
         xs, ys = self.centres(tiles)
         found = []
         for dx, dy in self.copies(box):

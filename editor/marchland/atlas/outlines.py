@@ -1,47 +1,56 @@
 """Sets of tiles as fills and as outlines, in their true shapes."""
 
+from functools import lru_cache
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPolygonF
 
-from marchland.arrays import Ints
+from marchland.arrays import Floats, Ints
 from marchland.atlas.drawing import blank_image, painting, saved, view_of
 from marchland.atlas.layout import Box, Layout
 from marchland.atlas.overview import draw_spread, texel_image
 from marchland.grid.grid import Grid
 
-_MOST_STAMPED = 3000
+MOST_STAMPED = 3000
+
+
+@lru_cache(maxsize=4)
+def _sides(layout: Layout) -> Floats:
+    """The ends of a tile's sides, in the order of its side neighbours."""
+    steps = np.stack(layout.shift_of(*np.array(layout.grid.side_offsets).T), 1)
+    sides = np.stack([layout.corners, np.roll(layout.corners, -1, 0)], 1)
+    # The side that faces a neighbour is the one whose middle lies halfway there.
+    return np.asarray(sides[np.linalg.norm(sides.sum(1) - steps[:, None], axis=2).argmin(1)])
 
 
 def edges(layout: Layout, tiles: Ints, box: Box, *, every: bool = False) -> list[QLineF]:
     """The sides that part the tiles from all others, within the box. `every` adds those between them."""
     grid = layout.grid
-    member = np.zeros(grid.size + 1, np.bool_)
-    member[tiles] = True
     which, x, y = layout.centres_in(tiles, box.grown(round(2 * layout.tile_size)))
     around = grid.neighbours(tiles[which], sides=True)
-    open_sides = ~member[around] | (every & (around < tiles[which, None]))
-    steps = np.stack(layout.shift_of(*np.array(grid.side_offsets).T), 1)
-    sides = np.stack([layout.corners, np.roll(layout.corners, -1, 0)], 1)
-    # The side that faces a neighbour is the one whose middle lies halfway there.
-    facing = np.linalg.norm(sides.sum(1) - steps[:, None], axis=2).argmin(1)
+    open_sides = ~np.isin(around, tiles) | (every & (around < tiles[which, None]))
     index, direction = np.nonzero(open_sides)
-    ends = sides[facing[direction]] + np.column_stack([x[index], y[index]])[:, None]
+    ends = _sides(layout)[direction] + np.column_stack([x[index], y[index]])[:, None]
     return [QLineF(*line) for line in ends.reshape(-1, 4).tolist()]
+
+
+def pixel_of(paint: QColor) -> int:
+    one = np.zeros((1, 1), np.uint32)
+    view_of(one).fill(paint)
+    return int(one[0, 0])
 
 
 def tiles_image(grid: Grid, tiles: Ints, paint: QColor) -> QImage:
     """The whole map at a texel or two a tile, clear but for these."""
-    one = np.zeros((1, 1), np.uint32)
-    view_of(one).fill(paint)
     pixels = np.zeros(grid.size, np.uint32)
-    pixels[tiles] = one[0, 0]
+    pixels[tiles] = pixel_of(paint)
     return texel_image(grid, pixels)
 
 
 def fill_tiles(painter: QPainter, layout: Layout, tiles: Ints, box: Box, paint: QColor) -> None:
     _, x, y = layout.centres_in(tiles, box.grown(round(2 * layout.tile_size)))
-    if len(x) > _MOST_STAMPED or not layout.detailed:
+    if len(x) > MOST_STAMPED or not layout.detailed:
         # So many tiles are small ones, whose bricks will do for their shapes.
         draw_spread(painter, tiles_image(layout.grid, tiles, paint), layout, box, smooth=False)
         return

@@ -1,15 +1,18 @@
 """Flat colours over sets of tiles, such as fog, kept as one picture a little larger than the view."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtGui import QImage, QPainter
 
-from marchland.arrays import Bools
-from marchland.atlas.drawing import blank_image, colour, painting
+from marchland.arrays import Array, Bools
+from marchland.atlas.drawing import blank_image, colour, painting, view_of
 from marchland.atlas.frame import Frame, Wash
 from marchland.atlas.layout import Box, Layout
-from marchland.atlas.outlines import fill_tiles
+from marchland.atlas.outlines import MOST_STAMPED, fill_tiles, pixel_of
+from marchland.atlas.overview import draw_spread, texel_image
+from marchland.grid.grid import Grid
 
 _SLACK = 96
 _UNKNOWN, _FOGGED = "#39404a", "#1b2230"
@@ -19,29 +22,65 @@ def fog_washes(known: Bools, seen: Bools) -> tuple[Wash, ...]:
     return Wash(np.flatnonzero(known & ~seen), _FOGGED, 0.26), Wash(np.flatnonzero(~known), _UNKNOWN, 1)
 
 
+class Blend:
+    """Washes laid over one another at a pixel a tile, once for every view of them."""
+
+    def __init__(self, grid: Grid, washes: Sequence[Wash]) -> None:
+        self.grid, self.washes = grid, washes
+
+    @cached_property
+    def pixels(self) -> Array:
+        pixels = np.zeros(self.grid.size, np.uint32)
+        for wash in self.washes:
+            paint = colour(wash.paint, wash.alpha)
+            painted = wash.tiles[pixels.take(wash.tiles) != 0]
+            under = pixels.take(painted)
+            pixels[wash.tiles] = pixel_of(paint)
+            if len(painted):
+                kinds, kind = np.unique(under, return_inverse=True)
+                with painting(image := view_of(kinds[None])) as painter:
+                    painter.fillRect(image.rect(), paint)
+                pixels[painted] = kinds[kind]
+        return pixels
+
+    @cached_property
+    def image(self) -> QImage:
+        return texel_image(self.grid, self.pixels)
+
+    def draw(self, painter: QPainter, layout: Layout, box: Box) -> None:
+        if layout.detailed:
+            near = layout.patch_over(box.grown(round(2 * layout.tile_size)))
+            parts = [wash.tiles[near.holds(wash.tiles)] for wash in self.washes]
+            if max(map(len, parts)) <= MOST_STAMPED:
+                for wash, tiles in zip(self.washes, parts, strict=True):
+                    fill_tiles(painter, layout, tiles, box, colour(wash.paint, wash.alpha))
+                return
+        draw_spread(painter, self.image, layout, box, smooth=False)
+
+
 class WashLayer:
     def __init__(self) -> None:
-        self._kept: tuple[Sequence[Wash], Layout, Box, QImage] | None = None
+        self._blend: Blend | None = None
+        self._kept: tuple[Layout, Box, QImage] | None = None
+
+    def blend(self, grid: Grid, washes: Sequence[Wash]) -> Blend:
+        if not (self._blend and self._blend.washes is washes and self._blend.grid == grid):
+            self._blend, self._kept = Blend(grid, washes), None
+        return self._blend
 
     def draw(self, painter: QPainter, frame: Frame, washes: Sequence[Wash]) -> None:
         """They are painted again only when another sequence is given, or the view has moved far."""
-        view, kept = frame.box, self._kept
         if not washes:
             return
-        if not (kept and kept[0] is washes and kept[1] == frame.layout and kept[2].holds(view)):
+        view, blend = frame.box, self.blend(frame.layout.grid, washes)
+        if not (self._kept and self._kept[0] == frame.layout and self._kept[1].holds(view)):
             box = view.grown(_SLACK)
             image = blank_image(box.width, box.height)
             with painting(image) as layer:
                 layer.translate(-box.left, -box.top)
-                for wash in washes:
-                    fill_tiles(layer, frame.layout, wash.tiles, box, colour(wash.paint, wash.alpha))
-            kept = self._kept = washes, frame.layout, box, image
+                blend.draw(layer, frame.layout, box)
+            self._kept = frame.layout, box, image
+        _, box, image = self._kept
         painter.drawImage(
-            view.left,
-            view.top,
-            kept[3],
-            view.left - kept[2].left,
-            view.top - kept[2].top,
-            view.width,
-            view.height,
+            view.left, view.top, image, view.left - box.left, view.top - box.top, view.width, view.height
         )

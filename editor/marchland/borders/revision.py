@@ -38,7 +38,7 @@ def _edited_tiles(old: Sequence[SourceEdit], new: Sequence[SourceEdit]) -> list[
 
 
 @remember(2)
-def _longest_claim_sq(grid: Grid, claims: Claims) -> int:
+def longest_claim_sq(grid: Grid, claims: Claims) -> int:
     tiles = np.flatnonzero(claims.source >= 0).astype(np.int32)
     return int(grid.reach_sq(claims.source[tiles], tiles).max(initial=0))
 
@@ -110,7 +110,7 @@ def affected(old: World, new: World) -> Patch | None:
     patch = Patch.round(grid, np.concatenate(sites))
     if len(patch):
         # A stored claim may lie further from its source than any rule allows today.
-        stale_sq = _longest_claim_sq(grid, new.stored.claims) if new.history == "continue" else 0
+        stale_sq = longest_claim_sq(grid, new.stored.claims) if new.history == "continue" else 0
         patch = patch.grown(max(stale_sq, *(furthest_sq(new, bias) for bias in biases)))
     return patch | Patch.round(grid, np.concatenate(tiles))
 

@@ -7,12 +7,30 @@ from marchland.formats.sections import Section
 from marchland.grid.grid import Grid
 
 _NOT_A_DIGIT = 255
+_MOST_DIGITS = 10
 _HEX_VALUES = np.full(256, _NOT_A_DIGIT, np.uint8)
 _HEX_VALUES[list(b"0123456789abcdef")] = _HEX_VALUES[list(b"0123456789ABCDEF")] = np.arange(16)
 
 
 def row_key(prefix: str, y: int) -> str:
     return f"{prefix}{y:04d}"
+
+
+def _plain_numbers(text: bytes) -> Ints | None:
+    """Of cells that each end in a comma. None unless all are `-` or a few digits, as the game writes them."""
+    if text.translate(None, b"0123456789-,"):
+        return None
+    letters = np.frombuffer(text, np.uint8)
+    ends = np.flatnonzero(letters == ord(","))
+    lengths = np.diff(ends, prepend=-1) - 1
+    blank = (letters[ends - 1] == ord("-")) & (lengths == 1)
+    if not 1 <= lengths.min() <= lengths.max() <= _MOST_DIGITS or np.count_nonzero(blank) != text.count(b"-"):
+        return None
+    values, cells = -blank.astype(np.int64), np.flatnonzero(~blank)
+    for place in range(lengths.max()):
+        cells = cells[lengths[cells] > place]
+        values[cells] += (letters[ends[cells] - 1 - place] - ord("0")).astype(np.int64) * 10**place
+    return values
 
 
 class MapRows:
@@ -69,8 +87,10 @@ class MapRows:
             return np.full(self._grid.size, -1, np.int64)
         rows = [row.removesuffix(b",") for row in self._rows(prefix)]
         self._check_lengths(prefix, [row.count(b",") + 1 for row in rows])
-        values = np.empty((self._grid.height, self._grid.width), np.int64)
-        for y, row in enumerate(rows):
+        plain = _plain_numbers(b",".join([*rows, b""]))
+        values = np.empty(self._grid.size, np.int64) if plain is None else plain
+        values = values.reshape(self._grid.height, self._grid.width)
+        for y, row in enumerate(rows if plain is None else ()):
             try:
                 values[y] = np.array((row + b",").replace(b"-,", b"-1,").split(b",")[:-1], np.int64)
             except (ValueError, OverflowError):

@@ -62,6 +62,8 @@ def read_save(path: Path, ruleset: Ruleset | None = None, warn: Warn = ignore) -
         warn(f"{path}: its ruleset {name} was not found, so the built-in {own.name} stands in")
     for title, key, entry in file.repeated_keys[:1]:
         warn(str(file.error(entry.start, f"[{title}] gives {key} twice; the later one is used")))
+    # Sections refer back to their file, and that cycle would keep a million entries alive.
+    file.sections.clear()
     return world if ruleset is None or ruleset == own else replace(world, rules=Rules(ruleset))
 
 

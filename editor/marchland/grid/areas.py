@@ -6,11 +6,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from marchland.arrays import Bools, Ints, frozen
-from marchland.grid.bodies import bodies
+from marchland.grid.bodies import bodies, components
 from marchland.grid.grid import Grid
 from marchland.grid.shapes import distinct, on_map
 
@@ -136,19 +134,7 @@ def pieces(grid: Grid, tiles: Ints, *, sides: bool = False) -> Ints:
     around = grid.neighbours(tiles, sides=sides)
     places = tiles.searchsorted(around).clip(max=len(tiles) - 1)
     linked = tiles[places] == around
-    if len(tiles) <= _SMALL:
-        return _lowest_linked(np.where(linked, places, np.arange(len(tiles))[:, None]))
-    links = np.ones(linked.sum(), np.bool_), (np.nonzero(linked)[0], places[linked])
-    numbers: Ints = connected_components(coo_array(links, shape=(len(tiles),) * 2), directed=False)[1]
-    return numbers
-
-
-def _lowest_linked(links: Ints) -> Ints:
-    """For a few nodes this is quicker than setting up a sparse graph."""
-    numbers: Ints = np.arange(len(links))
-    while ((lower := np.minimum(numbers, numbers[links].min(1))) != numbers).any():
-        numbers = lower[lower]
-    return numbers
+    return components(len(tiles), np.nonzero(linked)[0], places[linked])
 
 
 def is_connected(grid: Grid, tiles: Ints, *, sides: bool = False) -> bool:

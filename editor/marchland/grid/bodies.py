@@ -20,20 +20,19 @@ def bodies(grid: Grid, values: Array, *, sides: bool = False) -> Ints:
         # Two runs that lie side by side need one link, where the later of them starts.
         linked = np.flatnonzero((starts | other_starts) & (other_run > run) & (other_value == values))
         links.append((run[linked], other_run[linked]))
-    lower, higher = (np.concatenate(side) for side in zip(*links, strict=True))
-    return _components(count, lower, higher).take(run)
+    return components(count, *(np.concatenate(side) for side in zip(*links, strict=True))).take(run)
 
 
-def _components(count: int, lower: Ints, higher: Ints) -> Ints:
-    """Numbered by their lowest nodes. Importing scipy's would take a quarter of the program's start."""
+def components(count: int, one: Ints, other: Ints) -> Ints:
+    """Of nodes so linked, in the order of their lowest. Loading scipy's would take a fifth of the start."""
     root = np.arange(count)
-    while len(lower):
-        np.minimum.at(root, higher, lower)
+    while len(one):
+        np.minimum.at(root, np.maximum(one, other), np.minimum(one, other).astype(np.intp))
         while not np.array_equal(further := root.take(root), root):
             root = further
-        one, other = root.take(lower), root.take(higher)
+        one, other = root.take(one), root.take(other)
         apart = np.flatnonzero(one != other)
-        lower, higher = np.minimum(one, other).take(apart), np.maximum(one, other).take(apart)
+        one, other = one.take(apart), other.take(apart)
     return (np.cumsum(root == np.arange(count), dtype=np.int32) - 1).take(root)
 
 

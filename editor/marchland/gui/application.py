@@ -1,5 +1,6 @@
 """Starts the window, and stands between it and unexpected errors."""
 
+import gc
 import os
 import sys
 import traceback
@@ -15,6 +16,7 @@ from marchland.gui.dialogs.asking import tell
 from marchland.gui.open_requests import OpenRequests
 from marchland.gui.session import Outcome
 from marchland.gui.theme import apply_style_sheet, apply_theme
+from marchland.gui.warming import warm_up
 from marchland.gui.window import Window
 from marchland.world.world import World
 
@@ -83,5 +85,8 @@ def run_window(world: World, path: Path, remarks: list[str], *, welcome: bool) -
     window.banner.show_remarks(remarks)
     window.welcome.setVisible(welcome)
     window.show()
+    warm_up(window.session)
+    # All that is loaded by now stays, and would only lengthen the collector's pauses.
+    gc.freeze()
     QTimer.singleShot(0, window, window.opening.offer_recovery)
     return QApplication.exec()

@@ -19,7 +19,8 @@ from marchland.edits.document import Document
 from marchland.edits.edit import Edit, apply_edits
 from marchland.errors import MarchlandError
 from marchland.grid.patches import Patch
-from marchland.gui.background import Background, Newest
+from marchland.gui.background import Background, Newest, Throttle
+from marchland.gui.panels.panel import DURING_DRAGS
 from marchland.gui.waiting import awaited
 from marchland.world.world import Claims, World
 
@@ -108,6 +109,7 @@ class Session(QObject):
         super().__init__(parent)
         self.background = Background(self)
         self._borders = Newest(self.background, self._arrived)
+        self._selecting = Throttle(self, DURING_DRAGS, self.selected.emit)
         self._glimpses = Newest(self.background, self._glimpsed)
         self.in_view: Callable[[], Patch | None] = lambda: None
         """The part of the map whose borders should come first. Call `view_moved` when it changes."""
@@ -216,7 +218,11 @@ class Session(QObject):
 
     def select_tile(self, tile: int | None) -> None:
         self.tile = tile
-        self.selected.emit()
+        # A dragged piece carries the selection along, and the inspector need not follow every frame.
+        if self.previewing:
+            self._selecting.poke()
+        else:
+            self.selected.emit()
 
     def select_area(self, tiles: Ints | None) -> None:
         self.area = tiles if tiles is not None and len(tiles) else None

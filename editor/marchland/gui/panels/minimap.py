@@ -5,8 +5,8 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from marchland.atlas.drawing import colour, pen
-from marchland.atlas.outlines import tiles_image
 from marchland.atlas.overview import Political
+from marchland.atlas.washes import WashLayer
 from marchland.gui.canvas import Canvas
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.session import Session
@@ -20,7 +20,7 @@ class Minimap(QWidget):
         super().__init__()
         self._session, self._canvas = session, canvas
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
-        self._political = Political()
+        self._political, self._fog = Political(), WashLayer()
         self.setMinimumHeight(90)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Overview")
@@ -60,10 +60,8 @@ class Minimap(QWidget):
             tiles_a_pixel = 1 / (scale * camera.layout.tile_size * self.devicePixelRatioF())
             stride = max(int(tiles_a_pixel), 1) if tiles_a_pixel > 3 else 1
             painter.drawImage(rect, self._political.image(frame.world, frame.claims, stride=stride))
-            for wash in frame.fog:
-                painter.drawImage(
-                    rect, tiles_image(frame.world.grid, wash.tiles, colour(wash.paint, wash.alpha))
-                )
+            if frame.fog:
+                painter.drawImage(rect, self._fog.blend(frame.world.grid, frame.fog).image)
             painter.fillPath(whole.subtracted(seen), colour("#1b1f25", 0.42))
             painter.strokePath(seen.simplified(), pen("#fff3d6", 1.4))
 

@@ -1,5 +1,7 @@
 """Each player's territory, and how it has changed since the file was opened."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
@@ -7,11 +9,23 @@ from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 from marchland.borders.territory import Territory, territories
 from marchland.gui import theme
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
+from marchland.gui.schemes import Colours
 from marchland.gui.session import Session
 from marchland.gui.tools.kit import Kit
 from marchland.gui.widgets import column, label, table, tipped, tooltip
+from marchland.rules.ruleset import Colour
 
 _NUMBER = Qt.ItemDataRole.UserRole
+_GREY = 128, 128, 128
+
+
+class _Line(NamedTuple):
+    """All that a row shows, so that one which has not changed is left alone."""
+
+    territory: Territory
+    change: int
+    colour: Colour
+    scheme: Colours
 
 
 def signed(change: int) -> str:
@@ -27,6 +41,7 @@ class TerritoryPanel(QWidget):
         self.total = label(role="hint")
         self._sorted_by = 2
         self._order: list[int] = []
+        self._lines: dict[int, _Line] = {}
         tips = "Click a heading to sort", "", "Land and water", "Against the map as it was opened"
         for index, tip in enumerate(tips):
             self.table.headerItem().setToolTip(index, tooltip(tip))
@@ -59,35 +74,30 @@ class TerritoryPanel(QWidget):
             self._order = sorted(rows, key=lambda number: keys[number][self._sorted_by])
         while self.table.topLevelItemCount() > len(rows):
             self.table.takeTopLevelItem(len(rows))
+        self._lines = {place: line for place, line in self._lines.items() if place < len(rows)}
+        scheme = theme.colours()
         for place, number in enumerate(self._order):
-            territory, change = rows[number], self._change(rows[number])
-            item = self.table.topLevelItem(place) or self._new_item()
-            for index, text in enumerate(
-                (territory.nation, str(territory.cities), f"{territory.tiles:,}", signed(change))
-            ):
-                item.setText(index, text)
-            item.setData(0, _NUMBER, number)
-            item.setIcon(
-                0,
-                theme.swatch_icon(
-                    world.players[number].colour if number in world.players else (128, 128, 128)
-                ),
-            )
-            item.setToolTip(2, tooltip(f"{territory.land:,} land and {territory.water:,} water"))
-            item.setForeground(
-                3,
-                QColor(
-                    theme.colours().gain
-                    if change > 0
-                    else theme.colours().loss
-                    if change
-                    else theme.colours().hint
-                ),
-            )
+            player = world.players.get(number)
+            line = _Line(rows[number], self._change(rows[number]), player.colour if player else _GREY, scheme)
+            if self._lines.get(place) != line:
+                self._write(self.table.topLevelItem(place) or self._new_item(), line, self._lines.get(place))
+                self._lines[place] = line
         claimed = sum(each.tiles for each in rows.values())
         change = claimed - sum(self._session.loaded_tiles.values())
         summary = f"{claimed:,} of {world.grid.size:,} tiles claimed" + f" ({signed(change)})" * bool(change)
         self.total.setText(summary if rows else "No players yet. Placing a city makes the first.")
+
+    @staticmethod
+    def _write(item: QTreeWidgetItem, line: _Line, old: _Line | None) -> None:
+        territory, change, paint, scheme = line
+        texts = territory.nation, str(territory.cities), f"{territory.tiles:,}", signed(change)
+        for index, text in enumerate(texts):
+            item.setText(index, text)
+        if not old or (old.territory.player, old.colour) != (territory.player, paint):
+            item.setData(0, _NUMBER, territory.player)
+            item.setIcon(0, theme.swatch_icon(paint))
+        item.setToolTip(2, tooltip(f"{territory.land:,} land and {territory.water:,} water"))
+        item.setForeground(3, QColor(scheme.gain if change > 0 else scheme.loss if change else scheme.hint))
 
     def _new_item(self) -> QTreeWidgetItem:
         item = QTreeWidgetItem(self.table)
