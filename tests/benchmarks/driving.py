@@ -51,6 +51,8 @@ class Driver:
             self.wait_for(lambda: self.session.caught_up)
             steps.append(clock() - start)
         QTest.mouseRelease(widget, button, pos=points[-1])
+        if button == LEFT and not self.session.document.position:
+            raise RuntimeError(f"{doing} changed nothing")
         self.settle()
         if undo:
             self.session.go_to(0)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -87,21 +88,26 @@ def read_tile(fields: Fields, grid: Grid) -> int:
         raise fields.error("x", error.cause) from None
 
 
-def _rulesets_to_ask(ruleset: Ruleset) -> list[Ruleset]:
-    """A stand-in may lack what the file lists, and another preset may know it."""
-    return [ruleset, *map(preset, PRESETS)]
+def _rulesets_to_ask(ruleset: Ruleset) -> Iterator[Ruleset]:
+    """A stand-in may lack what the file lists, and another preset may know it. None is read needlessly."""
+    return chain([ruleset], map(preset, PRESETS))
+
+
+def _familiar_terrains(ruleset: Ruleset) -> Iterator[Terrain]:
+    return (terrain for each in _rulesets_to_ask(ruleset) for terrain in each.terrains)
 
 
 def read_terrain(
     file: SectionFile, rows: MapRows, ruleset: Ruleset, warn: Warn
 ) -> tuple[tuple[Terrain, ...], Bytes]:
     """The kinds of terrain, each with this file's letter, and every tile's index into them."""
-    familiar = [terrain for each in _rulesets_to_ask(ruleset) for terrain in each.terrains]
     kinds: dict[str, Terrain] = {}
     guessed = []
     for row in file["savefile"].table("terrident").values():
         name, letter = rule_name(row.name("name")), row.text("identifier")
-        match = next((terrain for terrain in familiar if terrain.name.casefold() == name.casefold()), None)
+        match = next(
+            (each for each in _familiar_terrains(ruleset) if each.name.casefold() == name.casefold()), None
+        )
         if match is None:
             guessed.append(letter)
         kinds[letter] = replace(
@@ -124,7 +130,7 @@ def read_terrain(
                 raise rows.refuse(
                     "t", int((letters == code).argmax()), f"has the unknown terrain letter {letter!r}"
                 )
-            match = next((terrain for terrain in familiar if terrain.identifier == letter), None)
+            match = next((each for each in _familiar_terrains(ruleset) if each.identifier == letter), None)
             kinds[letter] = match or Terrain(f"Terrain {letter}", letter)
             guessed += [letter] * (match is None)
         if letter in guessed:
@@ -168,13 +174,12 @@ def absent_layer(head: Section, rows: MapRows) -> str | None:
 
 def read_extras(file: SectionFile, rows: MapRows, ruleset: Ruleset) -> tuple[tuple[Extra, ...], Bytes]:
     """The ruleset's extras followed by any others that the file lists, and their bit planes."""
-    familiar = {
-        extra.name.casefold(): extra for each in reversed(_rulesets_to_ask(ruleset)) for extra in each.extras
-    }
     kinds = {extra.name.casefold(): extra for extra in ruleset.extras}
     layers = list(_extra_layers(file["savefile"], rows, ruleset))
     for name, kind, _ in layers:
-        kinds.setdefault(name.casefold(), familiar.get(name.casefold(), Extra(name, kind)))
+        if (key := name.casefold()) not in kinds:
+            familiar = (extra for each in _rulesets_to_ask(ruleset) for extra in each.extras)
+            kinds[key] = next((each for each in familiar if each.name.casefold() == key), Extra(name, kind))
     flags = {name: flag for flag, name in enumerate(kinds)}
     planes = empty_planes(len(kinds), len(rows.letters("t")))
     for name, _, where in layers:

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from marchland.arrays import Floats, Ints
 from marchland.atlas.layout import LARGEST, Box, Layout
 from marchland.grid.grid import Grid
 from marchland.world.world import World
 
 _ZOOM_STEP = 1.2
+_MOST_SCREENFULS = 9
 _READABLE_ZOOM = 10
 _CLOSEST_OPENING_ZOOM = 24
 
@@ -78,10 +80,7 @@ class Camera:
             self.set_zoom(_CLOSEST_OPENING_ZOOM)
         elif world.cities and self.layout.zoom < 0.75 * _READABLE_ZOOM:
             self.set_zoom(_READABLE_ZOOM)
-            bounds, middle = (
-                self.layout.bounds,
-                np.median(self.layout.centres(np.fromiter(world.cities, np.intp)), 1),
-            )
+            bounds, middle = self.layout.bounds, self._amid(np.fromiter(world.cities, np.intp))
             low, high, half = (
                 np.array([bounds.left, bounds.top]),
                 np.array([bounds.right, bounds.bottom]),
@@ -90,6 +89,16 @@ class Camera:
             self.look_at(
                 *np.where(high - low > 2 * half, middle.clip(low + half, high - half), (low + high) / 2)
             )
+
+    def _amid(self, tiles: Ints) -> Floats:
+        """The middle of a map of many screenfuls may be open sea, so there the busiest one is taken."""
+        points = np.array(self.layout.centres(tiles))
+        across, down = (points // np.array(self.size)[:, None]).astype(np.intp)
+        screenful = down * (across.max() + 1) + across
+        counts = np.bincount(screenful)
+        if np.count_nonzero(counts) > _MOST_SCREENFULS:
+            points = points[:, screenful == counts.argmax()]
+        return np.asarray(np.median(points, 1))
 
     def set_zoom(self, zoom: float, about: tuple[float, float] | None = None) -> None:
         """`about` is the point of the view that keeps its place; by default its middle."""

@@ -1,8 +1,7 @@
-"""Work done ahead in the background, so that the first drag or plot does not hold the window."""
+"""Work done ahead in the background, so that the first drag on a large map does not hold the window."""
 
 from concurrent.futures import Future
 from functools import partial
-from importlib import import_module
 
 from PySide6.QtCore import QTimer
 
@@ -14,9 +13,6 @@ from marchland.errors import ignore
 from marchland.gui.session import Session
 from marchland.lineage import FEW
 from marchland.world.world import World
-
-_AFTER_THE_FIRST_PICTURE = 1500
-"""Milliseconds."""
 
 
 def _index(world: World) -> None:
@@ -32,9 +28,5 @@ def warm_up(session: Session) -> None:
         if len(session.world.cities) + len(session.world.units) > FEW:
             session.background.submit(partial(_index, session.world), Future.result)
 
-    def load_plots() -> None:
-        session.background.submit(partial(import_module, "pyqtgraph"), Future.result)
-
     session.opened.connect(index)
     QTimer.singleShot(0, session, index)
-    QTimer.singleShot(_AFTER_THE_FIRST_PICTURE, session, load_plots)

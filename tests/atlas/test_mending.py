@@ -1,0 +1,98 @@
+"""A picture that is kept and mended equals one that is made afresh."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from marchland import lineage
+from marchland.atlas import names as names_module
+from marchland.atlas.drawing import colour, painting
+from marchland.atlas.frame import Wash
+from marchland.atlas.layout import Box
+from marchland.atlas.map_painter import MapPainter
+from marchland.atlas.outlines import tiles_image
+from marchland.atlas.overview import Political, political_image
+from marchland.atlas.washes import Blend
+from marchland.borders.histories import compute_borders
+from marchland.edits.bases import AddBase
+from marchland.edits.cities import AddCity, MoveCity, RemoveCity, RenameCity, ResizeCity
+from marchland.edits.edit import apply_edits
+from marchland.edits.terrain import Paint
+from marchland.grid.grid import Grid
+from tests.support.frames import frame_of, moved, painted, pixels, settled_world
+from tests.support.worlds import TOPOLOGIES, plain_world
+
+every_topology = pytest.mark.parametrize("shape", TOPOLOGIES.values(), ids=TOPOLOGIES)
+
+
+def city_edits(world):
+    at = [world.grid.position(tile) for tile in world.cities]
+    free = [world.grid.position(tile) for tile in range(700, world.grid.size, 97) if tile not in world.cities]
+    moves = [MoveCity(at[n], free[n]) for n in range(4)]
+    return [
+        *moves,
+        RemoveCity(at[5]),
+        ResizeCity(at[6], 40),
+        RenameCity(at[7], "Other"),
+        AddBase(free[5], "Fortress", 1),
+    ]
+
+
+@every_topology
+def test_pans_and_previews_of_cities_leave_nothing_stale(shape, monkeypatch):
+    monkeypatch.setattr(lineage, "FEW", 0)
+    world = settled_world(1, 40, 64, 30, wrap_x=True, **shape)
+    first, atlas = frame_of(world, 8, box=Box(30, 20, 300, 260)), MapPainter()
+    painted(first, atlas)
+
+    def check(frame):
+        fresh = MapPainter()
+        fresh.chunks = atlas.chunks
+        for _, work in (*atlas.terrain_jobs(frame), *fresh.names.jobs(first)):
+            work()
+        assert np.array_equal(painted(frame, atlas, finish=False), painted(frame, fresh, finish=False))
+
+    steps = (0, 0), (9, 0), (130, 0), (130, 110), (-70, -20), (-70, -20), (700, 30), (0, 0)
+    for edit, step in zip(city_edits(world), steps, strict=True):
+        edited = apply_edits(world, [edit])
+        frame = replace(first, world=edited, claims=compute_borders(edited))
+        check(moved(frame, *step))
+        check(moved(frame, step[0] - 120, step[1] + 101))
+
+
+@every_topology
+def test_an_overview_follows_its_world(shape):
+    world, political = settled_world(1, 40, 100, 40, **shape), Political()
+    for edit in (*city_edits(world), Paint(((3, 31), (4, 32), (9, 99)), "Glacier")):
+        world = apply_edits(world, [edit])
+        claims = compute_borders(world)
+        assert np.array_equal(pixels(political.image(world, claims)), pixels(political_image(world, claims)))
+
+
+def test_a_huge_game_is_lettered_round_the_view(monkeypatch):
+    monkeypatch.setattr(names_module, "_MOST_PLACED", 10)
+    world = apply_edits(plain_world(300, 20), [AddCity((x, 8), 0) for x in range(2, 300, 9)])
+    frame, names = frame_of(world, 24, box=Box(0, 0, 500, 400)), names_module.Names()
+    lettered = []
+    for shift in (0, 5000):
+        for _, work in names.jobs(moved(frame, shift)):
+            work()
+        lettered.append({name.tile for name in names.placed if name.subject.layer == "city_names"})
+        assert not names.jobs(moved(frame, shift + 200))
+    assert all(lettered)
+    assert lettered[0].isdisjoint(lettered[1])
+
+
+def test_blended_washes_look_as_when_laid_one_by_one():
+    grid = Grid(10, 10)
+    washes = [
+        Wash(np.arange(10, 60), "#ff0000", 0.5),
+        Wash(np.arange(40, 80), "#00ff00", 0.3),
+        Wash(np.arange(0, 100, 3), "#123456", 0.6),
+    ]
+    image = tiles_image(grid, np.arange(0), colour("#000000"))
+    with painting(image) as painter:
+        for wash in washes:
+            painter.drawImage(0, 0, tiles_image(grid, wash.tiles, colour(wash.paint, wash.alpha)))
+    assert np.abs(pixels(Blend(grid, washes).image) - pixels(image)).max() <= 3
