@@ -44,14 +44,15 @@ class Driver:
         self.begin(doing)
         QTest.mousePress(widget, button, pos=points[0])
         self.turn()
-        steps = []
+        steps, previewed = [], False
         for point in points[1:]:
             start = clock()
             QTest.mouseMove(widget, point)
             self.wait_for(lambda: self.session.caught_up)
             steps.append(clock() - start)
+            previewed |= self.session.previewing
         QTest.mouseRelease(widget, button, pos=points[-1])
-        if button == LEFT and not self.session.document.position:
+        if button == LEFT and not previewed:
             raise RuntimeError(f"{doing} changed nothing")
         self.settle()
         if undo:

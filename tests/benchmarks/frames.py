@@ -3,7 +3,9 @@
 import numpy as np
 
 from marchland.gui.tools.kit import Material
+from marchland.gui.workspaces import WORKSPACES
 from marchland.rules.settings import NUMBERS
+from marchland.world.pieces import NOBODY
 from marchland.world.topography import topography
 from tests.benchmarks.driving import MIDDLE, there_and_back
 from tests.benchmarks.timing import Figure, peak_memory
@@ -70,6 +72,30 @@ def measure_overview(driver):
     camera.set_zoom(zoom)
     driver.canvas.show_tile(tile)
     driver.settle()
+
+
+def measure_workspaces(driver):
+    """Only for the longest hold: every page of every workspace, and every overlay, is shown once."""
+    window = driver.window
+    for key, workspace in WORKSPACES.items():
+        window.panels.enter(key)
+        for page in workspace.pages:
+            driver.begin(f"first showing the page {page}")
+            window.panels.reveal(page)
+            driver.settle()
+        for lens in workspace.lenses:
+            driver.begin(f"showing the overlay {lens.key}")
+            window.kit.lenses.show(lens)
+            driver.settle()
+        window.kit.lenses.show(None)
+    driver.begin("viewing as one nation")
+    window.kit.playing.choose(player=driver.session.world.cities[_central_city(driver)].owner)
+    driver.settle()
+    yield frames(
+        "Slider step, viewed as one nation", driver.slide("size_effect", there_and_back(range(6), 1))
+    )[0]
+    window.kit.playing.choose(player=NOBODY)
+    yield peak_memory("Peak memory, once every page and overlay has been shown")
 
 
 def measure_tops(driver):

@@ -9,7 +9,9 @@ import time
 from importlib import import_module
 
 # A part's name, and the module with its `measure_<name>`.
-IN_WINDOW = dict.fromkeys(("sliders", "dragging", "painting", "panning", "overview", "tops"), "frames")
+IN_WINDOW = dict.fromkeys(
+    ("sliders", "dragging", "painting", "panning", "overview", "tops", "workspaces"), "frames"
+)
 """These take a `Driver`."""
 WITHOUT_WINDOW = dict.fromkeys(("engine", "model", "server", "edits"), "engine") | {
     "files": "jobs",

@@ -1,10 +1,12 @@
 """On a map far larger than the view."""
 
+from dataclasses import replace
 from threading import Event
 
 import numpy as np
 import pytest
 
+from marchland.arrays import empty_planes
 from marchland.borders.histories import compute_borders
 from marchland.edits.cities import AddCity
 from marchland.edits.edit import apply_edits
@@ -69,3 +71,17 @@ def test_an_undo_while_the_whole_map_is_awaited_leaves_nothing_of_the_visible_pa
 def test_a_new_city_needs_no_full_recompute(user):
     user.session.perform("Add", AddCity((200, 20), 0))
     assert np.array_equal(user.owners(), compute_borders(user.world).owner)
+
+
+@pytest.mark.usefixtures("large")
+def test_a_nations_view_is_worked_out_in_the_background_and_shows_nothing_meanwhile(user):
+    canvas, table = user.window.canvas, user.panels.territory.table
+    user.open(replace(user.world, known=empty_planes(2, user.world.grid.size)))
+    user.panels.reveal("territory")
+    user.window.kit.playing.choose(player=0)
+    assert not canvas.frame().world.cities
+    assert canvas.frame().hides(user.tile((5, 5)))
+    user.wait(lambda: canvas.frame().world.cities)
+    assert {city.owner for city in canvas.frame().world.cities.values()} == {0}
+    user.wait(lambda: table.isColumnHidden(3))
+    assert sorted(table.topLevelItem(row).text(1) for row in range(2)) == ["0", "200"]

@@ -119,10 +119,8 @@ class Political:
     def image(self, world: World, claims: Claims, *, sea_claims: bool = True, stride: int = 1) -> QImage:
         """It lasts until the next call. With a `stride`, it shows only every so many rows and columns."""
         grid = world.grid
-        owner, terrain = (
-            each.reshape(grid.height, grid.width)[::stride, ::stride]
-            for each in (claims.owner, world.terrain)
-        )
+        owner = claims.owner.reshape(grid.height, grid.width)[::stride, ::stride]
+        terrain = world.terrain.reshape(grid.height, grid.width)[::stride, ::stride]
         grid = grid if stride == 1 else Grid(*owner.shape[::-1])
         owners = max(int(owner.max()), *world.players, 0) + 1
         colours = _political_colours(world.terrains, world.players, owners, sea_claims)

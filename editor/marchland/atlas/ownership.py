@@ -112,7 +112,8 @@ class Ownership:
 
     def _move(self, window: Window) -> Window:
         """A pan keeps the bricks that stay in the window."""
-        old, pixels, codes = self._window, window.new_pixels(np.uint32), np.empty(0, np.int16)
+        old, pixels = self._window, window.new_pixels(np.uint32)
+        codes: Array = np.empty(0)
         if old and old.near is window.near and len(self._codes):
             near, codes = window.near, np.full(window.tiles.shape, _UNDRAWN, np.int16)
             down, across = old.rows.start - window.rows.start, old.columns.start - window.columns.start

@@ -30,7 +30,7 @@ def _plain_numbers(text: bytes) -> Ints | None:
     for place in range(lengths.max()):
         cells = cells[lengths[cells] > place]
         values[cells] += (letters[ends[cells] - 1 - place] - ord("0")).astype(np.int64) * 10**place
-    return values
+    return np.asarray(values)
 
 
 class MapRows:

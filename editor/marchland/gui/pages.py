@@ -178,7 +178,7 @@ class Pages(ABC):
 
     @page("Territory", "lists", "Each nation's cities and tiles")
     def territory(self) -> TerritoryPanel:
-        return TerritoryPanel(self._session, self._kit)
+        return TerritoryPanel(self._session, self._kit, self._window.known)
 
     @page("Radii", "lists", "One city's border, work and permanent radius against its size")
     def radii(self) -> "RadiiPanel":

@@ -1,6 +1,7 @@
 """Playing one nation: the map as it sees it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from marchland.atlas.frame import Frame, Wash
 from marchland.atlas.washes import fog_washes
 from marchland.grid.grid import NOWHERE
 from marchland.gui import overlays
+from marchland.gui.background import Newest
 from marchland.gui.session import Session
 from marchland.gui.tints import BLUE
 from marchland.memo import remember
@@ -21,6 +23,9 @@ from marchland.vision.sight import Sight, sight_of
 from marchland.world.pieces import NOBODY
 from marchland.world.world import Claims, World
 
+_MOST_TILES_AT_ONCE = 60_000
+_VIEWS_KEPT = 4
+
 
 @dataclass(frozen=True, eq=False)
 class _View:
@@ -29,7 +34,7 @@ class _View:
     fog: tuple[Wash, ...]
 
 
-@remember()
+@remember(3)
 def _view(sight: Sight, player: int) -> _View:
     world, known, seen = sight.world, sight.known(player), sight.seen(player)
     owner = frozen(sight.owners(player))
@@ -47,6 +52,22 @@ def _view(sight: Sight, player: int) -> _View:
     return _View(veiled, Claims(owner, frozen(source)), fog_washes(known, seen))
 
 
+@remember(1)
+def _blank(world: World) -> _View:
+    """Nothing may show before it is known what the player knows."""
+    bare = replace(world, names={}, labels={}, cities={}, units={}, starts={})
+    nowhere = np.zeros(world.grid.size, np.bool_)
+    return _View(bare, Claims.empty(world.grid.size), fog_washes(nowhere, nowhere))
+
+
+_Question = tuple[World, Claims, int]
+
+
+def _answer(question: _Question) -> tuple[_Question, _View]:
+    world, claims, player = question
+    return question, _view(sight_of(world, claims), player)
+
+
 class Playing(QObject):
     changed = Signal()
     pointed = Signal()
@@ -60,12 +81,19 @@ class Playing(QObject):
         self.assume_unit = True
         self.pointed_at: tuple[Ints, Ints] | None = None
         """The tiles of a name that is on offer, and those that it would gain."""
+        self._worker = Newest(session.background, self._arrived)
+        self._asked: _Question | None = None
+        self._views: dict[_Question, _View] = {}
+        """Of a large map, oldest first."""
         session.opened.connect(lambda: self.choose(player=NOBODY))
         session.edited.connect(self._keep_valid)
 
     def choose(self, **choices: Any) -> None:
         for name, value in choices.items():
             setattr(self, name, value)
+        if self.viewer == NOBODY:
+            self._worker.cancel()
+            self._asked, self._views = None, {}
         self.point_at(None)
         self.changed.emit()
 
@@ -96,8 +124,29 @@ class Playing(QObject):
     def dressed(self, frame: Frame) -> Frame:
         if not (self.veiled and self.player in frame.world.players):
             return frame
-        view = _view(sight_of(frame.world, frame.claims), self.player)
+        question = frame.world, frame.claims, self.player
+        view = _answer(question)[1] if frame.world.grid.size <= _MOST_TILES_AT_ONCE else self._soon(question)
         return replace(frame, world=view.world, claims=view.claims, fog=view.fog)
+
+    def _soon(self, question: _Question) -> _View:
+        """Until the answer has been worked out in the background, the player's last view stands in."""
+        if question in self._views:
+            return self._views[question]
+        if question != self._asked:
+            self._asked = question
+            self._worker.request(partial(_answer, question))
+        world, _, player = question
+        earlier = [
+            view
+            for (then, _, viewer), view in self._views.items()
+            if (then.grid, viewer) == (world.grid, player)
+        ]
+        return earlier[-1] if earlier else _blank(world)
+
+    def _arrived(self, answered: tuple[_Question, _View]) -> None:
+        self._views = dict([*self._views.items(), answered][-_VIEWS_KEPT:])
+        self._asked = self._asked if self._worker.busy else None
+        self.changed.emit()
 
     def paint(self, painter: QPainter, frame: Frame) -> None:
         if self.pointed_at:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from marchland.borders.territory import Territory, territories
 from marchland.gui import theme
+from marchland.gui.known_map import KnownMap
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.schemes import Colours
 from marchland.gui.session import Session
@@ -33,9 +34,9 @@ def signed(change: int) -> str:
 
 
 class TerritoryPanel(QWidget):
-    def __init__(self, session: Session, kit: Kit) -> None:
+    def __init__(self, session: Session, kit: Kit, known: KnownMap) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._known = session, known
         self.table = table({"Player": 0, "Cities": 42, "Tiles": 54, "Change": 58})
         tipped(self.table, "What each nation holds. Click a row to act as that nation.")
         self.total = label(role="hint")
@@ -49,7 +50,7 @@ class TerritoryPanel(QWidget):
         self.table.header().sectionClicked.connect(self._sort)
         self.table.itemClicked.connect(lambda item: self._choose(kit, item.data(0, _NUMBER)))
         self.setLayout(column(self.table, self.total, margins=(10, 2, 8, 6), spacing=3))
-        Refresher(self, self.refresh, session.edited)
+        Refresher(self, self.refresh, session.edited, known.changed)
         Refresher(self, self.refresh, session.shown, milliseconds=DURING_DRAGS)
 
     def _choose(self, kit: Kit, number: int) -> None:
@@ -61,11 +62,17 @@ class TerritoryPanel(QWidget):
         self.refresh()
 
     def _change(self, territory: Territory) -> int:
-        return territory.tiles - self._session.loaded_tiles.get(territory.player, 0)
+        """The map as it was opened is the author's knowledge."""
+        return (
+            0 if self._known.veiled else territory.tiles - self._session.loaded_tiles.get(territory.player, 0)
+        )
 
     def refresh(self) -> None:
-        world = self._session.latest.world
-        rows = {each.player: each for each in territories(world, self._session.latest.claims)}
+        if (known := self._known.get()) is None:
+            return
+        world, veiled = known.world, self._known.veiled
+        rows = {each.player: each for each in territories(world, known.claims)}
+        self.table.setColumnHidden(3, veiled)
         # Rows keep their places during a drag, so that the eye can follow one.
         if not self._session.previewing or set(self._order) != rows.keys():
             keys = {
@@ -83,8 +90,11 @@ class TerritoryPanel(QWidget):
                 self._write(self.table.topLevelItem(place) or self._new_item(), line, self._lines.get(place))
                 self._lines[place] = line
         claimed = sum(each.tiles for each in rows.values())
-        change = claimed - sum(self._session.loaded_tiles.values())
-        summary = f"{claimed:,} of {world.grid.size:,} tiles claimed" + f" ({signed(change)})" * bool(change)
+        change = 0 if veiled else claimed - sum(self._session.loaded_tiles.values())
+        summary = (
+            f"{claimed:,} of {world.grid.size:,} tiles {'known to be ' * veiled}claimed"
+            + f" ({signed(change)})" * bool(change)
+        )
         self.total.setText(summary if rows else "No players yet. Placing a city makes the first.")
 
     @staticmethod
