@@ -184,3 +184,10 @@ def test_an_edit_that_moves_no_border_keeps_the_very_same_claims():
     claims, painted = compute_borders(world), apply_edits(world, [Paint(((30, 31),), "Hills")])
     assert len(affected(world, painted)) == 0
     assert revise_borders(world, claims, painted) is claims
+
+
+def test_coasts_that_were_forgotten_and_found_again_need_no_amending():
+    world = plain_world(200, 200)
+    one, other = (Topography(world.grid, np.arange(world.grid.size) % 7 == 0) for _ in range(2))
+    coasts = coasts_of(one)
+    assert all(np.array_equal(each.code, coasts.code) for each in coasts_following(one, other))

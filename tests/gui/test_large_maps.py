@@ -73,8 +73,8 @@ def test_a_new_city_needs_no_full_recompute(user):
     assert np.array_equal(user.owners(), compute_borders(user.world).owner)
 
 
-@pytest.mark.usefixtures("large")
-def test_a_nations_view_is_worked_out_in_the_background_and_shows_nothing_meanwhile(user):
+def test_a_nations_view_is_worked_out_in_the_background_and_shows_nothing_meanwhile(user, large):
+    large.set()
     canvas, table = user.window.canvas, user.panels.territory.table
     user.open(replace(user.world, known=empty_planes(2, user.world.grid.size)))
     user.panels.reveal("territory")

@@ -57,7 +57,9 @@ def _one_each(keys: Ints, values: Ints) -> bool:
 def _amended(old: Coasts, land: Topography) -> Coasts | None:
     """From a look round what has changed. None if that may have parted or joined continents."""
     grid = land.grid
-    near = Patch.round(grid, np.flatnonzero(old.water != land.water)).stepped(_NEAR)
+    if not len(changed := np.flatnonzero(old.water != land.water)):
+        return old
+    near = Patch.round(grid, changed).stepped(_NEAR)
     inner = near.stepped(LARGEST_LAKE + 2)
     seen = inner.stepped(1)
     window = seen.stepped(1).in_pairs()
