@@ -28,6 +28,7 @@ _TIPS = {
     "starts": "Where players begin a new game.",
     "units": "One symbol for each stack.",
     "key": "A legend of the map's symbols, in its corner.",
+    "compass": "Lies in open water on a map with place names.",
     "resources": f"Shown from {SMALLEST_RESOURCES} px a tile.",
     "improvements": f"Irrigation, mines, huts and the like. Shown from {SMALLEST_IMPROVEMENTS} px a tile.",
     "nations": f"Shown below {SMALLEST_EXACT} px a tile, where there is room.",
