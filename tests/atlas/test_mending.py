@@ -79,7 +79,7 @@ def test_a_huge_game_is_lettered_round_the_view(monkeypatch):
         for _, work in names.jobs(moved(frame, shift)):
             work()
         lettered.append({name.tile for name in names.placed if name.subject.layer == "city_names"})
-        assert not names.jobs(moved(frame, shift + 200))
+        assert not names.jobs(moved(frame, shift + 100))
     assert all(lettered)
     assert lettered[0].isdisjoint(lettered[1])
 

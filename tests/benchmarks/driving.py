@@ -41,6 +41,7 @@ class Driver:
 
     def drag(self, doing, widget, points, button=LEFT, undo=True):
         """For each step, the time from the mouse event until the borders in view are painted."""
+        self.settle()
         self.begin(doing)
         QTest.mousePress(widget, button, pos=points[0])
         self.turn()
@@ -61,8 +62,8 @@ class Driver:
         return steps
 
     def slide(self, key, values, undo=True):
-        self.window.panels.reveal("rules")
         self.begin("showing the rules")
+        self.window.panels.reveal("rules")
         self.settle()
         slider = self.window.panels.rules.sliders[key].slider
         points = [QPoint(round(slider.x_of(value)), 10) for value in (slider.value(), *values)]

@@ -23,6 +23,7 @@ from marchland.world.world import World
 SIDE = 256
 _TERRAIN_LAYERS = frozenset({"relief", "rivers", "roads", "resources", "improvements", "grid", PLAIN})
 _FEWEST_KEPT = 160
+_WORLDS_KEPT = 3
 
 Job = tuple[Hashable, Callable[[], None]]
 """Work for any thread, under a key that says what it makes."""
@@ -48,13 +49,13 @@ _style = lru_cache(maxsize=256)(Style)
 class Chunk:
     base: QImage
     ink: QImage
-    world: World
-    """The latest world that it is known to show truly."""
+    world: World | None
+    """The latest world that it is known to show truly, unless that is long past."""
     fingerprint: bytes
 
     def shows(self, world: World) -> bool:
         own = self.world
-        return (
+        return own is not None and (
             own.terrain is world.terrain
             and own.terrains is world.terrains
             and own.extras is world.extras
@@ -136,6 +137,7 @@ class Chunks:
         self._kept: OrderedDict[tuple[Style, Box], Chunk] = OrderedDict()
         self._lock = Lock()
         self._room = _FEWEST_KEPT
+        self._worlds: list[World] = []
 
     def get(self, style: Style, box: Box) -> Chunk | None:
         """It may show an earlier world."""
@@ -164,3 +166,13 @@ class Chunks:
             self._kept[style, box] = chunk
             while len(self._kept) > self._room:
                 self._kept.popitem(last=False)
+            if not any(each is world for each in self._worlds):
+                self._worlds = [world, *self._worlds][:_WORLDS_KEPT]
+                self._let_go()
+
+    def _let_go(self) -> None:
+        """Or each chunk out of view could keep a whole map of its own alive."""
+        for key, chunk in list(self._kept.items()):
+            if chunk.world and chunk.world not in self._worlds:
+                alike = next((world for world in self._worlds if chunk.shows(world)), None)
+                self._kept[key] = replace(chunk, world=alike)

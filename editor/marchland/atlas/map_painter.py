@@ -116,7 +116,9 @@ class MapPainter:
     def _patch(painter: QPainter, frame: Frame, stale: list[Chunk]) -> None:
         """Until their chunks are painted again, show freshly edited tiles in a quick, plain way."""
         world, layout = frame.world, frame.layout
-        earlier = {(id(each.world.terrain), id(each.world.extras)): each.world for each in stale}
+        earlier = {
+            (id(each.world.terrain), id(each.world.extras)): each.world for each in stale if each.world
+        }
         if not earlier:
             return
         near = layout.patch_over(frame.box.grown(round(2 * layout.tile_size))).tiles

@@ -166,6 +166,7 @@ class Names:
         self._placement: _Placement | None = None
         self._by_zoom: dict[Layout, _Placement] = {}
         self._picture: _Picture | None = None
+        self._shaped: Box | None = None
 
     @property
     def placed(self) -> list[Lettered]:
@@ -173,18 +174,23 @@ class Names:
 
     def jobs(self, frame: Frame) -> list[Job]:
         inputs, known = _placement_inputs(frame), self._by_zoom.get(frame.layout)
-        return (
-            []
-            if known and inputs.matches(known.inputs) and known.serves(frame)
-            else [("names", partial(self._place, frame, inputs))]
-        )
+        if not (known and inputs.matches(known.inputs) and known.serves(frame)):
+            return [("names", partial(self._place, frame, inputs))]
+        ready = self._sheet or (self._shaped and self._shaped.holds(frame.box.grown(2 * _SLACK)))
+        return [] if ready else [("names", partial(self._shape, known, frame))]
+
+    def _shape(self, placement: _Placement, frame: Frame) -> None:
+        """Drawing text is slow too, so what is in view or soon may be is done here and not in a frame."""
+        box = frame.box.grown(4 * _SLACK)
+        for name, _, _ in _showings(placement, frame, box):
+            name.sprite().prepare()
+        self._shaped = box
 
     def _place(self, frame: Frame, inputs: _Inputs) -> None:
         within = None if self._sheet else _surroundings(frame)
         placement = _Placement(inputs, frame, place_names(frame, self._sheet, within), within)
-        # Shaping the text in view is slow too, so it is done here and not in the next frame.
-        for name, _, _ in _showings(placement, frame, frame.box.grown(3 * _SLACK)) if not self._sheet else ():
-            name.sprite().prepare()
+        if not self._sheet:
+            self._shape(placement, frame)
         others = [pair for pair in self._by_zoom.items() if pair[0] != frame.layout]
         self._by_zoom = dict([*others[1 - _ZOOMS_KEPT :], (frame.layout, placement)])
         self._placement = placement

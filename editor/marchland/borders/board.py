@@ -49,9 +49,6 @@ class Board:
         self._owner, self.source = claims.owner.copy(), claims.source.copy()
         self.between_batches: Callable[[], None] = lambda: None
         """It may raise, to give the work up."""
-        self.standing = NO_SOURCE
-        self.row = np.zeros(self.grid.size, np.int32)
-        """By tile, its source's place in `standing`."""
         self.place(sources)
 
     def claims(self) -> Claims:
@@ -59,9 +56,7 @@ class Board:
 
     def place(self, sources: Sources) -> None:
         """These stand from now on, and no others. One that is gone keeps no strength and no ring."""
-        self.row[self.standing.tile] = 0
-        self.standing = Sources.joined(NO_SOURCE, sources)
-        self.row[sources.tile] = np.arange(1, len(self.standing))
+        self.standing, self.row = Sources.joined(NO_SOURCE, sources), sources.by_tile(self.grid.size)
 
     def put(self, tiles: Ints, owners: Ints | int, sources: Ints | int) -> None:
         self._owner[tiles], self.source[tiles] = owners, sources
@@ -109,7 +104,8 @@ class Board:
             bars = np.full(self.grid.size + 1, FREE, np.int32)
             held = np.flatnonzero(self.source >= 0)
         else:
-            bars = np.full(self.grid.size + 1, UNBEATABLE, np.int32)
+            # What lies outside the patch is never read.
+            bars = np.empty(self.grid.size + 1, np.int32)
             held = self.patch.tiles
         # In pieces that fit the processor's cache.
         for start in range(0, len(held), PAIRS_PER_BATCH):
@@ -146,9 +142,13 @@ class Board:
         # that pass could beat the bar if brought as near as any tile comes.
         least_sq = for_strength(table.inward_sq, self._bias.most.max()) if self._bias else table.inward_sq
         might = sources.full_strength**2
+        mights = np.repeat(might, sizes - 1)
+        if self.patch is not None:
+            pairs = np.flatnonzero(self.patch.holds(tiles))
+            tiles, offsets, which, mights = (each.take(pairs) for each in (tiles, offsets, which, mights))
         needed = least_sq.take(offsets)
         needed += needed * bars.take(tiles)
-        pairs = np.flatnonzero(np.repeat(might, sizes - 1) >= needed)
+        pairs = np.flatnonzero(mights >= needed)
         tiles, offsets, which = tiles.take(pairs), offsets.take(pairs), which.take(pairs)
         distance_sq, owners = table.inward_sq.take(offsets), sources.owner.take(which)
         allowed = self.claimable(tiles, sources.tile.take(which), owners, distance_sq)

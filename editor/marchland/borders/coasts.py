@@ -1,6 +1,7 @@
 """The continent that each tile belongs to, as the built-in rules of claiming see it."""
 
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,7 +18,6 @@ ANYONES_BAY = NO_BODY << KIND_BITS | BAY
 """Narrow water at the map's edge, with no land beside it."""
 _NEAR = 6
 """Steps from a moved coast within which an island may be cut off without a look at the whole map."""
-_KEPT = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,24 +95,15 @@ def _amended(old: Coasts, land: Topography) -> Coasts | None:
     return Coasts(land.water, frozen(code), old.count + len(fresh))
 
 
-_recent: list[tuple[Topography, Coasts]] = []
-
-
-def _keep(land: Topography, coasts: Coasts) -> Coasts:
-    _recent[:] = [(land, coasts), *(each for each in _recent[:] if each[0] is not land)][:_KEPT]
-    return coasts
-
-
-def _known(land: Topography) -> Coasts | None:
-    return next((coasts for other, coasts in _recent[:] if other is land), None)
+_known: WeakKeyDictionary[Topography, Coasts] = WeakKeyDictionary()
 
 
 def coasts_of(land: Topography) -> Coasts:
-    return _keep(land, _known(land) or _surveyed(land))
+    return _known.get(land) or _known.setdefault(land, _surveyed(land))
 
 
 def coasts_following(earlier: Topography, land: Topography) -> tuple[Coasts, Coasts] | None:
     """Those of two maps of one shape, if they can be had at a cost that goes by their difference."""
-    old = _known(earlier)
-    new = old and (_known(land) or _amended(old, land))
-    return (_keep(earlier, old), _keep(land, new)) if old and new else None
+    old = _known.get(earlier)
+    new = old and (_known.get(land) or _amended(old, land))
+    return (old, _known.setdefault(land, new)) if old and new else None

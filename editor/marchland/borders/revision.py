@@ -131,3 +131,10 @@ def revise_borders(old: World, claims: Claims, new: World) -> Claims:
     """What `compute_borders(new)` gives, from the borders of an earlier world."""
     patch = affected(old, new)
     return compute_borders(new) if patch is None else revised_within(new, patch, claims)
+
+
+def held_by(world: World, claims: Claims, source: int) -> Ints:
+    """The tiles that a source holds, at a cost that goes by its reach."""
+    reach_sq = max(furthest_sq(world, border_bias(world)), longest_claim_sq(world.grid, world.stored.claims))
+    tiles = Patch.round(world.grid, [source]).grown(reach_sq).tiles
+    return tiles[claims.source[tiles] == source]

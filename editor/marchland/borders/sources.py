@@ -7,7 +7,7 @@ from operator import attrgetter, is_
 
 import numpy as np
 
-from marchland.arrays import Bools, Ints, read_flag
+from marchland.arrays import Array, Bools, Ints, read_flag
 from marchland.grid.discs import disc_areas
 from marchland.limits import MAX_PLAYERS
 from marchland.lineage import Following
@@ -61,11 +61,15 @@ class Sources:
     def in_tile_order(self) -> "Sources":
         return self[np.argsort(self.tile)]
 
+    def by_tile(self, map_size: int) -> Array:
+        """For each tile, its source's place counting from 1, or 0. Narrow, so that it is soon made."""
+        rows = np.zeros(map_size, np.min_scalar_type(len(self)))
+        rows[self.tile] = np.arange(1, len(self) + 1)
+        return rows
+
     def rows_of(self, tiles: Ints, map_size: int) -> Ints:
         """Where in the arrays each tile's source is, or -1."""
-        rows = np.zeros(map_size, np.int32)
-        rows[self.tile] = np.arange(1, len(self) + 1)
-        return rows.take(tiles).astype(np.intp) - 1
+        return self.by_tile(map_size).take(tiles).astype(np.intp) - 1
 
 
 NO_SOURCE = Sources(*np.array([[0], [NOBODY], [0], [0], [NO_RING], [NO_RING]]))

@@ -1,6 +1,7 @@
 """Why a tile has its owner, or has none."""
 
 from dataclasses import dataclass
+from math import isqrt
 from typing import Literal
 
 import numpy as np
@@ -9,10 +10,12 @@ from marchland.borders.board import strength
 from marchland.borders.claimable import Claimable
 from marchland.borders.distances import Ruler
 from marchland.borders.knowledge import Knowledge
+from marchland.borders.locality import furthest_sq
 from marchland.borders.sources import Sources, claiming_base, sources_of
 from marchland.borders.tipping import LabelWeight, weigh_labels
 from marchland.grid.bias import shortened
 from marchland.grid.grid import NOWHERE, Position
+from marchland.grid.patches import Patch
 from marchland.rules.ruleset import UNKNOWN_TERRAIN
 from marchland.rules.settings import CLAIM_OCEAN, CLAIM_OCEAN_LIMITED
 from marchland.world.benefits import border_bias
@@ -22,6 +25,7 @@ from marchland.world.world import Claims, World
 
 Obstacle = Literal["too far", "unexplored", "other land", "open water", "unclaimable"]
 NEAR_MISSES = 2
+_SHORTFALL_TRIED = 60
 
 _WATER_GROUNDS = {
     "beside": "water next to a source",
@@ -69,7 +73,9 @@ class Explanation:
 
 
 def explain(world: World, claims: Claims, tile: int) -> Explanation:
-    claimants = _claimants(world, sources_of(world), tile, int(claims.source[tile]))
+    claimants = _claimants(
+        world, _sources_near(world, tile, int(claims.source[tile])), tile, int(claims.source[tile])
+    )
     holder = next((each for each in claimants if world.grid.tile(each.at) == claims.source[tile]), None)
     rivals = tuple(each for each in claimants if each is not holder)
     owner = int(claims.owner[tile])
@@ -94,6 +100,20 @@ def source_name(world: World, tile: int) -> str:
         return site.city.name
     x, y = world.grid.position(tile)
     return f"{claiming_base(world.rules, site) or min(site.bases, default='A lost source')} at {x}, {y}"
+
+
+def _sources_near(world: World, tile: int, holder: int) -> Sources:
+    """Enough to hold the holder, all that reach the tile, and the nearest that fall short."""
+    sources, bias = sources_of(world), border_bias(world)
+    steps = isqrt(furthest_sq(world, bias)) + 1 + _SHORTFALL_TRIED
+    near = sources[
+        Patch.round(world.grid, [tile]).stepped(steps).holds(sources.tile) | (sources.tile == holder)
+    ]
+    shortfall = np.sqrt(Ruler(world.grid, bias).reach_sq(near, np.full(len(near), tile))) - np.sqrt(
+        near.radius_sq
+    )
+    misses = (shortfall > 0) & (shortfall < _SHORTFALL_TRIED) & (near.tile != holder)
+    return near if np.count_nonzero(misses) >= NEAR_MISSES else sources
 
 
 def _claimants(world: World, sources: Sources, tile: int, holder: int) -> list[Claimant]:

@@ -118,3 +118,8 @@ class Register(Generic[Piece]):
     def under(self, headings: Headings[Piece], heading: Hashable, limit: int | None = None) -> list[Piece]:
         """In the order of their keys. With a limit, just some of them."""
         return [self._read()[key] for key in sorted(islice(self._index(headings).keys(heading), limit))]
+
+
+def pieces_under(pieces: Mapping[int, Piece], headings: Headings[Piece], heading: Hashable) -> list[Piece]:
+    """As `Register.under`, for a world that is only read."""
+    return [pieces[key] for key in sorted(_listings(headings)(pieces)[1].get(heading, ()))]

@@ -1,5 +1,6 @@
 """Work off the GUI thread, with results delivered on it."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Generic, TypeVar
@@ -7,6 +8,9 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 Result = TypeVar("Result")
+
+_GREATEST_SHARE = 0.02
+_LONGEST_REST = 250
 
 
 class Background(QObject):
@@ -82,7 +86,15 @@ class Throttle(QTimer):
 
     def __init__(self, parent: QObject, milliseconds: int, action: Callable[[], None]) -> None:
         super().__init__(parent, singleShot=True, interval=milliseconds)
-        self.timeout.connect(action)
+        self._action, self._least = action, milliseconds
+        self.timeout.connect(self._act)
+
+    def _act(self) -> None:
+        """Slow work is done less often, so that it leaves the frames of a drag their time."""
+        start = time.thread_time()
+        self._action()
+        rest = min(round(1000 * (time.thread_time() - start) / _GREATEST_SHARE), _LONGEST_REST)
+        self.setInterval(max(self._least, rest))
 
     def poke(self) -> None:
         if not self.isActive():

@@ -1,13 +1,14 @@
 """Land, water and the bodies that they form."""
 
 from functools import cached_property
+from weakref import finalize
 
 import numpy as np
 
 from marchland.arrays import Bools, Bytes, Ints, frozen
 from marchland.grid.bodies import bodies
 from marchland.grid.grid import Grid
-from marchland.memo import remember
+from marchland.memo import may_change
 from marchland.rules.ruleset import Terrain
 from marchland.world.world import World
 
@@ -65,6 +66,7 @@ class Topography:
 
 
 _recent: list[Topography] = []
+_by_terrain: dict[int, tuple[tuple[Terrain, ...], Topography]] = {}
 
 
 def _water(terrains: tuple[Terrain, ...], terrain: Bytes) -> Bools:
@@ -75,8 +77,19 @@ def _water(terrains: tuple[Terrain, ...], terrain: Bytes) -> Bools:
     return water
 
 
-@remember(6)
 def topography_of(grid: Grid, terrains: tuple[Terrain, ...], terrain: Bytes) -> Topography:
+    """It is kept for as long as the terrain lives, so that of the stored claims outlasts any stroke."""
+    if may_change(terrain):
+        return _found(grid, terrains, terrain)
+    known = _by_terrain.get(id(terrain))
+    if known is None:
+        finalize(terrain, _by_terrain.pop, id(terrain), None).atexit = False
+    if known is None or (known[0], known[1].grid) != (terrains, grid):
+        known = _by_terrain[id(terrain)] = terrains, _found(grid, terrains, terrain)
+    return known[1]
+
+
+def _found(grid: Grid, terrains: tuple[Terrain, ...], terrain: Bytes) -> Topography:
     water = _water(terrains, terrain)
     # Most strokes move no coast, and finding the bodies again would cost more than the rest of a frame.
     alike = (each for each in _recent[:] if each.grid == grid and np.array_equal(each.water, water))
