@@ -15,6 +15,7 @@ from marchland.atlas.furniture import Sample, key_sprite
 from marchland.atlas.layout import Box
 from marchland.atlas.outlines import edges, fill_tiles
 from marchland.atlas.sprites import Sprite
+from marchland.borders.revision import held_by
 from marchland.borders.sources import source_at
 from marchland.borders.why import source_name
 from marchland.edits.tracing import corners_of
@@ -76,7 +77,7 @@ def rings_of(frame: Frame, tile: int) -> list[tuple[Stroke, str, Ints]]:
     source = source_at(world, tile, world.site(tile))
     if source is None:
         return []
-    held, reach_sq = np.flatnonzero(frame.claims.source == tile), int(source.radius_sq[0])
+    held, reach_sq = held_by(world, frame.claims, tile), int(source.radius_sq[0])
     rings = [
         (_HELD, f"Its tiles: {len(held)}", held),
         (_REACH, f"Reach² {reach_sq}", disc(world.grid, tile, reach_sq)),

@@ -15,7 +15,8 @@ from marchland.edits.cities import (
 )
 from marchland.edits.edit import Edit
 from marchland.edits.marks import RemoveStart, SetStart
-from marchland.edits.units import RemoveUnit
+from marchland.edits.register import pieces_under
+from marchland.edits.units import RemoveUnit, tile_of
 from marchland.grid.grid import Position
 from marchland.gui.dialogs.checklist import choose_many
 from marchland.gui.session import Session
@@ -212,7 +213,7 @@ class UnitSection(Section):
         tipped(self.remove, "Delete the chosen unit")
 
     def show_tile(self, world: World, tile: int) -> bool:
-        stack = [unit for unit in world.units.values() if unit.tile == tile]
+        stack = pieces_under(world.units, tile_of, tile)
         self._ids = [unit.id for unit in stack]
         self.units.clear()
         self.units.addItems([f"{unit.kind} ({world.nation_of(unit.owner)})" for unit in stack])
