@@ -98,6 +98,8 @@ class RandomUser(User):
         self._careful = False
         """While it holds, dialogs get the plain answer."""
         super().__init__(window, None)
+        # Dialogs must go on being answered after an error.
+        self._watch.setSingleShot(False)
         window.grab().scaled(60, 40).save(str(folder / "picture.png"))
 
     def fault(self, text, kind=None):
