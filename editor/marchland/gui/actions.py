@@ -125,7 +125,7 @@ MENUS: dict[str, list[list[Action]]] = {
             Action(
                 "welcome",
                 "Samples and s&cenarios",
-                lambda w: w.welcome.show(),
+                lambda w: w.show_welcome(),
                 tip="Brings back the strip of maps to start from",
             ),
         ],
