@@ -95,6 +95,22 @@ def test_closed_water_is_a_lake_an_inland_sea_or_a_sea_by_its_size():
     ]
 
 
+def test_a_landlocked_sea_with_two_basins_is_also_one_sea():
+    world = sketched_world(80, 50, EVERYWHERE, (SEA, disc(25, 25, 14)), (SEA, disc(49, 25, 14)))
+    seas = of_kind(world, "sea")
+    holding = [[world.grid.tile((x, 25)) in each.tiles for x in (25, 49)] for each in seas]
+    assert holding[0] == [True, True]
+    assert sorted(holding[1:]) == [[False, True], [True, False]]
+
+
+def test_an_open_bight_is_a_gulf_though_the_coast_curves_on_beyond_it():
+    waters = [(SEA, disc(60, -40, 90)), (SEA, disc(60, 44, 12))]
+    world = sketched_world(120, 90, EVERYWHERE, *waters)
+    assert any(
+        len(each.tiles) < 150 and (60, 52) in positions(world, each) for each in of_kind(world, "gulf")
+    )
+
+
 def test_lakes_near_each_other_make_a_district():
     lakes = [(SEA, disc(x, 10, 1)) for x in (10, 15, 20, 40, 45)]
     world = sketched_world(60, 30, EVERYWHERE, *lakes)

@@ -1,13 +1,17 @@
-"""The labels in `places` are model-labelled, from pictures of the maps. The maps are read in place."""
+"""The labels in `places` and `coasts` are model-labelled, from pictures. The maps are read in place."""
 
 import json
 from pathlib import Path
 
+import pytest
+
 from marchland.toponymy.recognition import recognise
-from tests.support.geography import is_place, labelled_world, score_file
+from tests.support.coasts import needs_coasts
+from tests.support.geography import is_place, kept_on, labelled_world, score_file
 from tests.support.places import CASES, needs_cases, needs_freeciv_data
 
 PLACES = Path(__file__).parent / "places"
+COASTS = Path(__file__).parent / "coasts"
 SCENARIOS = ("earth-small", "france", "hagworld", "japan", "north-america")
 
 
@@ -44,6 +48,25 @@ def test_coarse_drawings_of_japan_and_germany():
 def test_europe_1900():
     """Its coast is nearly that of `europe`, on which the rules were chosen."""
     assert_scores([PLACES / "europe-1900.json"], share=0.92, wrong=1, hard=150)
+
+
+@needs_coasts
+@pytest.mark.parametrize(
+    ("folder", "share", "wrong", "hard"), [("development", 0.87, 3, 1250), ("held-out", 0.78, 2, 700)]
+)
+def test_real_coasts(folder, share, wrong, hard):
+    assert_scores(sorted((COASTS / folder).glob("*.json")), share=share, wrong=wrong, hard=hard)
+
+
+@needs_coasts
+@pytest.mark.parametrize("topology", ["iso", "hex", "iso-hex"])
+def test_real_coasts_keep_their_leading_features_on_other_grids(topology):
+    kept = [
+        each
+        for name in ("arabia", "baltic", "new-zealand", "southeast-asia")
+        for each in kept_on(json.loads((COASTS / "development" / f"{name}.json").read_text()), topology)
+    ]
+    assert sum(kept) >= 0.8 * len(kept)
 
 
 @needs_cases

@@ -116,6 +116,23 @@ def test_the_answer_is_remembered_until_the_relief_changes():
     assert listed(recognise(drawn_world(["....", ".g..", ".gg.", "...."]))) != listed(first)
 
 
+def test_progress_rises_and_work_that_is_stopped_leaves_nothing_behind():
+    world, shares = generated(wrap_y=True), []
+
+    def stop(share):
+        if share > 0.5:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        recognise(world, stop)
+    features = recognise(world, shares.append)
+    assert len(shares) >= 3
+    assert shares == sorted(set(shares))
+    assert 0 <= shares[0] < shares[-1] < 1
+    assert listed(features) == listed(features_of(replace(survey_of(world))))
+    assert recognise(world, stop) is features
+
+
 def test_threads_agree():
     surveys = [replace(survey_of(generated(wrap_x=True))) for _ in range(3)]
     with ThreadPoolExecutor(3) as pool:

@@ -1,6 +1,6 @@
 """The lobes, necks and basins of land or of water, seen with ever larger specks overlooked."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from marchland.grid.bodies import bodies
 from marchland.toponymy.recognition.basins import Basin, Watershed
 from marchland.toponymy.recognition.cuts import Cuts
 from marchland.toponymy.recognition.lobes import Lobe, lobes_of, provinces_of
-from marchland.toponymy.recognition.mesh import Mesh, mesh_of
+from marchland.toponymy.recognition.mesh import mesh_of
 from marchland.toponymy.recognition.necks import NECK, Neck, apart, necks_of
 from marchland.toponymy.recognition.survey import Relief, Survey
 from marchland.toponymy.recognition.wholes import LEAST_SEA
@@ -33,7 +33,7 @@ class Forms:
     """Of water only: its stretches between straits, then between any narrows, with no island overlooked."""
 
 
-def forms_of(survey: Survey, least_basin: float, *, water: bool) -> Forms:
+def forms_of(survey: Survey, least_basin: float, progress: Callable[[float], None], *, water: bool) -> Forms:
     grid, medium = survey.grid, survey.water if water else survey.land
     # By sides only, so that a rock that touches a coast at a corner makes no strait.
     body = bodies(grid, medium, sides=True)
@@ -43,7 +43,12 @@ def forms_of(survey: Survey, least_basin: float, *, water: bool) -> Forms:
     necks: list[Neck] = []
     basins: list[Basin] = []
     chambers: list[Basin] = []
-    for speck, mesh in _views(survey, medium, obstacle_size, least_basin / _SPECK):
+    specks = _specks(obstacle_size, least_basin / _SPECK)
+    for done, speck in enumerate(specks):
+        progress(done / len(specks))
+        mesh = mesh_of(grid, medium, obstacle_size, speck)
+        if not len(mesh.chords.length):
+            continue
         least = max(float(np.clip(_LOBE_SHARE * grid.size, *_LEAST_LOBES)), _SPECK * speck)
         watershed = Watershed(mesh)
         cuts = Cuts(mesh, watershed.in_tree)
@@ -78,15 +83,11 @@ def _whole_basins(survey: Survey, medium: Bools, basins: list[Basin], least: flo
     ]
 
 
-def _views(survey: Survey, medium: Bools, obstacle_size: Floats, most: float) -> Iterator[tuple[float, Mesh]]:
-    """Each with the size of the largest speck that it overlooks."""
+def _specks(obstacle_size: Floats, most: float) -> list[float]:
+    """For each view, the size of the largest speck that it overlooks."""
     sizes, limits = np.unique(obstacle_size), [1]
     if sizes[0] > 0:
-        return
+        return []
     while limits[-1] * _COARSER <= most:
         limits.append(limits[-1] * _COARSER)
-    for speck in sorted({float(sizes[sizes < limit].max()) for limit in limits}):
-        if speck < sizes[-1]:
-            mesh = mesh_of(survey.grid, medium, obstacle_size, speck)
-            if len(mesh.chords.length):
-                yield speck, mesh
+    return sorted({float(sizes[sizes < limit].max()) for limit in limits} - {sizes[-1]})

@@ -1,5 +1,7 @@
 """Gathers what every finder finds."""
 
+from collections.abc import Callable
+
 from marchland.memo import remember
 from marchland.toponymy.features import Feature
 from marchland.toponymy.recognition.clusters import archipelagos, lake_districts
@@ -11,19 +13,26 @@ from marchland.toponymy.recognition.survey import Survey
 from marchland.toponymy.recognition.waters import water_forms
 from marchland.toponymy.recognition.wholes import closed_waters, landmasses
 
-_FINDERS = (
-    landmasses,
-    closed_waters,
-    land_forms,
-    water_forms,
-    archipelagos,
-    lake_districts,
-    ranges,
-    passes,
-    rivers,
-)
+_QUICK_FINDERS = (landmasses, closed_waters, archipelagos, lake_districts, ranges, passes, rivers)
+_FORMS_SHARE = 0.45
+"""Of the time, for land and again for water."""
 
 
 @remember(2)
-def features_of(survey: Survey) -> tuple[Feature, ...]:
-    return ranked([feature for find in _FINDERS for feature in find(survey)])
+def _answers(survey: Survey) -> list[tuple[Feature, ...]]:
+    """Where the answer is kept, since who follows the progress has no bearing on it."""
+    return []
+
+
+def features_of(
+    survey: Survey, progress: Callable[[float], None] = lambda share: None
+) -> tuple[Feature, ...]:
+    answers = _answers(survey)
+    if not answers:
+        found = [
+            *land_forms(survey, lambda share: progress(_FORMS_SHARE * share)),
+            *water_forms(survey, lambda share: progress(_FORMS_SHARE * (1 + share))),
+        ]
+        progress(2 * _FORMS_SHARE)
+        answers.append(ranked(found + [feature for find in _QUICK_FINDERS for feature in find(survey)]))
+    return answers[0]

@@ -11,7 +11,7 @@ from marchland.toponymy.recognition.basins import BASIN, Watershed
 from marchland.toponymy.recognition.cuts import Cuts
 from marchland.toponymy.recognition.forest import range_maxima
 from marchland.toponymy.recognition.necks import NECK
-from marchland.toponymy.recognition.tile_sets import overlap
+from marchland.toponymy.recognition.tile_sets import Overlaps
 from marchland.toponymy.recognition.wholes import LEAST_SEA
 
 _HALF_DISC = 0.39
@@ -37,7 +37,6 @@ _CLEAR_FLARE = 2
 _RIVAL = 0.75
 _BIGHT_OVERLAP, _BASIN_OVERLAP = 0.45, 0.55
 _FLARES, _OVERLAPS = (1.05, 1.25, 1.7), (0.1, 0.4, 0.6)
-_WITNESSES = 16
 
 
 class Depth(IntEnum):
@@ -157,17 +156,9 @@ def _unrivalled(chain: Ints, area: Ints, merit: Floats) -> Bools:
 
 def distinct(lobes: list[Lobe], map_size: int) -> list[Lobe]:
     """The best first, without those that share much with a better one."""
-    kept: list[Lobe] = []
-    # Only lobes of like size can share much, so each doubling of size has a sheet of who lies where.
-    sheets: dict[int, Ints] = {}
+    kept, taken = [], Overlaps(map_size)
     for lobe in sorted(lobes, key=lambda lobe: (lobe.depth, -lobe.merit)):
-        tiles, most, size = lobe.tiles, lobe.most_overlap, len(lobe.tiles).bit_length()
-        witnesses = tiles[:: max(1, len(tiles) // _WITNESSES)]
-        near = [sheet[witnesses] for other_size, sheet in sheets.items() if abs(other_size - size) <= 3]
-        met = {other for seen in near for other in seen.tolist()} - {-1}
-        if all(overlap(tiles, kept[other].tiles) < most for other in met):
-            if size not in sheets:
-                sheets[size] = np.full(map_size, -1, np.int32)
-            sheets[size][tiles] = len(kept)
+        if taken.greatest(lobe.tiles) < lobe.most_overlap:
+            taken.add(lobe.tiles)
             kept.append(lobe)
     return kept

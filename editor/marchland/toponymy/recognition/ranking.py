@@ -6,7 +6,7 @@ import numpy as np
 
 from marchland.arrays import frozen
 from marchland.toponymy.features import Feature, FeatureKind
-from marchland.toponymy.recognition.tile_sets import shared
+from marchland.toponymy.recognition.tile_sets import Overlaps, shared
 
 _WEIGHT: dict[FeatureKind, float] = {
     "pangaea": 1.25,
@@ -29,6 +29,9 @@ _WEIGHT: dict[FeatureKind, float] = {
 }
 """Of two features with the same tiles, the one whose kind comes first here holds the other."""
 _LEAST = 1.0
+_RIVALS = (("ocean", "sea", "inland_sea", "gulf"), ("subcontinent", "peninsula"))
+"""Kinds whose names would read as two for one place."""
+_OVERLAPS, _WORTH = (0.25, 0.6), (1, 0.3)
 _PLACE = {kind: place for place, kind in enumerate(_WEIGHT)}
 
 
@@ -43,6 +46,8 @@ def ranked(found: list[Feature]) -> tuple[Feature, ...]:
         _prominence(each, None if parent is None else features[parent])
         for each, parent in zip(features, parents, strict=True)
     ]
+    for kinds in _RIVALS:
+        _demote_seconds(features, prominence, kinds)
     order = sorted(range(len(features)), key=lambda index: -prominence[index])
     moved: dict[int | None, int] = {index: place for place, index in enumerate(order)}
     return tuple(
@@ -54,10 +59,24 @@ def ranked(found: list[Feature]) -> tuple[Feature, ...]:
 def _prominence(feature: Feature, parent: Feature | None) -> float:
     prominence = _WEIGHT[feature.kind] * (feature.prominence or sqrt(len(feature.tiles)))
     if parent and parent.kind == feature.kind:
-        # A second name for much of the same place adds little.
+        # A part of something of its own kind is less of a place.
         prominence *= 1 - len(feature.tiles) / len(parent.tiles) / 2
     if len(feature.tiles) == 1 and feature.kind in ("island", "lake"):
         return _LEAST
+    return _rounded(prominence)
+
+
+def _demote_seconds(features: list[Feature], prominence: list[float], kinds: tuple[str, ...]) -> None:
+    """A second name for much of the same place adds little."""
+    places = [place for place, each in enumerate(features) if each.kind in kinds]
+    named = Overlaps(max((features[place].tiles[-1] for place in places), default=0) + 1)
+    for place in sorted(places, key=lambda place: -prominence[place]):
+        worth = np.interp(named.greatest(features[place].tiles), _OVERLAPS, _WORTH)
+        prominence[place] = _rounded(prominence[place] * worth)
+        named.add(features[place].tiles)
+
+
+def _rounded(prominence: float) -> float:
     return round(max(float(prominence), _LEAST + 0.01), 2)
 
 

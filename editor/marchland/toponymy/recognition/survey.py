@@ -68,12 +68,23 @@ class Survey:
         """The number of its connected land, water or void."""
         return bodies(self.grid, self.relief.clip(max=Relief.LOWLAND))
 
+    @cached_property
+    def at_edge(self) -> Bools:
+        at_edge: Bools = np.any(list(self.grid.around(np.zeros(self.grid.size, np.bool_), True)), axis=0)
+        return at_edge
+
     def shore_of(self, tiles: Ints) -> Ints:
         """The land that touches these tiles of water, or the water that touches these of land."""
-        around = np.unique(self.grid.neighbours(tiles))
+        around = self.grid.neighbours(tiles[self._coastal[tiles]])
         other = self.land if self.water[tiles[0]] else self.water
-        shore: Ints = around[other[around] & (around != NOWHERE)]
-        return shore
+        return np.unique(around[other[around] & (around != NOWHERE)])
+
+    @cached_property
+    def _coastal(self) -> Bools:
+        coastal: Bools = np.any(
+            [other != self.water for other in self.grid.around(self.water, False)], axis=0
+        )
+        return coastal
 
     @cached_property
     def body_size(self) -> Ints:

@@ -9,6 +9,8 @@ from marchland.arrays import Bools, Floats, Ints
 from marchland.grid.grid import Grid
 from marchland.grid.plane import Points, pitch, tile_points
 
+_WITNESSES = 16
+
 
 def grouped(tiles: Ints, keys: Ints) -> list[Ints]:
     """The tiles of each key, in their own order."""
@@ -62,6 +64,30 @@ def overlap(first: Ints, second: Ints) -> float:
     """Shared tiles against combined tiles."""
     both = shared(first, second)
     return both / (len(first) + len(second) - both)
+
+
+class Overlaps:
+    """Sets of tiles, kept so that those like another are quickly found."""
+
+    def __init__(self, map_size: int) -> None:
+        self._map_size = map_size
+        self._sets: list[Ints] = []
+        # Only sets of like size can share much, so each doubling of size has a sheet of who lies where.
+        self._sheets: dict[int, Ints] = {}
+
+    def add(self, tiles: Ints) -> None:
+        size = len(tiles).bit_length()
+        if size not in self._sheets:
+            self._sheets[size] = np.full(self._map_size, -1, np.int32)
+        self._sheets[size][tiles] = len(self._sets)
+        self._sets.append(tiles)
+
+    def greatest(self, tiles: Ints) -> float:
+        """A slight overlap may be overlooked."""
+        size, witnesses = len(tiles).bit_length(), tiles[:: max(1, len(tiles) // _WITNESSES)]
+        near = [sheet[witnesses] for other_size, sheet in self._sheets.items() if abs(other_size - size) <= 3]
+        met = {other for seen in near for other in seen.tolist()} - {-1}
+        return max((overlap(tiles, self._sets[other]) for other in met), default=0)
 
 
 def period(grid: Grid) -> Floats:

@@ -1,6 +1,7 @@
 """Oceans, seas, gulfs and straits."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -40,9 +41,9 @@ _SAME_BASIN = 0.8
 _POLAR_ICE = 1.5
 
 
-def water_forms(survey: Survey) -> Iterator[Feature]:
+def water_forms(survey: Survey, progress: Callable[[float], None]) -> Iterator[Feature]:
     grid = survey.grid
-    forms = forms_of(survey, GREAT_SHARE * grid.size, water=True)
+    forms = forms_of(survey, GREAT_SHARE * grid.size, progress, water=True)
     for neck, tiles in forms.necks:
         if survey.body_size[tiles].max() >= LEAST_SEA and not _is_polar(survey, neck):
             yield Feature("strait", tiles, neck.prominence)
@@ -58,7 +59,17 @@ def water_forms(survey: Survey) -> Iterator[Feature]:
         if kind == "sea":
             found += _outer_water(survey, lobe, lobes)
     yield from found
+    yield from _landlocked_seas(survey, forms)
     yield from _enclosed_waters(survey, forms, found)
+
+
+def _landlocked_seas(survey: Survey, forms: Forms) -> Iterator[Feature]:
+    """A great sea with land all round is one place, even if it has several basins."""
+    if survey.wraps:
+        return
+    for body, count in Counter(survey.body[basin.tiles[0]] for basin in forms.basins).items():
+        if count > 1 and not survey.at_edge[tiles := np.flatnonzero(survey.body == body)].any():
+            yield Feature("sea", tiles)
 
 
 def _is_polar(survey: Survey, neck: Neck) -> bool:

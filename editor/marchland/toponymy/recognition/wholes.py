@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from math import sqrt
 
-import numpy as np
-
 from marchland.arrays import Bools, Ints
 from marchland.toponymy.features import Feature
 from marchland.toponymy.recognition.survey import Survey
@@ -22,11 +20,10 @@ _PANGAEA_SHARE = 0.8
 
 def landmasses(survey: Survey) -> Iterator[Feature]:
     grid, all_land = survey.grid, survey.land.sum()
-    at_edge = np.any(list(grid.around(np.zeros(grid.size, np.bool_), True)), axis=0)
     for tiles in grouped_where(survey.land, survey.body):
         if len(tiles) < GREAT_SHARE * grid.size:
             # A strip of polar ice, or a scrap of some land beyond the map, is of little interest.
-            yield Feature("island", tiles, sqrt(len(tiles)) * max(0.2, 1 - 2 * at_edge[tiles].mean()))
+            yield Feature("island", tiles, sqrt(len(tiles)) * max(0.2, 1 - 2 * survey.at_edge[tiles].mean()))
             continue
         yield Feature("continent", tiles)
         if survey.wraps and len(tiles) >= _PANGAEA_SHARE * all_land:
