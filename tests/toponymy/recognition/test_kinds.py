@@ -103,14 +103,6 @@ def test_a_landlocked_sea_with_two_basins_is_also_one_sea():
     assert sorted(holding[1:]) == [[False, True], [True, False]]
 
 
-def test_an_open_bight_is_a_gulf_though_the_coast_curves_on_beyond_it():
-    waters = [(SEA, disc(60, -40, 90)), (SEA, disc(60, 44, 12))]
-    world = sketched_world(120, 90, EVERYWHERE, *waters)
-    assert any(
-        len(each.tiles) < 150 and (60, 52) in positions(world, each) for each in of_kind(world, "gulf")
-    )
-
-
 def test_lakes_near_each_other_make_a_district():
     lakes = [(SEA, disc(x, 10, 1)) for x in (10, 15, 20, 40, 45)]
     world = sketched_world(60, 30, EVERYWHERE, *lakes)

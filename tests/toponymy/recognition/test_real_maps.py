@@ -1,11 +1,13 @@
 """The labels in `places` and `coasts` are model-labelled, from pictures. The maps are read in place."""
 
 import json
+from itertools import combinations
 from pathlib import Path
 
 import pytest
 
 from marchland.toponymy.recognition import recognise
+from marchland.toponymy.recognition.tile_sets import overlap
 from tests.support.coasts import needs_coasts
 from tests.support.geography import is_place, kept_on, labelled_world, score_file
 from tests.support.places import CASES, needs_cases, needs_freeciv_data
@@ -81,3 +83,12 @@ def test_an_atlas_of_europe_names_the_famous_places_early():
     }
     assert early >= {"Alps", "Italy", "Iberia", "Great Britain", "Black Sea", "Strait of Gibraltar"}
     assert not early & {"Cornwall", "Balearic Islands", "Isthmus of Corinth"}
+
+
+@needs_cases
+@needs_freeciv_data
+def test_the_leading_waters_of_europe_are_different_places():
+    features = recognise(labelled_world(json.loads((CASES / "geography" / "europe.json").read_text())))
+    waters = [each.tiles for each in features[:20] if each.kind in ("ocean", "sea", "inland_sea", "gulf")]
+    assert len(waters) >= 5
+    assert max(overlap(*pair) for pair in combinations(waters, 2)) < 0.5

@@ -19,6 +19,8 @@ _SOLID = 0.75
 _LEAST_UPLAND = 20
 _MOST_UPLAND_PEAKS = 0.25
 _UPLAND_WEIGHT = 0.6
+_GRANDEUR = (30, 100), (0.9, 1.35)
+"""Sizes in tiles, and their weights: a great range is a landmark, and small ones are many."""
 
 
 def ranges(survey: Survey) -> Iterator[Feature]:
@@ -27,7 +29,9 @@ def ranges(survey: Survey) -> Iterator[Feature]:
     for tiles in _massifs(grid, mountain, survey.relief == Relief.HILL, _ONE_TILE_APART):
         if len(tiles) >= _LEAST_RANGE and mountain[tiles].sum() >= _LEAST_PEAKS:
             range_size[tiles] = len(tiles)
-            yield Feature("mountain_range", tiles)
+            yield Feature(
+                "mountain_range", tiles, float(sqrt(len(tiles)) * np.interp(len(tiles), *_GRANDEUR))
+            )
     for tiles in _uplands(survey):
         if mountain[tiles].mean() < _MOST_UPLAND_PEAKS and 2 * range_size[tiles].max() < len(tiles):
             yield Feature("mountain_range", tiles, _UPLAND_WEIGHT * sqrt(len(tiles)))

@@ -61,6 +61,8 @@ class Lobe:
     """How much wider its mouth would be a little further out."""
     exits: float = 0.0
     """The width of its other ways out."""
+    openness: float = 0.0
+    """Map edge against real shore."""
     depth: Depth = Depth.DEEP
 
     @property
@@ -76,7 +78,7 @@ class Lobe:
     def prominence(self) -> float:
         """A deep lobe with a clear mouth is a better-known place than a vague one of its size."""
         clarity = (self.shape * min(max(self.flare, 1), _CLEAR_FLARE) / 2) ** 0.4
-        return float(len(self.tiles) ** 0.5 * min(max(clarity, 0.5), 1.4))
+        return float(len(self.tiles) ** 0.5 * min(max(clarity, 0.35), 1.4))
 
     @property
     def most_overlap(self) -> float:
@@ -104,7 +106,7 @@ def lobes_of(cuts: Cuts, watershed: Watershed, least: float, *, water: bool) -> 
     # Any deep lobe beats any shallow one.
     merit = _merit(shape, area, flare) + 100 * deep
     chain, bold = cuts.chains()[fit], shape * flare >= _LEAST_BOLDNESS
-    exits = cuts.exits[fit]
+    exits, openness = cuts.exits[fit], cuts.edge[fit] / cuts.shore[fit].clip(1)
     channel = (exits > _MOST_EXITS * chord) & (width < BASIN * chord)
     best = saddle | _unrivalled(chain, area, merit)
     boldness, least_bay = (_LEAST_BOLDNESS, _LEAST_BAY) if water else (_CAPE_BOLDNESS, _LEAST_CAPE)
@@ -117,13 +119,22 @@ def lobes_of(cuts: Cuts, watershed: Watershed, least: float, *, water: bool) -> 
         & (flare >= _BIGHT_FLARE)
         & (area >= min(_BIGHT_SHARE * cuts.mesh.grid.size, _SURE_BIGHT))
     )
-    bight &= (exits <= _BIGHT_LEAK * chord) & (cuts.edge[fit] == 0)
+    bight &= (exits <= _BIGHT_LEAK * chord) & (openness == 0)
     # These vie only with their like, or a vaguer chord further out would hide the one between the headlands.
     bay, bight = (each & _unrivalled(chain, area, np.where(each, merit, -np.inf)) for each in (bay, bight))
     kept = bay | bight | (best & bold & deep & ~channel)
     depth = np.select((bold & deep, bay), (Depth.DEEP, Depth.BAY), Depth.BIGHT)
     return [
-        Lobe(cuts.tiles(fit[at]), shape[at], chord[at], width[at], flare[at], exits[at], Depth(depth[at]))
+        Lobe(
+            cuts.tiles(fit[at]),
+            shape[at],
+            chord[at],
+            width[at],
+            flare[at],
+            exits[at],
+            openness[at],
+            Depth(depth[at]),
+        )
         for at in np.flatnonzero(kept)
     ]
 
@@ -142,7 +153,8 @@ def provinces_of(cuts: Cuts, watershed: Watershed) -> tuple[list[Lobe], Cuts]:
         tiles = tiles[~taken[tiles]]
         if len(tiles) >= max(LEAST_SEA, _PROVINCE_SHAPE * cuts.area[gate] / shape):
             taken[tiles], in_tree[cuts.chord[gate]] = True, False
-            provinces.append(Lobe(tiles, shape, cuts.length[gate], width, _FLARES[1]))
+            openness = cuts.edge[gate] / max(cuts.shore[gate], 1)
+            provinces.append(Lobe(tiles, shape, cuts.length[gate], width, _FLARES[1], openness=openness))
     return provinces, Cuts(cuts.mesh, in_tree) if provinces else cuts
 
 

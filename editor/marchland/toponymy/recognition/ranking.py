@@ -31,7 +31,7 @@ _WEIGHT: dict[FeatureKind, float] = {
 _LEAST = 1.0
 _RIVALS = (("ocean", "sea", "inland_sea", "gulf"), ("subcontinent", "peninsula"))
 """Kinds whose names would read as two for one place."""
-_OVERLAPS, _WORTH = (0.25, 0.6), (1, 0.3)
+_OVERLAPS, _WORTH = (0.25, 0.6), (1, 0.2)
 _PLACE = {kind: place for place, kind in enumerate(_WEIGHT)}
 
 

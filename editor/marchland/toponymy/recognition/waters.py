@@ -54,13 +54,21 @@ def water_forms(survey: Survey, progress: Callable[[float], None]) -> Iterator[F
             yield Feature("ocean" if open_water else "sea", basin.tiles)
     lobes = distinct(forms.lobes, grid.size)
     inlets = [(_inlet_kind(survey, lobe), lobe) for lobe in lobes if _is_inlet(survey, forms, lobe)]
-    found = [Feature(kind, lobe.tiles, lobe.prominence) for kind, lobe in inlets]
+    found = [
+        Feature(kind, lobe.tiles, lobe.prominence * _shelter(lobe.openness, lobe.exits / lobe.chord))
+        for kind, lobe in inlets
+    ]
     for kind, lobe in inlets:
         if kind == "sea":
             found += _outer_water(survey, lobe, lobes)
     yield from found
     yield from _landlocked_seas(survey, forms)
     yield from _enclosed_waters(survey, forms, found)
+
+
+def _shelter(openness: float, leak: float = 0) -> float:
+    """What a stretch of water is worth beside one with shore all round: less if it is mostly open sea."""
+    return float(np.interp(openness, (0.08, 0.3), (1, 0.35)) * np.interp(leak, (0.4, 1.2), (1, 0.6)))
 
 
 def _landlocked_seas(survey: Survey, forms: Forms) -> Iterator[Feature]:
@@ -94,7 +102,7 @@ def _enclosed_waters(survey: Survey, forms: Forms, inlets: list[Feature]) -> Ite
         ):
             known.append(tiles)
             kind: FeatureKind = "sea" if _is_sea_sized(survey, tiles) else "gulf"
-            yield Feature(kind, tiles, _OUTER_WEIGHT * len(tiles) ** 0.5)
+            yield Feature(kind, tiles, _OUTER_WEIGHT * _shelter(chamber.openness) * len(tiles) ** 0.5)
 
 
 def _any_alike(tiles: Ints, others: Iterable[Ints], least: float) -> bool:
