@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from tests.benchmarks.timing import clock
+from tests.benchmarks.timing import Figure, clock
 
 LEFT, MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
 
@@ -29,15 +29,19 @@ class Driver:
         before, self._turned = self._turned, clock()
         self.holds[self._doing] = max(self.holds.get(self._doing, 0), self._turned - before)
 
-    def wait_for(self, condition):
+    def longest_hold(self, row):
+        doing = max(self.holds, key=self.holds.get)
+        return Figure(row, self.holds[doing], remark=f"while {doing}")
+
+    def wait_for(self, condition, pause=0.0003):
         self.turn()
         while not condition():
-            time.sleep(0.0003)
+            time.sleep(pause)
             self.turn()
         self.turn()
 
     def settle(self):
-        self.wait_for(lambda: self.session.background.idle and self.canvas.complete)
+        self.wait_for(lambda: self.session.background.idle and self.canvas.complete, 0.002)
 
     def drag(self, doing, widget, points, button=LEFT, undo=True):
         """For each step, the time from the mouse event until the borders in view are painted."""

@@ -75,7 +75,7 @@ def measure_overview(driver):
 
 
 def measure_workspaces(driver):
-    """Only for the longest hold: every page of every workspace, and every overlay, is shown once."""
+    """Every page of every workspace, and every overlay, is shown once."""
     window = driver.window
     for key, workspace in WORKSPACES.items():
         window.panels.enter(key)
@@ -95,6 +95,7 @@ def measure_workspaces(driver):
         "Slider step, viewed as one nation", driver.slide("size_effect", there_and_back(range(6), 1))
     )[0]
     window.kit.playing.choose(player=NOBODY)
+    yield driver.longest_hold("Longest hold, showing every page and overlay once")
     yield peak_memory("Peak memory, once every page and overlay has been shown")
 
 

@@ -18,11 +18,11 @@ from math import inf
 from tests.benchmarks.engine import EDITS, FULL, MODEL, SERVER_LOOP, SERVER_PASS
 from tests.benchmarks.games import SIZES, TIMES_LARGER, TOPOLOGIES, Game
 from tests.benchmarks.timing import ON_PROCESSOR_TIME, Figure
-from tests.benchmarks.worker import IN_WINDOW, ON_EUROPE, WITHOUT_WINDOW
+from tests.benchmarks.worker import IN_WINDOW, ON_EUROPE, TOUR, WITHOUT_WINDOW
 
-PARTS = ("opening", *IN_WINDOW, *WITHOUT_WINDOW, *ON_EUROPE)
-_OPENINGS = {"europe": 4, "longturn": 2, "largest": 1}
-"""Besides that of the window whose frames are measured."""
+PARTS = ("opening", *IN_WINDOW, *WITHOUT_WINDOW, *TOUR, *ON_EUROPE)
+_OPENINGS = {"europe": 4, "longturn": 2, "largest": 0}
+"""Besides those of the windows whose frames are measured."""
 _FRAME = (0.016,) * 3
 _TARGETS = {
     FULL: (None, 0.03, 0.4),
@@ -35,6 +35,8 @@ _TARGETS = {
     "Heat map of sites, cold": (0.2, inf, inf),
     "Sweep of 400 settings, with the start of its pool": (3, inf, inf),
     "Longest hold of the GUI thread": (0.1,) * 3,
+    "Longest hold, showing every page and overlay once": (0.1,) * 3,
+    "Peak memory, once every page and overlay has been shown": (300, 600, 2000),
 }
 """By size. None: the server's pass."""
 _SCALED = (
@@ -62,13 +64,11 @@ def measure(game, parts, environment):
     if path is None:
         print("Europe 1900 was not found: install freeciv-data.", file=sys.stderr)
         return {}
-    runs = [[]] * (_OPENINGS[game.size] if "opening" in parts else 0)
-    runs += filter(None, ([part for part in group if part in parts] for group in (IN_WINDOW, WITHOUT_WINDOW)))
+    groups = [IN_WINDOW, WITHOUT_WINDOW, *[TOUR] * (game.topology == "square")]
+    groups += [ON_EUROPE] * (game == Game("europe", "square"))
+    runs = [[]] * (_OPENINGS[game.size] + (len(parts) == 1) if "opening" in parts else 0)
+    runs += filter(None, ([part for part in group if part in parts] for group in groups))
     figures = [figure for run in runs for figure in _run(path, run, environment)]
-    if game == Game("europe", "square") and (own := [part for part in ON_EUROPE if part in parts]):
-        figures += (
-            each for each in _run(path, own, environment) if not each.row.startswith(("Open", "Longest"))
-        )
     for figure in figures:
         found.setdefault(figure.row, []).append(figure)
     return {row: sorted(each, key=lambda figure: figure.value)[len(each) // 2] for row, each in found.items()}

@@ -9,10 +9,10 @@ import time
 from importlib import import_module
 
 # A part's name, and the module with its `measure_<name>`.
-IN_WINDOW = dict.fromkeys(
-    ("sliders", "dragging", "painting", "panning", "overview", "tops", "workspaces"), "frames"
-)
+IN_WINDOW = dict.fromkeys(("sliders", "dragging", "painting", "panning", "overview", "tops"), "frames")
 """These take a `Driver`."""
+TOUR = {"workspaces": "frames"}
+"""In a window of its own."""
 WITHOUT_WINDOW = dict.fromkeys(("engine", "model", "server", "edits"), "engine") | {
     "files": "jobs",
     "recognition": "jobs",
@@ -30,7 +30,7 @@ def _tell(figures):
 
 def _measure(parts, *arguments):
     for part in parts:
-        module = import_module(f"tests.benchmarks.{(IN_WINDOW | WITHOUT_WINDOW | ON_EUROPE)[part]}")
+        module = import_module(f"tests.benchmarks.{(IN_WINDOW | TOUR | WITHOUT_WINDOW | ON_EUROPE)[part]}")
         _tell(getattr(module, f"measure_{part}")(*arguments))
 
 
@@ -53,10 +53,10 @@ def _watch(window, started, parts):
         )
         if parts:
             driver.settle()
-            _tell([Figure("Open to every name placed", time.time() - started)])
+            _tell([Figure("Open to names placed", time.time() - started)])
             _measure(parts, driver)
-            doing = max(driver.holds, key=driver.holds.get)
-            _tell([Figure("Longest hold of the GUI thread", driver.holds[doing], remark=f"while {doing}")])
+        if parts and parts[0] in IN_WINDOW:
+            _tell([driver.longest_hold("Longest hold of the GUI thread")])
     except Exception:
         sys.__excepthook__(*sys.exc_info())
         QApplication.exit(1)
