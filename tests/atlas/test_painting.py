@@ -126,7 +126,7 @@ def test_an_edit_shows_before_its_chunk_is_painted_again(edit):
     assert 90 <= min(rows.min(), columns.min()) <= max(rows.max(), columns.max()) <= 145
 
 
-@pytest.mark.parametrize("layer", sorted({*LAYERS, PLAIN} - {"key"}))
+@pytest.mark.parametrize("layer", sorted({*LAYERS, PLAIN} - {"key", "compass"}))
 def test_every_layer_switch_changes_the_picture(layer):
     world = settled_world()
     land = [

@@ -25,6 +25,7 @@ LAYERS = {
     "units": "Units",
     "grid": "Tile grid",
     "key": "Map key",
+    "compass": "Compass rose",
 }
 PLAIN = "plain"
 """Among the layers, this turns the atlas style into the plain political one."""

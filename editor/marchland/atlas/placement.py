@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from marchland.arrays import Ints
-from marchland.atlas import faces
+from marchland.atlas import compass, faces
 from marchland.atlas.arcs import tile_points
 from marchland.atlas.frame import Frame
 from marchland.atlas.layout import SMALLEST_EXACT, Box, Layout
@@ -116,6 +117,13 @@ class _Placer:
         for name in minor:
             self._name_area(name)
         self._name_cities(cities, 0, _MIDDLING_RANK)
+        # Only on a named map: it would jump about while a coast is being painted.
+        if "compass" in layers and self._names and self._layout.zoom < SMALLEST_EXACT:
+            rose, berths = (
+                partial(compass.rose_sprite, self._layout.ratio),
+                compass.berths(self._layout, self._water),
+            )
+            self._setter.ornament(Subject("compass", ""), rose, berths, compass.RADIUS + 6)
         return self._setter.placed
 
     def _reserve_marks(self) -> list[City]:

@@ -93,6 +93,17 @@ class Typesetter:
         x, y = self.centre(tile)
         self._crowding.take((x, y, x, y), radius)
 
+    def ornament(self, subject: Subject, sprite: Callable[[], Sprite], tiles: Ints, radius: float) -> None:
+        """On the first of the tiles that has room."""
+        for tile in tiles.tolist():
+            x, y = self.centre(tile)
+            if self._crowding.is_free((x - radius, y - radius, x + radius, y + radius)):
+                self.reserve(tile, radius)
+                self.placed.append(
+                    Lettered(subject, tile, (0, 0), sprite, ((-radius, -radius, radius, radius),))
+                )
+                return
+
     def _scaled(self, face: Face) -> Face:
         return replace(face, size=round(face.size * self._text_scale * 2) / 2)
 
