@@ -56,7 +56,9 @@ class Board:
 
     def place(self, sources: Sources) -> None:
         """These stand from now on, and no others. One that is gone keeps no strength and no ring."""
-        self.standing, self.row = Sources.joined(NO_SOURCE, sources), sources.by_tile(self.grid.size)
+        self.standing = Sources.joined(NO_SOURCE, sources)
+        self.row_at = sources.finder(self.grid.size, for_few=self.patch is not None)
+        """Gives the place in `standing` of the source on each tile."""
 
     def put(self, tiles: Ints, owners: Ints | int, sources: Ints | int) -> None:
         self._owner[tiles], self.source[tiles] = owners, sources
@@ -71,13 +73,13 @@ class Board:
     def bars(self, tiles: Ints) -> Ints:
         """The strength that a newcomer has to beat on each tile."""
         holders = self.source.take(tiles)
-        bars = self.bars_of(tiles, holders, self.standing, self.row.take(holders))
-        bars[self.row.take(tiles) > 0] = UNBEATABLE
+        bars = self.bars_of(tiles, holders, self.standing, self.row_at(holders))
+        bars[self.row_at(tiles) > 0] = UNBEATABLE
         return bars
 
     def bars_of(self, tiles: Ints, holders: Ints, table: Sources, rows: Ints) -> Ints:
         """`rows` are the holders' places in the table."""
-        grid, rows, narrow = self.grid, rows.astype(np.intp), tiles.astype(np.int32)
+        grid, narrow = self.grid, tiles.astype(np.int32)
         inward = grid.distance_sq(narrow, holders)
         lopsided = grid.staggered and (grid.wrap_x or grid.wrap_y)
         permanent = (grid.distance_sq(holders, narrow) if lopsided else inward) <= table.permanent_sq.take(

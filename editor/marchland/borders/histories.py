@@ -164,7 +164,9 @@ def released(world: World, sources: Sources, bias: Bias | None = None, patch: Pa
     if same_ground and reach_as_far and bias:
         tiles = tiles[bias.pushes(tiles)]
     holders = stored.claims.source[tiles]
-    old_row, row = old_sources.rows_of(holders, grid.size), sources.rows_of(holders, grid.size)
+    old_row, row = (
+        each.finder(grid.size, for_few=patch is not None)(holders) - 1 for each in (old_sources, sources)
+    )
     old_radius_sq, radius_sq = (
         np.append(old_sources.radius_sq, -1)[old_row],
         np.append(sources.radius_sq, -1)[row],

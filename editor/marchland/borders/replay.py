@@ -50,9 +50,7 @@ class Replay:
         """The source that stands on each tile just after an edit, as its place in `_versions`."""
         latest = self._moments.take(self._moments.searchsorted(tiles << 32 | edits, "right") - 1)
         edited = (latest >> 32 == tiles) & (latest & 0xFFFFFFFF <= edits)
-        return np.where(
-            edited, len(self._board.standing) + (latest & 0xFFFFFFFF), self._board.row.take(tiles)
-        )
+        return np.where(edited, len(self._board.standing) + (latest & 0xFFFFFFFF), self._board.row_at(tiles))
 
     def _given_up(self, tiles: Ints, edits: Ints) -> Bools:
         """What the old source lets go of, if it holds it: all in its radius but what it still reaches."""

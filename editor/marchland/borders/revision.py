@@ -1,7 +1,8 @@
 """Bringing borders up to date after an edit, by recomputing only what it can affect."""
 
 from collections.abc import Sequence
-from operator import is_
+from itertools import takewhile
+from operator import eq, is_
 
 import numpy as np
 
@@ -34,6 +35,8 @@ def _edited_tiles(old: Sequence[SourceEdit], new: Sequence[SourceEdit]) -> list[
     if old is new:
         return []
     same = [*map(is_, old, new), False].index(False)
+    # Each frame of a drag makes its edits anew, the first of them alike.
+    same += sum(takewhile(bool, map(eq, old[same:], new[same:])))
     return [edit.tile for edit in (*old[same:], *new[same:])]
 
 

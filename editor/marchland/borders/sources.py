@@ -7,7 +7,7 @@ from operator import attrgetter, is_
 
 import numpy as np
 
-from marchland.arrays import Array, Bools, Ints, read_flag
+from marchland.arrays import Bools, Ints, read_flag
 from marchland.grid.discs import disc_areas
 from marchland.limits import MAX_PLAYERS
 from marchland.lineage import Following
@@ -61,15 +61,16 @@ class Sources:
     def in_tile_order(self) -> "Sources":
         return self[np.argsort(self.tile)]
 
-    def by_tile(self, map_size: int) -> Array:
-        """For each tile, its source's place counting from 1, or 0. Narrow, so that it is soon made."""
-        rows = np.zeros(map_size, np.min_scalar_type(len(self)))
-        rows[self.tile] = np.arange(1, len(self) + 1)
-        return rows
-
-    def rows_of(self, tiles: Ints, map_size: int) -> Ints:
-        """Where in the arrays each tile's source is, or -1."""
-        return self.by_tile(map_size).take(tiles).astype(np.intp) - 1
+    def finder(self, map_size: int, *, for_few: bool) -> Callable[[Ints], Ints]:
+        """Gives, for tiles, the place of each one's source counting from 1, or 0."""
+        if for_few:
+            # A table of the whole map would cost more than all the searches.
+            order = np.argsort(self.tile)
+            listed, places = np.append(self.tile[order], map_size), np.append(order + 1, 0)
+            return lambda tiles: places.take(at := listed.searchsorted(tiles)) * (listed.take(at) == tiles)
+        table = np.zeros(map_size, np.min_scalar_type(len(self)))
+        table[self.tile] = np.arange(1, len(self) + 1)
+        return lambda tiles: table.take(tiles).astype(np.intp)
 
 
 NO_SOURCE = Sources(*np.array([[0], [NOBODY], [0], [0], [NO_RING], [NO_RING]]))
