@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from marchland import lineage
-from marchland.atlas import names as names_module
+from marchland.atlas import placed
 from marchland.atlas.drawing import colour, painting
 from marchland.atlas.frame import Wash
 from marchland.atlas.layout import Box
 from marchland.atlas.map_painter import MapPainter
+from marchland.atlas.names import Names
 from marchland.atlas.outlines import tiles_image
 from marchland.atlas.overview import Political, political_image
 from marchland.atlas.washes import Blend
@@ -71,9 +72,9 @@ def test_an_overview_follows_its_world(shape):
 
 
 def test_a_huge_game_is_lettered_round_the_view(monkeypatch):
-    monkeypatch.setattr(names_module, "_MOST_PLACED", 10)
+    monkeypatch.setattr(placed, "_MOST_PLACED", 10)
     world = apply_edits(plain_world(300, 20), [AddCity((x, 8), 0) for x in range(2, 300, 9)])
-    frame, names = frame_of(world, 24, box=Box(0, 0, 500, 400)), names_module.Names()
+    frame, names = frame_of(world, 24, box=Box(0, 0, 500, 400)), Names()
     lettered = []
     for shift in (0, 5000):
         for _, work in names.jobs(moved(frame, shift)):

@@ -1,6 +1,7 @@
 """Driving the real window against the clock."""
 
 import time
+from math import inf
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
@@ -40,8 +41,10 @@ class Driver:
             self.turn()
         self.turn()
 
-    def settle(self):
-        self.wait_for(lambda: self.session.background.idle and self.canvas.complete, 0.002)
+    def settle(self, patience=inf):
+        """Until nothing is left to do, or for so many seconds."""
+        end, background = time.monotonic() + patience, self.session.background
+        self.wait_for(lambda: time.monotonic() > end or (background.idle and self.canvas.complete), 0.002)
 
     def drag(self, doing, widget, points, button=LEFT, undo=True):
         """For each step, the time from the mouse event until the borders in view are painted."""

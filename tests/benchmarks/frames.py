@@ -10,6 +10,8 @@ from marchland.world.topography import topography
 from tests.benchmarks.driving import MIDDLE, there_and_back
 from tests.benchmarks.timing import Figure, peak_memory
 
+_PATIENCE = 1.0
+
 
 def frames(row, steps):
     median, slow = np.percentile(steps, [50, 95]).tolist()
@@ -75,26 +77,27 @@ def measure_overview(driver):
 
 
 def measure_workspaces(driver):
-    """Every page of every workspace, and every overlay, is shown once."""
+    """Every page of every workspace, and every overlay, is shown once. Slow ones are not waited for."""
     window = driver.window
+    driver.begin("viewing as one nation")
+    window.kit.playing.choose(player=driver.session.world.cities[_central_city(driver)].owner)
+    steps = driver.slide("size_effect", there_and_back(range(6), 1))
+    yield frames("Slider step, viewed as one nation", steps)[0]
+    window.kit.playing.choose(player=NOBODY)
+    driver.session.select_tile(_central_city(driver))
     for key, workspace in WORKSPACES.items():
+        driver.begin(f"entering the workspace {key}")
         window.panels.enter(key)
+        driver.settle(_PATIENCE)
         for page in workspace.pages:
             driver.begin(f"first showing the page {page}")
             window.panels.reveal(page)
-            driver.settle()
+            driver.settle(_PATIENCE)
         for lens in workspace.lenses:
             driver.begin(f"showing the overlay {lens.key}")
             window.kit.lenses.show(lens)
-            driver.settle()
+            driver.settle(_PATIENCE)
         window.kit.lenses.show(None)
-    driver.begin("viewing as one nation")
-    window.kit.playing.choose(player=driver.session.world.cities[_central_city(driver)].owner)
-    driver.settle()
-    yield frames(
-        "Slider step, viewed as one nation", driver.slide("size_effect", there_and_back(range(6), 1))
-    )[0]
-    window.kit.playing.choose(player=NOBODY)
     yield driver.longest_hold("Longest hold, showing every page and overlay once")
     yield peak_memory("Peak memory, once every page and overlay has been shown")
 

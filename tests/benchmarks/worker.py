@@ -4,6 +4,7 @@ It imports no more than `marchland FILE` does until the first picture has been p
 """
 
 import json
+import os
 import sys
 import time
 from importlib import import_module
@@ -59,10 +60,9 @@ def _watch(window, started, parts):
             _tell([driver.longest_hold("Longest hold of the GUI thread")])
     except Exception:
         sys.__excepthook__(*sys.exc_info())
-        QApplication.exit(1)
-    else:
-        QApplication.exit(0)
-    window.session.background.close()
+        os._exit(1)
+    # Closing would wait for the jobs that were not waited for.
+    os._exit(0)
 
 
 def _in_window(path, started, parts):
