@@ -140,4 +140,4 @@ def held_by(world: World, claims: Claims, source: int) -> Ints:
     """The tiles that a source holds, at a cost that goes by its reach."""
     reach_sq = max(furthest_sq(world, border_bias(world)), longest_claim_sq(world.grid, world.stored.claims))
     tiles = Patch.round(world.grid, [source]).grown(reach_sq).tiles
-    return tiles[claims.source[tiles] == source]
+    return tiles.compress(claims.source[tiles] == source)
