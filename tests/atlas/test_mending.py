@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from marchland import lineage
+from marchland.atlas import names as names_module
 from marchland.atlas import placed
 from marchland.atlas.drawing import colour, painting
 from marchland.atlas.frame import Wash
@@ -43,6 +44,7 @@ def city_edits(world):
 @every_topology
 def test_pans_and_previews_of_cities_leave_nothing_stale(shape, monkeypatch):
     monkeypatch.setattr(lineage, "FEW", 0)
+    monkeypatch.setattr(names_module, "_SHAPING_SECONDS", np.inf)
     world = settled_world(1, 40, 64, 30, wrap_x=True, **shape)
     first, atlas = frame_of(world, 8, box=Box(30, 20, 300, 260)), MapPainter()
     painted(first, atlas)
@@ -83,6 +85,18 @@ def test_a_huge_game_is_lettered_round_the_view(monkeypatch):
         assert not names.jobs(moved(frame, shift + 100))
     assert all(lettered)
     assert lettered[0].isdisjoint(lettered[1])
+
+
+def test_names_that_a_frame_had_no_time_for_follow_from_the_background(monkeypatch):
+    monkeypatch.setattr(names_module, "_SHAPING_SECONDS", -1)
+    world = apply_edits(plain_world(200, 10), [AddCity((x, 4), 0) for x in range(2, 200, 9)])
+    frame, atlas = frame_of(world, 12, box=Box(0, 0, 200, 120)), MapPainter()
+    painted(frame, atlas)
+    there, fresh = moved(frame, 1500), MapPainter()
+    fresh.chunks = atlas.chunks
+    whole = painted(there, fresh)
+    assert not np.array_equal(painted(there, atlas, finish=False), whole)
+    assert np.array_equal(painted(there, atlas), whole)
 
 
 def test_blended_washes_look_as_when_laid_one_by_one():

@@ -1,7 +1,9 @@
 """The top layer: names and markers, kept as one picture a little larger than the view."""
 
+import time
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from math import inf
 
 import numpy as np
 from PySide6.QtCore import QRect, Qt
@@ -30,6 +32,7 @@ from marchland.lineage import changed_keys
 _ZOOMS_KEPT = 6
 _GRIP = 3
 _MOST_MENDED = 8
+_SHAPING_SECONDS = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,9 @@ class Names:
         self._by_zoom: dict[Layout, Placement] = {}
         self._picture: _Picture | None = None
         self._shaped: Box | None = None
+        self._lacking = False
+        """Whether a frame left out names that it had no time to draw, and that still wait for it."""
+        self._to_redo = False
 
     @property
     def placed(self) -> list[Lettered]:
@@ -69,15 +75,15 @@ class Names:
         inputs, known = placement_inputs(frame), self._by_zoom.get(frame.layout)
         if not (known and inputs.matches(known.inputs) and known.serves(frame)):
             return [("names", partial(self._place, frame, inputs))]
-        ready = self._sheet or (self._shaped and self._shaped.holds(frame.box.grown(2 * SLACK)))
-        return [] if ready else [("names", partial(self._shape, known, frame))]
+        ready = self._shaped and self._shaped.holds(frame.box.grown(2 * SLACK)) and not self._lacking
+        return [] if ready or self._sheet else [("names", partial(self._shape, known, frame))]
 
     def _shape(self, placement: Placement, frame: Frame) -> None:
         """Drawing text is slow too, so what is in view or soon may be is done here and not in a frame."""
         box = frame.box.grown(4 * SLACK)
         for name, _, _ in showings(placement, frame, box):
-            name.sprite().prepare()
-        self._shaped = box
+            placement.shape(name)
+        self._shaped, self._lacking = box, False
 
     def _place(self, frame: Frame, inputs: Inputs) -> None:
         within = None if self._sheet else surroundings(frame)
@@ -96,11 +102,16 @@ class Names:
                 return name, left, top
         return None
 
-    def stamp_all(self, painter: QPainter, frame: Frame, box: Box) -> None:
-        ratio = frame.layout.ratio
-        for name, x, y in showings(self._placement, frame, box):
-            name.sprite().stamp(painter, x + name.offset[0] * ratio, y + name.offset[1] * ratio)
+    def stamp_all(self, painter: QPainter, frame: Frame, box: Box, seconds: float = inf) -> bool:
+        """After so many seconds, names that are not drawn yet are left out. Gives whether none was."""
+        ratio, placement, end, whole = frame.layout.ratio, self._placement, time.thread_time() + seconds, True
+        for name, x, y in showings(placement, frame, box):
+            if placement and id(name) not in placement.shaped and time.thread_time() > end:
+                whole = False
+            else:
+                name.sprite().stamp(painter, x + name.offset[0] * ratio, y + name.offset[1] * ratio)
         draw_markers(painter, frame, box)
+        return whole
 
     def _stamp_afresh(self, image: QImage, frame: Frame, box: Box, parts: list[Box]) -> None:
         with painting(image) as layer:
@@ -111,7 +122,8 @@ class Names:
                 layer.setCompositionMode(QPainter.CompositionMode.CompositionMode_Clear)
                 layer.fillRect(rect, Qt.GlobalColor.black)
                 layer.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
-                self.stamp_all(layer, frame, part)
+                if not self.stamp_all(layer, frame, part, _SHAPING_SECONDS):
+                    self._lacking = self._to_redo = True
 
     def _spoilt_by_cities(self, picture: _Picture, frame: Frame) -> list[Box] | None:
         """The parts of the picture that other cities would change, if they are few."""
@@ -153,6 +165,8 @@ class Names:
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         self._placement = self._by_zoom.get(frame.layout, self._placement)
+        if self._to_redo and not self._lacking:
+            self._picture, self._to_redo = None, False
         self._picture = self._drawn(frame)
         view, box, image = frame.box, self._picture.box, self._picture.image
         painter.drawImage(

@@ -1,6 +1,6 @@
 """Names as they were placed for one frame, and where they show in a later one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from operator import is_
 
@@ -47,6 +47,12 @@ class Placement:
     names: list[Lettered]
     within: Patch | None
     """None: the whole map."""
+    shaped: set[int] = field(default_factory=set)
+    """The ids of the names whose letters have been drawn."""
+
+    def shape(self, name: Lettered) -> None:
+        name.sprite().prepare()
+        self.shaped.add(id(name))
 
     def serves(self, frame: Frame) -> bool:
         return self.within is None or self.within.covers(frame.layout.patch_over(frame.box.grown(3 * SLACK)))

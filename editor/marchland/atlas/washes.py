@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtGui import QImage, QPainter
 
 from marchland.arrays import Array, Bools
-from marchland.atlas.drawing import blank_image, colour, painting, view_of
+from marchland.atlas.drawing import blank_image, colour, image_of, painting, view_of
 from marchland.atlas.frame import Frame, Wash
 from marchland.atlas.layout import Box, Layout
 from marchland.atlas.outlines import MOST_STAMPED, fill_tiles, pixel_of
@@ -48,13 +48,16 @@ class Blend:
         return texel_image(self.grid, self.pixels)
 
     def draw(self, painter: QPainter, layout: Layout, box: Box) -> None:
-        if layout.detailed:
-            near = layout.patch_over(box.grown(round(2 * layout.tile_size)))
-            parts = [wash.tiles[near.holds(wash.tiles)] for wash in self.washes]
-            if max(map(len, parts)) <= MOST_STAMPED:
-                for wash, tiles in zip(self.washes, parts, strict=True):
-                    fill_tiles(painter, layout, tiles, box, colour(wash.paint, wash.alpha))
-                return
+        if layout.detailed and sum(len(wash.tiles) for wash in self.washes) <= MOST_STAMPED:
+            for wash in self.washes:
+                fill_tiles(painter, layout, wash.tiles, box, colour(wash.paint, wash.alpha))
+            return
+        near = layout.patch_over(box.grown(round(2 * layout.tile_size))).tiles if layout.detailed else None
+        if near is not None and np.count_nonzero(pixels := self.pixels.take(near)) <= 2 * MOST_STAMPED:
+            for pixel in set(pixels.tolist()) - {0}:
+                paint = image_of(np.full((1, 1), pixel, np.uint32)).pixelColor(0, 0)
+                fill_tiles(painter, layout, near[pixels == pixel], box, paint)
+            return
         draw_spread(painter, self.image, layout, box, smooth=False)
 
 

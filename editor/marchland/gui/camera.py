@@ -8,6 +8,8 @@ from marchland.grid.grid import Grid
 from marchland.world.world import World
 
 _ZOOM_STEP = 1.2
+_SCREENFUL = 900
+"""Fixed, so that the view stays where it is when a panel opens."""
 _MOST_SCREENFULS = 9
 _READABLE_ZOOM = 10
 _CLOSEST_OPENING_ZOOM = 24
@@ -93,7 +95,7 @@ class Camera:
     def _amid(self, tiles: Ints) -> Floats:
         """The middle of a map of many screenfuls may be open sea, so there the busiest one is taken."""
         points = np.array(self.layout.centres(tiles))
-        across, down = (points // np.array(self.size)[:, None]).astype(np.intp)
+        across, down = (points // (_SCREENFUL * self.layout.ratio)).astype(np.intp)
         screenful = down * (across.max() + 1) + across
         counts = np.bincount(screenful)
         if np.count_nonzero(counts) > _MOST_SCREENFULS:
