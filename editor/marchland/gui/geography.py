@@ -1,6 +1,6 @@
 """The map's recognised features and the names suggested for them, kept up with its terrain."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
@@ -8,8 +8,8 @@ from types import MappingProxyType
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from marchland.atlas.frame import Frame
-from marchland.gui.background import Newest
 from marchland.gui.session import Outcome, Session
+from marchland.gui.stoppable import Stoppable
 from marchland.memo import remember
 from marchland.toponymy.feature_names import feature_names, is_automatic
 from marchland.toponymy.features import Feature
@@ -31,9 +31,9 @@ class Survey:
     """One for each feature. Those with id 0 are suggestions."""
 
     @classmethod
-    def of(cls, outcome: Outcome, earlier: "Survey | None") -> "Survey":
+    def of(cls, outcome: Outcome, earlier: "Survey | None", progress: Callable[[float], None]) -> "Survey":
         world = outcome.world
-        features = recognise(world)
+        features = recognise(world, progress)
         kept = (
             earlier.names
             if earlier and earlier.world.grid == world.grid and earlier.world.naming is world.naming
@@ -75,7 +75,8 @@ class Geography(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._surveyor = Newest(session.background, self._arrived)
+        self._surveyor = Stoppable(session.background, self._arrived)
+        self._asked_terrain: object = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
         self._pause.timeout.connect(self._request)
         self._start()
@@ -117,7 +118,10 @@ class Geography(QObject):
 
     def _request(self) -> None:
         settled = self._session.settled
-        if settled.world is self._session.world:
+        # Only new terrain is worth starting again for. Other edits wait for the work in hand.
+        in_hand = self._surveyor.busy and settled.world.terrain is self._asked_terrain
+        if settled.world is self._session.world and not in_hand:
+            self._asked_terrain = settled.world.terrain
             self._surveyor.request(partial(Survey.of, settled, self.survey))
         elif self._wanted:
             self._pause.start()
