@@ -48,11 +48,13 @@ class Blend:
         return texel_image(self.grid, self.pixels)
 
     def draw(self, painter: QPainter, layout: Layout, box: Box) -> None:
-        if layout.detailed and sum(len(wash.tiles) for wash in self.washes) <= MOST_STAMPED:
+        # Square tiles have the shape of the image's pixels.
+        shaped = layout.detailed and layout.grid.staggered
+        if shaped and sum(len(wash.tiles) for wash in self.washes) <= MOST_STAMPED:
             for wash in self.washes:
                 fill_tiles(painter, layout, wash.tiles, box, colour(wash.paint, wash.alpha))
             return
-        near = layout.patch_over(box.grown(round(2 * layout.tile_size))).tiles if layout.detailed else None
+        near = layout.patch_over(box.grown(round(2 * layout.tile_size))).tiles if shaped else None
         if near is not None and np.count_nonzero(pixels := self.pixels.take(near)) <= 2 * MOST_STAMPED:
             for pixel in set(pixels.tolist()) - {0}:
                 paint = image_of(np.full((1, 1), pixel, np.uint32)).pixelColor(0, 0)
