@@ -132,6 +132,18 @@ def test_populating_and_growing_are_one_step_each(user):
     assert len(user.world.cities) == 9
 
 
+@pytest.mark.parametrize(("mode", "after"), [("DISABLED", "ENABLED"), ("EXPAND", "EXPAND")])
+def test_a_populated_map_has_borders(user, mode, after):
+    user.open(edited(plain_world(), ("set", {"key": "borders", "value": mode})))
+    panel = user.panels.populate
+    user.reach(panel.go)
+    assert panel.notice.isVisible() == (mode != after)
+    with user.one_step():
+        user.push(panel.go)
+    assert (user.world.setting("borders"), panel.notice.isVisible()) == (after, False)
+    assert (user.owners() >= 0).any()
+
+
 def naming(user, name):
     def answer(dialog):
         user.type(dialog.findChild(NameBox), name, end=None)

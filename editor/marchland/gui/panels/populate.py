@@ -23,6 +23,7 @@ from marchland.edits.populating import (
     grown_sizes,
     settlers,
 )
+from marchland.edits.rules import SetValue
 from marchland.edits.tiles import counted
 from marchland.gui.background import Newest
 from marchland.gui.panels.panel import Refresher
@@ -59,6 +60,10 @@ def _mean(sizes: Ints) -> int:
     return int(sizes.mean() + 0.5)
 
 
+def _borderless(world: World) -> bool:
+    return world.setting("borders") == "DISABLED"
+
+
 class PopulatePanel(Scrolling):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -85,6 +90,7 @@ class PopulatePanel(Scrolling):
         )
         self.clear.setChecked(True)
         self.go = button("Populate", self._populate, "Found the cities, as one undo step.")
+        self.notice = label("Borders are DISABLED on this map. Populate enables them.", "notice", wrap=True)
         self.grow = NumberSlider(_MEAN_SIZE, top=_TOP_SIZE, fine=15)
         self.grow.reset.hide()
         self.census = label(role="hint", wrap=True)
@@ -95,7 +101,7 @@ class PopulatePanel(Scrolling):
         self.fill(
             label("Nations from a seed", "heading"),
             *(self.players, self.cities, self.spacing, self.smallest, self.largest),
-            *(seed, self.clear, self.go, divider()),
+            *(seed, self.clear, self.go, self.notice, divider()),
             label("Grow all cities", "heading"),
             self.grow,
             self.census,
@@ -118,7 +124,9 @@ class PopulatePanel(Scrolling):
         sizes = self.smallest.value, self.largest.value
         numbers = self.players.value, self.cities.value, self.spacing.value
         edit = Populate(*numbers, sizes, self.seed.value(), self.clear.isChecked())
-        self._session.perform(f"Populate from seed {edit.seed}", edit, slow=True)
+        # Several of Freeciv's bare maps come so, and their nations would own nothing.
+        edits = [SetValue("borders", "ENABLED")] * _borderless(self._session.world)
+        self._session.perform(f"Populate from seed {edit.seed}", *edits, edit, slow=True)
 
     def _show_growth(self, mean: int) -> None:
         by = _growth(self._sizes, mean)
@@ -146,6 +154,7 @@ class PopulatePanel(Scrolling):
     def refresh(self) -> None:
         world = self._session.world
         self._sizes = np.fromiter((city.size for city in world.cities.values()), np.intp)
+        self.notice.setVisible(_borderless(world))
         self.grow.setEnabled(bool(world.cities))
         self.grow.show_value(_mean(self._sizes) if world.cities else 1)
         self._count(self._sizes)
