@@ -173,3 +173,45 @@ def test_one_nation_is_told_only_of_tiles_that_it_knows(user, panel):
     assert len(rows(user, panel)) == 2
     user.choose(user.window.view_bar.viewer, user.world.nation_of(0))
     assert list(rows(user, panel)) == [(user.world.nation_of(0), "Nobody")]
+
+
+@pytest.mark.parametrize("mode", ["swipe", "side"])
+def test_an_overlay_shows_each_side_by_its_own_rules(user, panel, mode):
+    def tiles(washes):
+        return [wash.tiles.tolist() for wash in washes]
+
+    before = tiles(user.overlay("Strength"))
+    user.push(panel.pin)
+    user.push(panel.modes[mode])
+    user.keys("Ctrl+/")
+    shrink(user)
+    twin, clear_of_the_legend = panel.view.twin, (3, 5)
+    plain = colour_at(user, clear_of_the_legend, twin)
+    assert tiles(user.overlay("Strength")) != before
+    user.wait(lambda: tiles(panel.view.lenses.washes) == before)
+    assert colour_at(user, clear_of_the_legend, twin) != plain
+    user.overlay("None")
+    assert colour_at(user, clear_of_the_legend, twin) == plain
+
+
+@pytest.mark.parametrize("mode", ["swipe", "side"])
+@pytest.mark.parametrize("key", ["F5", "F7", "F9"])
+def test_a_comparison_can_be_stopped_while_its_panel_is_out_of_sight(user, panel, mode, key):
+    user.push(panel.pin)
+    user.push(panel.modes[mode])
+    assert not panel.view.stop.isVisible()
+    user.keys(key)
+    assert panel.view.twin.isVisible()
+    user.push(panel.view.stop)
+    assert not panel.view.twin.isVisible()
+    assert not panel.view.stop.isVisible()
+
+
+def test_a_is_told_from_a_map_that_is_opened_later(user, panel):
+    shrink(user)
+    user.push(panel.pin)
+    assert panel.title.text() == "A: after “Shrink”"
+    for _ in range(2):
+        user.open(plain_world())
+        user.reach(panel.pin)
+        assert panel.title.text() == "A: Test after “Shrink”"

@@ -51,9 +51,10 @@ def see_why(user):
     assert all(len(wash.tiles) for wash in user.overlay("Margin of victory"))
     user.push_named(effects, "Add")
     user.wait(lambda: radii.curves.work_sq[6:8].tolist() == [5, 10])
-    safe = len(user.overlay("Permanent tiles")[1].tiles)
+    safe = len(user.overlay("Permanent tiles")[0].tiles)
     user.slide(effects.value.slider, 8)
-    user.wait(lambda: len(user.window.kit.lenses.washes[1].tiles) > safe)
+    user.wait(lambda: len(user.window.kit.lenses.washes[0].tiles) > safe)
+    user.overlay("None")
 
 
 def try_many_values(user):

@@ -70,6 +70,8 @@ def _washes(a: Outcome, view: View) -> list[Wash]:
         meaning = f"To {'nobody' if gainer == NOBODY else world.nation_of(gainer)}: {counts[index]:,}"
         tiles = changes.tiles[changes.gainers == gainer]
         washes.append(Wash(tiles, _paint_of(world, gainer), 0.92, meaning * (rank < _MOST_LISTED)))
+    if (unlisted := len(washes) - _MOST_LISTED) > 0:
+        washes.append(Wash(changes.tiles[:0], _FREED, 0, f"and {unlisted} more"))
     return washes
 
 
@@ -86,13 +88,13 @@ class Comparing(QObject):
         self._asked: tuple[object, ...] = ()
         self._lens: Lens | None = None
         self.a: Outcome | None = None
-        self.title = ""
+        self.title = self._whose = ""
         self.mode: Mode | None = "changes"
         """None once another overlay has taken the place of the changes, or another map is opened."""
         self.report: Report | None = None
         self.pair: tuple[int, int] | None = None
         """The loser and the gainer whose tiles are outlined."""
-        kit.session.opened.connect(lambda: self.show(None))
+        kit.session.opened.connect(self._opened)
         kit.session.shown.connect(self._follow)
         kit.playing.changed.connect(self._follow)
         kit.lenses.changed.connect(self._lens_changed)
@@ -101,8 +103,10 @@ class Comparing(QObject):
     def ready(self) -> bool:
         return not self._worker.busy
 
-    def pin(self, a: Outcome | None, title: str = "") -> None:
+    def pin(self, a: Outcome | None, title: str = "", whose: str = "") -> None:
+        """`whose` names the map, if the title does not. That goes without saying until another is opened."""
         self._worker.cancel()
+        self._whose = whose
         self.a, self.title, self.report, self.pair, self._asked = a, title, None, None, ()
         tip = "The tiles that change hands from A to B, in the colours of those who gain them."
         self._lens = Lens(_LENS, "Changes from A", tip, partial(_washes, a)) if a else None
@@ -131,6 +135,11 @@ class Comparing(QObject):
         if not (self.pair and changes and changes.b.grid == self._session.on_show[0].grid):
             return np.empty(0, np.intp)
         return changes.tiles_of(*self.pair)
+
+    def _opened(self) -> None:
+        if self._whose:
+            self.title, self._whose = f"{self._whose} {self.title}", ""
+        self.show(None)
 
     def _lens_changed(self) -> None:
         if self._lens and self.mode == "changes" and self._kit.lenses.chosen is not self._lens:

@@ -3,7 +3,7 @@
 from functools import lru_cache, partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QRectF, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, Qt
 from PySide6.QtGui import QPainter, QRegion
 from PySide6.QtWidgets import QBoxLayout
 
@@ -19,27 +19,30 @@ from marchland.gui import overlays
 from marchland.gui.camera import Camera
 from marchland.gui.canvas import Canvas
 from marchland.gui.comparing import Comparing
+from marchland.gui.lenses import Lenses
 from marchland.gui.pointing import Pointing
 from marchland.gui.session import Outcome, Session
 from marchland.gui.swipe import Swipe
 from marchland.gui.tools.kit import Kit
 from marchland.gui.tools.tool import Pointer, Tool
+from marchland.gui.widgets import button
 from marchland.planning.comparison import laid_over, places_in
 
 _POINTED = overlays.Stroke(palette.INK, 1.3)
+_GAP = 10
 
 
 @lru_cache(maxsize=4)
 def _caption(text: str, ratio: float) -> Sprite:
     face = Face(15, spacing=0.04, weight=0.3, halo=0)
     width = text_width(text, face) + 24
-    card = QRectF(-width / 2, 0, width, 24)
+    card = QRectF(-width, -24, width, 24)
 
     def draw(painter: QPainter) -> None:
         painter.setPen(pen(palette.SEPIA, 1))
         painter.setBrush(colour(palette.HALO))
         painter.drawRect(card)
-        write(painter, 0, 17, text, face, 0.5)
+        write(painter, -width / 2, -7, text, face, 0.5)
 
     return Sprite(card.adjusted(-2, -2, 2, 2), ratio, draw)
 
@@ -94,6 +97,14 @@ class PinnedView(QObject):
         self.twin.hide()
         self.swipe = Swipe(canvas)
         self.swipe.hide()
+        self.stop = button("Stop comparing", lambda: comparing.pin(None), "Show only the map as it is now.")
+        self.stop.setParent(canvas)
+        self.stop.hide()
+        self._stop_offered = False
+        playing = kit.playing
+        self.lenses = Lenses(self._session, lambda: (playing.in_question(kit.player), playing.viewer))
+        self.twin.decorations.append(self.lenses.paint)
+        self.twin.legends.append(self.lenses.paint_legend)
         Pointing(self.twin, self._session, _Looking(kit))
         self.twin.dressers += [kit.playing.dressed, kit.geography.dressed]
         canvas.decorations.insert(0, self._pale)
@@ -101,8 +112,10 @@ class PinnedView(QObject):
             each.decorations.append(self._paint_pointed)
             each.legends.append(partial(self._paint_caption, each is self.twin))
             comparing.pointed.connect(each.redraw)
-        for signal in (kit.playing.changed, kit.geography.changed):
+        for signal in (kit.playing.changed, kit.geography.changed, self.lenses.changed):
             signal.connect(self.twin.redraw)
+        for signal in (kit.lenses.changed, kit.playing.changed, kit.changed):
+            signal.connect(self._follow_lens)
         for signal in (comparing.changed, kit.session.shown):
             signal.connect(self._follow)
         kit.session.selected.connect(self._follow_selection)
@@ -116,6 +129,22 @@ class PinnedView(QObject):
             self._shown = ()
             self._session.open(self._kit.session.settled, None, "")
         self._arrange(mode if a and mode in ("swipe", "side") and self._line_up(a) else None)
+        self._follow_lens()
+
+    def _follow_lens(self) -> None:
+        """An overlay on one side alone would pass for a difference. A shifted A lacks what it needs."""
+        wanted = self._kit.lenses.chosen if self._arranged and self._places is None else None
+        if wanted is self.lenses.chosen:
+            self.lenses.follow()
+        else:
+            self.lenses.show(wanted)
+
+    def offer_stop(self, offered: bool) -> None:
+        """While the Compare panel is out of sight, the map itself has a way out."""
+        self._stop_offered = offered
+        self.stop.setVisible(offered and self._arranged is not None)
+        self.stop.move(self._canvas.map_rect.topLeft() + QPoint(_GAP, _GAP))
+        self.stop.raise_()
 
     def _line_up(self, a: Outcome) -> bool:
         b = self._kit.session.on_show[0]
@@ -154,6 +183,7 @@ class PinnedView(QObject):
         twin.setVisible(mode is not None)
         self.swipe.setVisible(mode == "swipe")
         self.swipe.raise_()
+        self.offer_stop(self._stop_offered)
         self._canvas.update()
 
     def _cut(self) -> None:
@@ -182,6 +212,5 @@ class PinnedView(QObject):
     def _paint_caption(self, pinned: bool, painter: QPainter, frame: Frame) -> None:
         if self._arranged == "side":
             text, view = f"A: {shortened(self._comparing.title)}" if pinned else "B: now", frame.box
-            _caption(text, frame.layout.ratio).stamp(
-                painter, view.left + view.width / 2, view.bottom - 34 * frame.layout.ratio
-            )
+            ratio = frame.layout.ratio
+            _caption(text, ratio).stamp(painter, view.right - _GAP * ratio, view.bottom - _GAP * ratio)

@@ -7,7 +7,6 @@ import numpy as np
 
 from marchland.arrays import Bools
 from marchland.atlas.frame import Wash
-from marchland.atlas.palette import PAPER
 from marchland.borders.board import FREE, UNBEATABLE
 from marchland.gui.lenses import Lens, View
 from marchland.planning.strongholds import Holds
@@ -21,16 +20,11 @@ _MARGINS = (
     ("#f4cf55", "Won by 3 to 9", 3, 9),
     ("#7fb89a", "Won by 10 or more", 10, None),
 )
-_SAFE, _ALPHA = "#27537d", 0.85
+_SAFE, _ALPHA = "#5c5470", 0.85
 
 
 def _wash(tiles: Bools, paint: str, meaning: str, alpha: float = _ALPHA) -> Wash:
     return Wash(np.flatnonzero(tiles), paint, alpha, meaning)
-
-
-def _on_a_pale_map(view: View, washes: list[Wash]) -> list[Wash]:
-    """The nations' own colours would be taken for the legend's."""
-    return [Wash(np.arange(view.world.grid.size), PAPER, 0.62), *washes]
 
 
 def _strength(view: View) -> Sequence[Wash]:
@@ -62,14 +56,14 @@ def _margin(view: View) -> Sequence[Wash]:
     ]
     # A rival is stronger only in stored claims, until the turn ends.
     safe = _wash(contested & holds.permanent, _SAFE, "In a permanent ring", 0.5)
-    return _on_a_pale_map(view, [*washes[not len(washes[0].tiles) :], safe])
+    return [*washes[not len(washes[0].tiles) :], safe]
 
 
 def _permanent(view: View) -> Sequence[Wash]:
     holds = Holds(view.world, view.claims)
     saved = holds.permanent & (holds.rival_strength > holds.strength)
     safe = _wash(holds.permanent & ~saved, _SAFE, "No rival can take it", 0.5)
-    return _on_a_pale_map(view, [safe, _wash(saved, "#c9302c", "Kept from a stronger nation")])
+    return [safe, _wash(saved, "#c9302c", "Kept from a stronger nation")]
 
 
 STRENGTH = Lens(
@@ -80,5 +74,8 @@ MARGIN = Lens(
     "Margin of victory",
     "By how much the holder beats the strongest source of another nation. Unopposed tiles stay bare.",
     _margin,
+    paling=True,
 )
-PERMANENT = Lens("permanent", "Permanent tiles", "The tiles in their holder's permanent ring.", _permanent)
+PERMANENT = Lens(
+    "permanent", "Permanent tiles", "The tiles in their holder's permanent ring.", _permanent, paling=True
+)

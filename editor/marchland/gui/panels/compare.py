@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtGui import QIcon, QMouseEvent
+from PySide6.QtGui import QHideEvent, QIcon, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QHeaderView, QToolButton, QTreeWidgetItem, QWidget
 
 from marchland.edits.rules import SetHistory
@@ -115,7 +115,7 @@ class ComparePanel(QWidget):
         ready = session.settled.world is session.world
         if a := session.settled if ready else self._worked_out(partial(Outcome.of, session.world)):
             steps = session.document.steps[: session.document.position]
-            self.comparing.pin(a, f"after “{steps[-1].title}”" if steps else f"{session.title} as opened")
+            self.comparing.pin(a, f"after “{steps[-1].title}”" if steps else "as opened", session.title)
 
     def _turn_change(self) -> None:
         try:
@@ -124,7 +124,7 @@ class ComparePanel(QWidget):
             tell(self, sentence(str(error)), "Accept borders, in the Rules panel, stores those on show.")
             return
         self._session.perform(f"History: {after.history}", SetHistory(after.history))
-        self.comparing.pin(Outcome.of(now), "before the turn change")
+        self.comparing.pin(Outcome.of(now), "before the turn change", self._session.title)
 
     def _pin_file(self) -> None:
         if path := choose_map(self, "Choose the map to be A"):
@@ -136,6 +136,12 @@ class ComparePanel(QWidget):
                 tell(self, f"{path.name} cannot be opened.", str(error))
             for remark in remarks[:1]:
                 self._session.remarked.emit(remark)
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self.view.offer_stop(False)
+
+    def hideEvent(self, _event: QHideEvent) -> None:
+        self.view.offer_stop(True)
 
     def eventFilter(self, _viewport: QObject, event: QEvent) -> bool:
         """A click on the chosen row lets it go."""
