@@ -1,4 +1,5 @@
 import csv
+from pathlib import Path
 from threading import Event
 
 import pytest
@@ -140,3 +141,20 @@ def test_absurd_sweeps_cannot_be_run(user, panel):
     user.type(panel.form.second.high, 40_000)
     assert not panel.form.run.isEnabled()
     assert "limit is 50,000" in panel.form.count.text()
+
+
+def test_maps_of_one_name_are_told_apart_and_everything_fits(user, panel, tmp_path):
+    width = panel.width()
+    for name in ("one/game", "two/game", "two/other"):
+        (path := tmp_path / f"{name}.marchland").parent.mkdir(exist_ok=True)
+        save_project(user.world, path)
+        with user.answering(path):
+            user.push(panel.form.add_map)
+    run(user, panel)
+    user.reach(panel.map)
+    assert panel.width() == width
+    for box in panel.form.first.boxes:
+        assert box.parentWidget().rect().contains(box.geometry())
+    user.choose(panel.measure, "Inequality")
+    names = [Path(name).with_suffix("").as_posix() for name in panel.chart.series.names]
+    assert names == ["Test", "one/game", "two/game", "other"]

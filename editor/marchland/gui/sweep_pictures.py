@@ -15,7 +15,7 @@ from marchland.gui.plots import markup
 from marchland.gui.schemes import LIGHT
 from marchland.gui.sweep_chart import SweepChart
 from marchland.planning.measures import TERRITORY
-from marchland.planning.sweep_series import Series, cut
+from marchland.planning.sweep_series import Series, cut, map_names
 from marchland.planning.sweeps import Plan, SweepRow
 
 _WIDTH, _HEIGHT, _RATIO = 900, 540, 2
@@ -49,7 +49,7 @@ def save_plots(plots: Sequence[tuple[str, Series]], path: Path, *, heat: bool) -
 
 def title_of(plan: Plan, series: Series, which: int) -> str:
     on_one_map = series.graded or series.colours or len(plan.subjects) == 1
-    return f"{series.title}: {plan.subjects[which].name}" if on_one_map else series.title
+    return f"{series.title}: {map_names(plan)[which]}" if on_one_map else series.title
 
 
 def save_sweep_picture(plan: Plan, rows: Sequence[SweepRow], measure: str, path: Path) -> None:

@@ -13,6 +13,7 @@ from marchland.edits.rules import SetValue, UseRules
 from marchland.errors import MarchlandError, Warn
 from marchland.formats.files import open_world
 from marchland.gui.session import Session
+from marchland.planning.sweep_series import short_names
 from marchland.planning.sweeps import Plan, Subject, SweepRow, Vary, run_sweep
 from marchland.rules.settings import BORDER_SQ
 from marchland.world.world import History, World
@@ -28,7 +29,7 @@ class Run:
     remarks: list[str] = field(default_factory=list)
 
 
-def _other_map(path: Path, like: World, warn: Warn) -> Subject:
+def _other_map(path: Path, name: str, like: World, warn: Warn) -> Subject:
     """With the changes that the user has made to the rules of the open map, as `--set` would give it."""
     world = open_world(path, warn=warn)
     edits: list[Edit] = [UseRules(like.ruleset)] if like.ruleset is not like.stored.rules.ruleset else []
@@ -36,7 +37,7 @@ def _other_map(path: Path, like: World, warn: Warn) -> Subject:
     settings = {**like.rules.overrides, **like.naming}
     edits += [SetValue(*pair) for pair in settings.items() if pair[0] in bases or BORDER_SQ not in pair[0]]
     try:
-        return Subject(path.name, replace(apply_edits(world, edits, warn), history=like.history))
+        return Subject(name, replace(apply_edits(world, edits, warn), history=like.history))
     except MarchlandError as error:
         raise MarchlandError(str(error), path) from None
 
@@ -57,8 +58,10 @@ class Sweeping(QObject):
     def start(self, vary: Vary, history: History, others: Sequence[Path]) -> None:
         self.cancel()
         run = self.running = Run()
-        own = Subject(self._session.title, replace(self._session.world, history=history))
-        work = partial(self._work, run, own, list(others), vary)
+        session = self._session
+        name, *names = short_names([str(each) for each in (session.path or session.title, *others)])
+        own = Subject(name if session.path else session.title, replace(session.world, history=history))
+        work = partial(self._work, run, own, dict(zip(others, names, strict=True)), vary)
         self._session.background.submit(work, partial(self._finished, run))
         self.remark = ""
         self.changed.emit()
@@ -74,7 +77,9 @@ class Sweeping(QObject):
         self.plan, self.rows, self.remark = None, (), ""
         self.changed.emit()
 
-    def _work(self, run: Run, own: Subject, others: list[Path], vary: Vary) -> tuple[Plan, list[SweepRow]]:
+    def _work(
+        self, run: Run, own: Subject, others: dict[Path, str], vary: Vary
+    ) -> tuple[Plan, list[SweepRow]]:
         background = self._session.background
 
         def progress(done: int, total: int) -> None:
@@ -83,9 +88,9 @@ class Sweeping(QObject):
                 raise CancelledError
 
         subjects = [own]
-        for path in others:
+        for path, name in others.items():
             progress(0, 0)
-            subjects.append(_other_map(path, own.world, run.remarks.append))
+            subjects.append(_other_map(path, name, own.world, run.remarks.append))
         plan = Plan(subjects, vary)
         return plan, run_sweep(plan, None, progress, run.remarks.append)
 

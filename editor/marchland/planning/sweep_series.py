@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import numpy as np
 
@@ -29,6 +30,23 @@ class Series:
     """Whether the series are the values of a setting, and so have an order."""
     colours: tuple[Colour, ...] = ()
     """One for each series if they are nations; one for all if all are about one nation."""
+
+
+def short_names(paths: Sequence[str]) -> list[str]:
+    """Each file's name, with as many of its folders as tell it from the others."""
+    split = [PurePath(path).parts for path in paths]
+
+    def shortest(parts: tuple[str, ...]) -> str:
+        others = [each for each in split if each != parts]
+        tails = (parts[-count:] for count in range(1, len(parts)))
+        unique = (tail for tail in tails if all(other[-len(tail) :] != tail for other in others))
+        return str(PurePath(*next(unique, parts)))
+
+    return list(map(shortest, split))
+
+
+def map_names(plan: Plan) -> list[str]:
+    return short_names([subject.name for subject in plan.subjects])
 
 
 def nations(plan: Plan, which: int) -> list[Player]:
@@ -60,8 +78,7 @@ def cut(
         return np.reshape([_figure(row, measure, number) for row in picked], indexes.shape)
 
     if measure != TERRITORY and not second:
-        names = [subject.name for subject in plan.subjects]
-        return Series(title, key, along, "", names, figures(runs), runs)
+        return Series(title, key, along, "", map_names(plan), figures(runs), runs)
     chosen = [each for each in nations(plan, which) if player in (None, each.number)]
     colours = tuple(each.colour for each in chosen)
     if measure == TERRITORY and chosen and (not second or held is not None):

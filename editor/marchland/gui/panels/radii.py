@@ -73,7 +73,7 @@ class RadiiPanel(QWidget):
         radii = curves.border_sq, curves.work_sq, curves.permanent_sq
         for line, values in zip(self.lines, radii, strict=True):
             line.setData(*_steps(values, curves.size))
-        self.plot.setYRange(0, max(int(values.max()) for values in radii))
+        self.plot.setYRange(0, max(int(values.max()) for values in radii), padding=0.1)
         self._rule.setPos(city.size)
         nation = f" {world.nation_of(city.owner)}" * (city.owner in world.players)
         self.title.setText(f"{city.name},{nation}" if city.name else f"A new{nation} city")

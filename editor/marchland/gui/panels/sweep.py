@@ -19,6 +19,7 @@ from marchland.gui.sweeping import Sweeping
 from marchland.gui.theme import swatch_icon
 from marchland.gui.tools.kit import Kit
 from marchland.gui.widgets import (
+    STRETCH,
     Choice,
     ElidedLabel,
     Option,
@@ -33,7 +34,7 @@ from marchland.gui.widgets import (
 from marchland.planning.comparison import differences
 from marchland.planning.measures import MEASURES, TERRITORY
 from marchland.planning.sweep_ranges import variables
-from marchland.planning.sweep_series import cut, nations
+from marchland.planning.sweep_series import cut, map_names, nations
 from marchland.planning.sweeps import Plan, described, save_rows, setting_edits
 
 _INVITATION = "Choose a setting and press Run, to see what each of its values does to this map."
@@ -51,10 +52,11 @@ class SweepPanel(QWidget):
         self.measure.explain(text for _, text in MEASURES.values())
         self.nation = Choice(tip="Whose territory to plot")
         self.map = Choice(tip="Which map to plot")
+        self.map.setFixedWidth(self.form.width())
         self.style_choice = Choice([("Curves", False), ("Heat map", True)], "How to plot it")
         self.export = button("Export…", self._export, "Save all the figures as CSV, or this plot as PNG")
         self.chart, self.readout = SweepChart(), ElidedLabel("hint")
-        self.invitation = label(_INVITATION, "hint", wrap=True)
+        self.invitation = label(role="hint", wrap=True)
         self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._plan: Plan | None = None
         self._cut: tuple[object, ...] = ()
@@ -63,15 +65,16 @@ class SweepPanel(QWidget):
         names = "Measure", "Nation", "Map", "Style"
         for name, choice in zip(names, (self.measure, self.nation, self.map, self.style_choice), strict=True):
             choice.setAccessibleName(name)
-            choice.setMaximumWidth(170)
             choice.picked.connect(self._refresh)
+        for choice in (self.measure, self.nation, self.style_choice):
+            choice.setMaximumWidth(170)
             choices.addWidget(choice, 4 if choice is self.measure else 3)
         choices.addStretch()
         choices.addWidget(self.export)
         results = column(choices, self.chart, self.invitation, self.readout, spacing=2)
         results.setStretchFactor(self.chart, 1)
         results.setStretchFactor(self.invitation, 1)
-        self.setLayout(row(self.form, results, spacing=12, margins=(12, 8, 8, 4)))
+        self.setLayout(row(column(self.form, self.map, STRETCH), results, spacing=12, margins=(12, 8, 8, 4)))
         self.chart.pointed.connect(self._read_out)
         self.chart.picked.connect(self._apply)
         Refresher(self, self._refresh, session.edited, self.sweeping.changed)
@@ -79,11 +82,12 @@ class SweepPanel(QWidget):
     def _refresh(self) -> None:
         plan = self.sweeping.plan
         self.chart.setVisible(plan is not None)
+        self.invitation.setText("Sweeping…" if self.sweeping.running else _INVITATION)
         self.invitation.setVisible(plan is None)
         for each in (self.measure, self.style_choice, self.export):
             each.setEnabled(plan is not None)
         if plan and plan is not self._plan:
-            self.map.offer((subject.name, index) for index, subject in enumerate(plan.subjects))
+            self.map.offer((f"Plot {name}", index) for index, name in enumerate(map_names(plan)))
             if not (self._plan and len(self._plan.vary) == len(plan.vary)):
                 self.style_choice.show_value(len(plan.vary) > 1)
         self._plan, territory = plan, self.measure.value == TERRITORY

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from marchland.edits.tiles import counted
 from marchland.errors import MarchlandError
@@ -13,7 +13,6 @@ from marchland.gui.panels.panel import Refresher
 from marchland.gui.session import Session
 from marchland.gui.sweeping import Sweeping
 from marchland.gui.widgets import (
-    STRETCH,
     Choice,
     NumberBox,
     Option,
@@ -47,9 +46,9 @@ class _Range(QWidget):
         tips = "The first value", "The last value", "From one value to the next"
         for box, caption, tip in zip(self.boxes, ("", "to", "by"), tips, strict=True):
             box.setAccessibleName(tip)
-            box.setFixedWidth(62)
+            box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             parts += [label(caption, "hint")] * bool(caption) + [tipped(box, tip)]
-        self.setLayout(column(self.setting, row(*parts, STRETCH, spacing=5), spacing=3))
+        self.setLayout(column(self.setting, row(*parts, spacing=4), spacing=3))
         self.setting.picked.connect(self._reset)
 
     def offer(self, offered: dict[str, Variable]) -> None:
@@ -93,10 +92,8 @@ class SweepForm(QWidget):
         self.count = label(role="hint", wrap=True)
         last = row(self.run, self.progress, self.count)
         last.setStretchFactor(self.count, 1)
-        self.setLayout(
-            column(self.first, self.second, row(self.history, self.add_map, self.drop_maps), last, STRETCH)
-        )
-        self.setFixedWidth(228)
+        self.setLayout(column(self.first, self.second, row(self.history, self.add_map, self.drop_maps), last))
+        self.setFixedWidth(236)
         self._ticker = QTimer(self, interval=_PROGRESS_MILLISECONDS)
         self._ticker.timeout.connect(self._show_progress)
         for each in (self.first, self.second):
