@@ -157,6 +157,8 @@ def test_presets_on_the_command_line(tmp_path, capsys):
     save_project(WORLD, path := tmp_path / "a.marchland")
     saved = run("presets", "--save", "Wide", "--ruleset", "experimental", "--set", "radius_sq_city=50")
     assert saved["presets"][0]["edits"] == [{"op": "set", "key": "radius_sq_city", "value": 50}]
+    for unsaved in (["--set", "size_effect=2"], ["--from", str(path)], ["--ruleset", "classic"]):
+        assert main(["presets", *unsaved]) == 2
     run("presets", "--rename", "wide", "Wider")
     wide = run("borders", str(path), "--set", "radius_sq_city=50")
     assert run("borders", str(path), "--preset", "Wider") == wide != run("borders", str(path))

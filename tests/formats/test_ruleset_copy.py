@@ -74,6 +74,11 @@ def source(tmp_path):
     return lay_out(tmp_path / "mine")
 
 
+def test_a_change_is_listed_under_its_own_section_only(source, tmp_path):
+    copy = plan_copy(tuned(source, [EVERYTHING[0], EVERYTHING[-1]]), tmp_path / "copy")
+    assert [line.split("@@")[2] for line in copy.differences if line.startswith("@@")] == [" [borders]", ""]
+
+
 def test_only_the_changed_lines_differ(source, tmp_path):
     before = contents(source)
     copy = written(source, tmp_path / "copy", EVERYTHING)

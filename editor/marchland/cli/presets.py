@@ -5,6 +5,7 @@ from marchland.api.tuning import delete_preset, list_presets, rename_preset, sav
 from marchland.cli.options import columns, report
 from marchland.cli.write_ruleset import add_rules_arguments, rules_from
 from marchland.edits.tuning import change_text
+from marchland.errors import MarchlandError
 from marchland.formats.saved_presets import saved_presets
 
 SUMMARY = "list, save, rename or delete your presets of changed rules"
@@ -20,6 +21,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    shaping = (arguments.file, arguments.ruleset, arguments.preset, *arguments.set, *arguments.apply)
+    if arguments.save is None and any(shaping):
+        raise MarchlandError("to keep these changes, give them a name with --save NAME")
     if arguments.save is not None:
         save_preset(rules_from(arguments), arguments.save, replace=arguments.replace)
     elif arguments.rename:

@@ -113,11 +113,13 @@ def _own_files(source: Path, warn: Warn) -> Iterator[tuple[Path, bytes]]:
 
 
 def _differences(text: Text, path: Path) -> Iterator[str]:
-    """Each hunk names the section that it lies in."""
+    """Each hunk names the section that it lies in, unless it starts one."""
     old, new = (syntax.decoded(each).splitlines() for each in (text.content, text.changed_content()))
-    for line in unified_diff(old, new, str(text.path), str(path), n=0, lineterm=""):
+    lines = list(unified_diff(old, new, str(text.path), str(path), n=0, lineterm=""))
+    for index, line in enumerate(lines):
         hunk = re.fullmatch(r"@@ -(\d+).* @@", line)
-        above = reversed(old[: int(hunk[1])] if hunk else [])
+        opening = next((each for each in lines[index + 1 : index + 4] if each != "+"), "")
+        above = reversed(old[: int(hunk[1])] if hunk and not opening.startswith("+[") else [])
         title = next((each for each in above if each.startswith("[")), "")
         yield f"{line} {title}" if title else line
 
