@@ -1,12 +1,11 @@
 """For ruleset tuners: the radius effects, presets of changes, and a copy of the ruleset."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from marchland.api.maps import FilePath, Map, MarchlandWarning, world_of
+from marchland.api.maps import FilePath, Map, _warn, world_of
 from marchland.edits.edit import apply_edits
 from marchland.errors import MarchlandError
 from marchland.formats import saved_presets as stored
@@ -14,10 +13,6 @@ from marchland.formats.rulesets import open_ruleset
 from marchland.grid.grid import Grid
 from marchland.rules.requirement_text import requirement_text
 from marchland.world.world import World
-
-
-def _warn(remark: str) -> None:
-    warnings.warn(remark, MarchlandWarning, stacklevel=3)
 
 
 def rules_alone(ruleset: FilePath) -> Map:

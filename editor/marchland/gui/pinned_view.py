@@ -104,7 +104,7 @@ class PinnedView(QObject):
         playing = kit.playing
         self.lenses = Lenses(self._session, lambda: (playing.in_question(kit.player), playing.viewer))
         self.twin.decorations.append(self.lenses.paint)
-        self.twin.legends.append(self.lenses.paint_legend)
+        self.twin.legends.append(self._paint_legend)
         Pointing(self.twin, self._session, _Looking(kit))
         self.twin.dressers += [kit.playing.dressed, kit.geography.dressed]
         canvas.decorations.insert(0, self._pale)
@@ -208,6 +208,11 @@ class PinnedView(QObject):
         if len(tiles := self._comparing.pointed_tiles):
             overlays.shade_tiles(painter, frame, tiles, palette.INK, 0.16)
             overlays.outline_tiles(painter, frame, tiles, _POINTED)
+
+    def _paint_legend(self, painter: QPainter, frame: Frame) -> None:
+        """B's own serves both sides, but the swipe covers it."""
+        if self._arranged == "swipe":
+            self.lenses.paint_legend(painter, frame)
 
     def _paint_caption(self, pinned: bool, painter: QPainter, frame: Frame) -> None:
         if self._arranged == "side":

@@ -20,7 +20,7 @@ _MARGINS = (
     ("#f4cf55", "Won by 3 to 9", 3, 9),
     ("#7fb89a", "Won by 10 or more", 10, None),
 )
-_SAFE, _ALPHA = "#5c5470", 0.85
+_SAFE, _ALPHA = "#6a58a6", 0.85
 
 
 def _wash(tiles: Bools, paint: str, meaning: str, alpha: float = _ALPHA) -> Wash:
@@ -55,14 +55,14 @@ def _margin(view: View) -> Sequence[Wash]:
         for paint, meaning, low, high in _MARGINS
     ]
     # A rival is stronger only in stored claims, until the turn ends.
-    safe = _wash(contested & holds.permanent, _SAFE, "In a permanent ring", 0.5)
+    safe = _wash(contested & holds.permanent, _SAFE, "In a permanent ring", 0.4)
     return [*washes[not len(washes[0].tiles) :], safe]
 
 
 def _permanent(view: View) -> Sequence[Wash]:
     holds = Holds(view.world, view.claims)
     saved = holds.permanent & (holds.rival_strength > holds.strength)
-    safe = _wash(holds.permanent & ~saved, _SAFE, "No rival can take it", 0.5)
+    safe = _wash(holds.permanent & ~saved, _SAFE, "No rival can take it", 0.4)
     return [safe, _wash(saved, "#c9302c", "Kept from a stronger nation")]
 
 

@@ -48,7 +48,10 @@ class _Range(QWidget):
             box.setAccessibleName(tip)
             box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             parts += [label(caption, "hint")] * bool(caption) + [tipped(box, tip)]
-        self.setLayout(column(self.setting, row(*parts, spacing=4), spacing=3))
+        numbers = row(*parts, spacing=4)
+        for box in self.boxes:
+            numbers.setStretchFactor(box, 1)
+        self.setLayout(column(self.setting, numbers, spacing=3))
         self.setting.picked.connect(self._reset)
 
     def offer(self, offered: dict[str, Variable]) -> None:
