@@ -14,7 +14,9 @@ from marchland.edits.edit import apply_edits
 from marchland.edits.plans import Pencil, SetPlan
 from marchland.edits.terrain import Paint
 from marchland.edits.units import AddUnit
+from marchland.planning import granaries
 from marchland.planning.forecast import as_it_stands, stages
+from marchland.rules.effects import Effect, Requirement
 from marchland.world.pieces import CityState
 from tests.support.random_worlds import SHAPES
 from tests.support.secrets import half_explored, with_other_secrets
@@ -138,3 +140,17 @@ def test_the_command_gives_what_the_api_gives(project, capsys):
 def test_the_command_refuses_by_name(project, capsys, options, cause):
     assert main(["forecast", project, *options]) == 2
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("kind", "reach"), [("minsize", "city"), ("age", "city"), ("minturn", "world")])
+def test_a_yield_that_comes_with_size_or_time_is_not_missed(kind, reach, monkeypatch):
+    asks = Requirement("outputtype", "Food", "local"), Requirement(kind, "3", reach)
+    effects = (*ALONE.ruleset.effects, Effect("output_add_tile", 1, asks, "late_harvest"))
+    world = replace(ALONE, rules=replace(ALONE.rules, ruleset=replace(ALONE.ruleset, effects=effects)))
+    kept = sizes(world, 60)
+    assert kept != sizes(ALONE, 60)
+    survey = granaries._Surveys.of
+    monkeypatch.setattr(
+        granaries._Surveys, "of", lambda _, *asked: survey(granaries._Surveys(world.ruleset), *asked)
+    )
+    assert kept == sizes(world, 60)

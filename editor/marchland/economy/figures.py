@@ -1,7 +1,7 @@
 """What every part of the economy asks of a world: its figures, its settings and the sums of effects."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 
 import numpy as np
@@ -11,8 +11,8 @@ from marchland.borders.sources import source_at
 from marchland.errors import MarchlandError
 from marchland.grid.grid import NOWHERE
 from marchland.memo import remember
-from marchland.rules.effects import Judge, bonus
-from marchland.rules.ruleset import Economy, Scalar
+from marchland.rules.effects import Effect, Judge, Requirement, bonus
+from marchland.rules.ruleset import Economy, Ruleset, Scalar
 from marchland.world.facts import Facts
 from marchland.world.pieces import City, Site
 from marchland.world.world import World
@@ -51,13 +51,30 @@ def setting(world: World, key: str) -> int:
     return min(max(number, -_LARGEST_SETTING), _LARGEST_SETTING)
 
 
-def summed(world: World, kind: str, judge: Judge) -> int | Ints:
-    return bonus(world.ruleset.effects_of(kind), judge)
+@remember()
+def _by_output(ruleset: Ruleset) -> Callable[[str, str], list[Effect]]:
+    """Most effects on outputs name one, and need not be judged for the others."""
+
+    def bars(each: Requirement, output: str) -> bool:
+        return each.kind == "outputtype" and (each.name.casefold() == output) != each.present
+
+    return cache(
+        lambda kind, output: [
+            effect
+            for effect in ruleset.effects_of(kind)
+            if not any(bars(each, output) for each in effect.requirements)
+        ]
+    )
+
+
+def summed(world: World, kind: str, judge: Judge, output: str | None = None) -> int | Ints:
+    """`output` is the one that the judge answers for, if any."""
+    return bonus(_by_output(world.ruleset)(kind, output) if output else world.ruleset.effects_of(kind), judge)
 
 
 def total(facts: Facts, kind: str) -> int:
     """The sum of one kind of effect for a single target."""
-    return int(summed(facts.world, kind, facts))
+    return int(summed(facts.world, kind, facts, facts.output))
 
 
 def city_total(world: World, city: City, kind: str) -> int:

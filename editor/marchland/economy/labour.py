@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,14 @@ from marchland.grid.discs import disc
 from marchland.memo import remember
 from marchland.world.pieces import NOBODY, City
 from marchland.world.world import World
+
+
+class Fields(NamedTuple):
+    """A city's work area, whoever owns or works it."""
+
+    tiles: Ints
+    yields: Ints
+    workable: Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,16 +57,20 @@ def _explored(world: World) -> Knowledge:
 
 def _known(world: World, city: City, tiles: Ints) -> Bools:
     planes = _explored(world).planes
-    if planes is None:
-        return np.ones(len(tiles), np.bool_)
-    in_sight = np.isin(tiles, disc(world.grid, city.tile, city_vision_sq(world, city)))
-    return in_sight | read_flag(planes, city.owner, tiles)
+    known = np.ones(len(tiles), np.bool_) if planes is None else read_flag(planes, city.owner, tiles)
+    if known.all():
+        return known
+    return known | np.isin(tiles, disc(world.grid, city.tile, city_vision_sq(world, city)))
 
 
-def labour(world: World, city: City, owner: Ints | None = None) -> Labour:
+def fields_of(world: World, city: City, radius_sq: int) -> Fields:
+    tiles = disc(world.grid, city.tile, radius_sq)
+    return Fields(tiles, city_yields(world, city, tiles), workable(world, city, tiles))
+
+
+def labour(world: World, city: City, owner: Ints | None = None, fields: Fields | None = None) -> Labour:
     """`owner` gives each tile's owner, by default as stored. The city need not be on the map."""
-    tiles = disc(world.grid, city.tile, work_radius_sq(world, city))
-    yields = city_yields(world, city, tiles)
+    tiles, yields, allowed = fields or fields_of(world, city, work_radius_sq(world, city))
     holder = (world.stored.claims.owner if owner is None else owner)[tiles]
     foreign = (holder != NOBODY) & (holder != city.owner)
     workers = _workers(world.cities)
@@ -67,7 +80,7 @@ def labour(world: World, city: City, owner: Ints | None = None) -> Labour:
         and (other == tile or held != city.owner or world.cities[other].owner == city.owner)
         for tile, held in zip(tiles.tolist(), holder.tolist(), strict=True)
     ]
-    free = workable(world, city, tiles) & _known(world, city, tiles) & ~foreign & ~np.array(taken)
+    free = allowed & _known(world, city, tiles) & ~foreign & ~np.array(taken)
     foreign[0], free[0] = False, True
     if state := city.state:
         worked = np.isin(tiles, state.worked) & ~np.array(taken) & ~foreign
@@ -76,5 +89,6 @@ def labour(world: World, city: City, owner: Ints | None = None) -> Labour:
             return Labour(tiles, yields, foreign, free | worked, worked, state.specialists, True)
     best_first = np.lexsort(-yields[::-1])
     chosen = best_first[free[best_first] & (best_first > 0)][: city.size]
-    worked = np.isin(np.arange(len(tiles)), [0, *chosen])
+    worked = np.zeros_like(free)
+    worked[0] = worked[chosen] = True
     return Labour(tiles, yields, foreign, free, worked, (city.size - len(chosen),), False)

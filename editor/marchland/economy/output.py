@@ -1,5 +1,6 @@
 """A city's books for one turn: what it makes, loses, uses and keeps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from marchland.arrays import Ints
@@ -37,22 +38,32 @@ def output_percent(world: World, city: City, output: str) -> int:
     return max((100 + total(facts, "output_bonus")) * (100 + total(facts, "output_bonus_2")) // 100, 0)
 
 
+class Rates:
+    """What becomes of one output in one city, wherever its citizens work."""
+
+    def __init__(self, world: World, city: City, output: str) -> None:
+        self._facts = Facts(world, city.owner, city, output=output, celebrating=celebrating(world, city))
+        self._percent, self._waste = output_percent(world, city, output), city_waste(world, city, output)
+        self._upkeep = unit_upkeep(world, city, output) if output in ("food", "shield") else 0
+        self._per_citizen = economy_of(world).food_cost if output == "food" else 0
+
+    def account(self, from_tiles: int, specialists: Sequence[int], size: int, taxes: int = 0) -> Account:
+        base = from_tiles
+        for name, count in zip(self._facts.world.ruleset.specialists, specialists, strict=False):
+            base += count and count * total(replace(self._facts, specialist=name), "specialist_output")
+        waste = int(self._waste.of(percent_of(base, self._percent)))
+        base += taxes
+        bonus = int(percent_of(base, self._percent)) - base
+        return Account(base, bonus, waste, self._upkeep + self._per_citizen * size)
+
+
 def account(world: World, city: City, work: Labour, output: str, taxes: int = 0) -> Account:
     """`taxes` is this output's share of trade, for gold, luxury and science."""
-    facts = Facts(world, city.owner, city, output=output, celebrating=celebrating(world, city))
     if output in OUTPUTS:
         base = int(work.yields[OUTPUTS.index(output), work.worked].sum())
     else:
         base = int(city_yields(world, city, work.tiles[work.worked], [output]).sum())
-    for name, count in zip(world.ruleset.specialists, work.specialists, strict=False):
-        base += count and count * total(replace(facts, specialist=name), "specialist_output")
-    factor = output_percent(world, city, output)
-    waste = int(city_waste(world, city, output).of(percent_of(base, factor)))
-    used = unit_upkeep(world, city, output) if output in ("food", "shield") else 0
-    if output == "food":
-        used += economy_of(world).food_cost * city.size
-    base += taxes
-    return Account(base, int(percent_of(base, factor)) - base, waste, used)
+    return Rates(world, city, output).account(base, work.specialists, city.size, taxes)
 
 
 def city_output(world: World, city: City, owner: Ints | None = None) -> dict[str, Account]:

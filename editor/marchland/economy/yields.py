@@ -89,12 +89,12 @@ def _yields(facts: Facts, outputs: Sequence[str] = OUTPUTS) -> Ints:
     economy, ground, shared = economy_of(world), _Ground(facts), asked_once(facts)
     rows = []
     for output in outputs:
+        one = replace(facts, output=output)
 
-        def judge(requirement: Requirement, output: str = output) -> Truth:
-            asked = replace(facts, output=output) if requirement.kind == "outputtype" else shared
-            return asked(requirement)
+        def judge(requirement: Requirement, one: Facts = one) -> Truth:
+            return (one if requirement.kind == "outputtype" else shared)(requirement)
 
-        made = _with_effects(facts, judge, ground.output(output, judge))
+        made = _with_effects(one, judge, ground.output(output, judge))
         if output in OUTPUTS:
             least = economy.centre_minimum[OUTPUTS.index(output)]
             made = np.where(_on_centre(facts), np.maximum(made, least), made)
@@ -112,7 +112,10 @@ class _Ground:
         count = len(self.kind)
         self._base = self._by_terrain([(each.food, each.shield, each.trade) for each in self._terrains])
         self._fixed, self._gain, self._percent = np.zeros((3, 3, count), np.int64)
-        for extra in world.ruleset.extras:
+        anywhere = np.bitwise_or.reduce(world.extras[:, np.asarray(facts.tile)], axis=1)
+        flags = np.flatnonzero(np.unpackbits(anywhere, bitorder="little")).tolist()
+        found = {*(world.extra_types[flag].name.casefold() for flag in flags), *(facts.laid or ())}
+        for extra in (each for each in world.ruleset.extras if each.name.casefold() in found):
             if extra.kind == "resource":
                 self._add_resource(extra, np.flatnonzero(facts.has_extra(extra.name)))
             elif extra.kind in ("road", "river"):
@@ -149,7 +152,7 @@ class _Ground:
 
 def _with_effects(facts: Facts, judge: Judge, made: Ints) -> Ints:
     def effect(kind: str) -> int | Ints:
-        return summed(facts.world, kind, judge)
+        return summed(facts.world, kind, judge, facts.output)
 
     made = made + effect("output_add_tile")
     more = made + effect("output_inc_tile")
