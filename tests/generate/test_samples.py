@@ -75,7 +75,7 @@ def assert_shows_a_war_of_names(path):
 def assert_shows_the_simulation(path):
     world = open_world(path)
     assert world.ruleset == preset("simulation")
-    assert [each for each in find_problems(world) if not each.message.startswith("classic has no")] == []
+    assert find_problems(world) == []
     assert len({player.government for player in world.players.values()}) == 4
     assert len({work_radius_sq(world, city) for city in world.cities.values()}) >= 6
     assert cities_at_risk(world)

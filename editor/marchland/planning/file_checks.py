@@ -14,6 +14,7 @@ from marchland.grid.grid import NOWHERE, Position
 from marchland.grid.server_sizes import size_faults
 from marchland.planning.destination import Destination
 from marchland.planning.problem import Problem, Severity, grouped
+from marchland.rules.presets import preset
 from marchland.world.world import World
 
 Use = tuple[str, int]
@@ -77,7 +78,9 @@ def _long_names(world: World, destination: Destination) -> Iterator[Problem]:
 
 
 def _rule_names(world: World, destination: Destination) -> Iterator[Problem]:
-    ruleset = destination.ruleset
+    # What only the simulation preset has is no fault of the map; an export says what becomes of it.
+    stood_for = destination.target.in_place_of
+    ruleset = preset(stood_for) if stood_for else destination.ruleset
     if ruleset is None:
         return
 
