@@ -1,5 +1,6 @@
 import time
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -34,6 +35,7 @@ def settled(user):
 @pytest.fixture
 def panel(user):
     user.open(valley())
+    user.type(settled(user).within, 40)
     return settled(user)
 
 
@@ -239,3 +241,20 @@ def test_tiles_won_by_names_show_in_a_view_of_half_the_map(user):
     whole = user.overlay("Tiles won and lost by names")[0].tiles.tolist()
     user.window.kit.playing.choose(player=0)
     assert user.overlay("Tiles won and lost by names")[0].tiles.tolist() == whole == [113, 139]
+
+
+def test_the_usual_list_keeps_near_home_and_has_one_site_for_each_neighbourhood(user):
+    user.open(valley())
+    panel = settled(user)
+
+    def steps():
+        tiles = [user.tile(site.at) for site in settled(user).sites]
+        home = user.world.grid.steps(user.tile((4, 4)), np.array(tiles))
+        return min(user.world.grid.steps(*pair) for pair in combinations(tiles, 2)), home.max()
+
+    assert steps() == (3, 8)
+    best = panel.sites[0]
+    user.choose(panel.mode, "Best of all")
+    assert (steps()[0], panel.sites[0]) == (1, best)
+    user.click((14, 4))
+    assert settled(user).chosen[0].at == (14, 4)

@@ -243,7 +243,7 @@ def test_advice_can_keep_near_the_nations_cities_and_units():
     near = advisor(do(world, "add_unit", at=[15, 3], player=1, kind="Settlers"), within=2)
     assert len(near.survey().tiles) == 16 + 25
     assert all(near.legal[world.grid.tile(site.at)] for site, _ in near.together(USUAL_WEIGHTS, 4))
-    assert "too far" in near.obstacle(world.grid.tile((10, 10)))
+    assert near.obstacle(world.grid.tile((10, 10))) == ""
 
 
 def test_unknown_tiles_are_no_sites_and_yield_nothing():
@@ -291,3 +291,15 @@ def test_starts_are_scored_as_first_cities_without_any_player():
     assert [start.site.at for start in starts] == [(4, 5), (5, 6), (15, 5)]
     assert starts[0].site == weighed(do(world, "add_player"), (4, 5))
     assert starts[0].percent == 100 > 50 > starts[2].percent
+
+
+@every_shape
+def test_sites_apart_leave_out_only_those_close_to_a_better_one(shape):
+    world = random_world(3, shape, "rebuild")
+    asked, grid, reach = advisor(world), world.grid, max(world.city_distance - 1, 2)
+    kept = []
+    for site in asked.best(USUAL_WEIGHTS):
+        if all(grid.steps(grid.tile(site.at), grid.tile(other.at)) > reach for other in kept):
+            kept.append(site)
+    assert asked.best_apart(USUAL_WEIGHTS) == kept
+    assert asked.best_apart(USUAL_WEIGHTS, 2) == kept[:2]

@@ -20,6 +20,7 @@ def rank_sites(
     *,
     weights: Mapping[str, int | str] | None = None,
     limit: int | None = USUAL_LIMIT,
+    apart: bool = False,
     together: int | None = None,
     size: int = 1,
     base: str = "",
@@ -29,6 +30,7 @@ def rank_sites(
 ) -> list[ScoredSite]:
     """The player's best legal sites for a city of `size`, or for a claiming `base`, by what it knows.
 
+    With `apart`, none is listed close to a better one.
     With `together`, that many sites that fit together instead, in the order of building.
     `within` keeps to so many steps from the player's cities and units.
     """
@@ -38,7 +40,7 @@ def rank_sites(
     known = as_known(world, compute_borders(world), NOBODY if all_knowing else player)
     advisor = advisor_for(known.world, known.claims, player, Wishes(size, base, plans, within))
     if together is None:
-        return advisor.best(chosen, limit)
+        return (advisor.best_apart if apart else advisor.best)(chosen, limit)
     return [site for site, _ in advisor.together(chosen, together)]
 
 

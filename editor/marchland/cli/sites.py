@@ -10,7 +10,7 @@ from marchland.planning.fairness import verdict
 from marchland.planning.sites import ScoredSite
 
 SUMMARY = "rank a player's city sites, or score the start positions"
-_FOR_A_PLAYER = ("limit", "together", "base", "within", "all_knowing", "no_plans")
+_FOR_A_PLAYER = ("limit", "apart", "together", "base", "within", "all_knowing", "no_plans")
 
 
 def _weight(text: str) -> tuple[str, str]:
@@ -50,6 +50,7 @@ def configure(parser: ArgumentParser) -> None:
     what.add_argument("--base", metavar="KIND", help="weigh a claiming base, such as Fortress")
     parser.add_argument("--within", type=int, metavar="STEPS", help="keep near the player's cities and units")
     for flag, words in (
+        ("--apart", "list no site close to a better one"),
         ("--all-knowing", "use the whole map, not only what the player knows"),
         ("--no-plans", "leave out the pencilled cities and bases"),
     ):
@@ -97,6 +98,7 @@ def run(arguments: Namespace) -> int:
             arguments.player,
             weights=dict(arguments.weight),
             limit=USUAL_LIMIT if arguments.limit is None else arguments.limit or None,
+            apart=bool(arguments.apart),
             together=arguments.together,
             size=arguments.size,
             base=arguments.base or "",

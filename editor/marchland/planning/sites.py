@@ -26,6 +26,8 @@ from marchland.world.world import Claims, World
 
 MOST_TOGETHER = 30
 MOST_STEPS = 40
+_NEIGHBOURHOOD = 2
+"""Steps. Sites this close share most of their work areas."""
 
 
 @dataclass(frozen=True)
@@ -91,11 +93,16 @@ class Advisor:
         self._surveying = Lock()
 
     @cached_property
-    def legal(self) -> Bools:
+    def _allowed(self) -> Bools:
         world, claims, venture = self.known.world, self.known.claims, self.venture
         if venture.base:
-            return base_sites(world, claims, venture.player, venture.base) & self._area
-        return city_placing(world, claims, venture.player).legal & self._area
+            return base_sites(world, claims, venture.player, venture.base)
+        return city_placing(world, claims, venture.player).legal
+
+    @cached_property
+    def legal(self) -> Bools:
+        """Within the area of interest."""
+        return self._allowed & self._area
 
     def _weighed(self, tiles: Ints, progress: Progress = unwatched) -> Survey:
         survey = self._surveyor.survey(tiles, progress)
@@ -110,14 +117,12 @@ class Advisor:
             return self._survey
 
     def obstacle(self, tile: int) -> str:
-        """Why the tile is no site. Empty if it is one."""
+        """Why the tile is no site. Empty if it is one, however far away."""
         world, owner = self.known.world, int(self.known.claims.owner[tile])
-        if self.legal[tile]:
+        if self._allowed[tile]:
             return ""
         if world.terrain_at(tile).name == UNKNOWN_TERRAIN.name:
             return "its terrain is unknown"
-        if not self._area[tile]:
-            return "it is too far from the nation's cities and units"
         if tile in world.cities:
             return f"{world.cities[tile].name} stands there"
         if owner not in (NOBODY, self.venture.player):
@@ -142,6 +147,20 @@ class Advisor:
         if limit and limit < len(scores):
             places = np.flatnonzero(scores >= np.partition(scores, -limit)[-limit])
         return self._scored(survey[places[np.argsort(-scores[places], kind="stable")][:limit]], weights)
+
+    def best_apart(self, weights: Mapping[str, int], limit: int | None = None) -> list[ScoredSite]:
+        """As `best`, but each stands for its neighbourhood: none is listed close to a better one."""
+        survey, reach = self.survey(), max(self.known.world.city_distance - 1, _NEIGHBOURHOOD)
+        dx, dy = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
+        near = self.grid.offset_steps(dx, dy) <= reach
+        outdone, places = set[int](), list[int]()
+        for place in np.argsort(-survey.scores(weights), kind="stable"):
+            if len(places) == limit:
+                break
+            if (tile := int(survey.tiles[place])) not in outdone:
+                places.append(place)
+                outdone.update(self.grid.moved(np.array([tile]), dx[near], dy[near]).tolist())
+        return self._scored(survey[np.array(places, np.intp)], weights)
 
     def site(self, tile: int, weights: Mapping[str, int]) -> ScoredSite:
         return self._scored(self._surveyor.survey(np.array([tile])), weights)[0]
@@ -223,16 +242,16 @@ class Wishes:
     plans: bool = True
     """Whether those that are switched on count as built."""
     within: int | None = None
-    """The most steps from one of the nation's cities or units."""
+    """The most steps from one of the nation's cities or units, if it has any."""
 
 
-def _surroundings(world: World, player: int, steps: int) -> Bools:
+def _surroundings(world: World, player: int, steps: int) -> Bools | None:
     if not 1 <= steps <= MOST_STEPS:
         raise MarchlandError(f"the steps from a city or unit must be from 1 to {MOST_STEPS}, not {steps}")
     tiles = {
         each.tile for kind in (world.cities, world.units) for each in kind.values() if each.owner == player
     }
-    return within_steps(world.grid, list(tiles), steps)
+    return within_steps(world.grid, list(tiles), steps) if tiles else None
 
 
 @remember(2)

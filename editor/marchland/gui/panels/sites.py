@@ -43,6 +43,7 @@ from marchland.world.pieces import NOBODY
 
 _LISTED = 30
 _NUMBERED = 10
+_USUAL_STEPS = 8
 _TICK_MILLISECONDS = 400
 Weighed = tuple[ScoredSite, Footprint]
 
@@ -55,6 +56,7 @@ class _Question:
     wishes: Wishes
     together: int
     """0 for the best sites, each alone."""
+    apart: bool
     weights: Mapping[str, int]
 
 
@@ -80,12 +82,15 @@ def _answer(asked: _Question, progress: Progress) -> _Answer:
         weighed = advisor.together(asked.weights, asked.together, progress) if asked.together else []
     except MarchlandError as error:
         return _Answer(asked, sentence(str(error)))
-    sites = [site for site, _ in weighed] or advisor.best(asked.weights, _LISTED)
+    best = advisor.best_apart if asked.apart else advisor.best
+    sites = [site for site, _ in weighed] or best(asked.weights, _LISTED)
     found = counted(count, "site") if count else "No site"
     if weighed:
         only = "Room for only " * (len(sites) < asked.together)
         found = f"{only}{counted(len(sites), 'site')}, {figure(sum(each.score for each in sites))} in all"
-    basis = "on the whole map" if asked.viewer == NOBODY else "by what it knows"
+    basis = "knowing the whole map" if asked.viewer == NOBODY else "by what it knows"
+    if not count and asked.wishes.within:
+        found += f" within {counted(asked.wishes.within, 'step')}"
     by_tile = {world.grid.tile(site.at): site for site in sites}
     footprints = {world.grid.tile(site.at): footprint for site, footprint in weighed}
     return _Answer(asked, f"{found}, {basis}.", advisor, by_tile, footprints)
@@ -161,13 +166,15 @@ class SitesPanel(Scrolling):
         )
         self.size_box.setPrefix("size ")
         self.within = tipped(
-            NumberBox(0, MOST_STEPS), "Keep within so many steps of the nation's cities and units."
+            NumberBox(0, MOST_STEPS, _USUAL_STEPS),
+            "Keep within so many steps of the nation's cities and units. 0 is anywhere.",
         )
         self.within.setPrefix("within ")
         self.within.setSpecialValueText("anywhere")
         self.mode = Choice(
-            [("Best sites", False), ("Sites together", True)],
-            "The best sites, each as if it were the only one; or a set that fits together, in order.",
+            [("Best apart", "apart"), ("Best of all", "all"), ("Sites together", "together")],
+            "The best site of each neighbourhood, or the best with their neighbours, each as if it were "
+            "the only one; or a set that fits together, in order.",
         )
         self.count = tipped(NumberBox(1, MOST_TOGETHER, 3), "How many sites are to fit together.")
         for box, name in (
@@ -242,10 +249,11 @@ class SitesPanel(Scrolling):
             base = self.kind.value
             self.heat.renew()
         self.size_box.setEnabled(not base)
-        self.count.setEnabled(self.mode.value)
+        self.count.setEnabled(self.mode.value == "together")
         self.sheet.weigh_bases(bool(base))
-        together = self.count.value() * self.mode.value
-        asked = _Question(settled, player, viewer, self._wishes(), together, self.sheet.weights)
+        together = self.count.value() if self.mode.value == "together" else 0
+        apart = self.mode.value == "apart"
+        asked = _Question(settled, player, viewer, self._wishes(), together, apart, self.sheet.weights)
         if asked != self._asked:
             old = self._answer and self._answer.asked
             if old and (old.viewer, old.player, old.settled.world.grid) != (viewer, player, world.grid):
