@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QColor, QImage
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from marchland.atlas.drawing import png_bytes
@@ -17,6 +18,7 @@ from marchland.edits.terrain import Paint
 from marchland.edits.tracing import AlignTracing, SetTracing, corners_of, with_picture
 from marchland.grid.grid import Grid
 from marchland.grid.locations import location
+from marchland.gui.dialogs.seen_city import SeenCityDialog
 from marchland.rules.presets import preset
 from marchland.world.uncharted import unknown_world
 from tests.support.controls import without_tooltip
@@ -159,3 +161,15 @@ def test_a_nation_is_added_for_a_border_whose_cities_are_not_seen(player):
     player.click((5, 8))
     assert player.world.nation_of(player.owners()[player.tile((5, 8))]) == "Inca"
     assert "No known city explains 1 painted tile." in player.panels.game.border_note.text()
+
+
+def test_a_nation_typed_after_a_click_replaces_the_one_on_offer(player):
+    dialog = SeenCityDialog(player.window, player.world, 0, 0)
+    dialog.show()
+    dialog.activateWindow()
+    player.wait(dialog.name.hasFocus)
+    QTest.mouseClick(dialog.nation.lineEdit(), Qt.MouseButton.LeftButton)
+    player.wait(dialog.nation.lineEdit().hasSelectedText)
+    QTest.keyClicks(dialog.nation, "Zulu")
+    assert dialog.nation.currentText() == "Zulu"
+    dialog.reject()

@@ -118,8 +118,11 @@ class NewMapDialog(Dialog):
         self._connect()
 
     def _lay_out(self) -> None:
+        size = row(self.columns, label("×"), self.rows)
+        for box in (self.columns, self.rows):
+            size.setStretchFactor(box, 1)
         shape: FormRows = {
-            "Size": row(self.columns, label("×"), self.rows),
+            "Size": size,
             "Tiles": self.topology,
             "Wraps": row(self.wrap_x, self.wrap_y),
         }

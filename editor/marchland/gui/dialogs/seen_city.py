@@ -1,5 +1,6 @@
 """One city, as a running game shows it."""
 
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from marchland.edits.observing import ObserveCity
@@ -10,11 +11,26 @@ from marchland.world.pieces import NOBODY
 from marchland.world.world import World
 
 
+class _SelectOnFocus(QObject):
+    """So that a name which is typed after a click replaces the one on offer."""
+
+    def eventFilter(self, choice: QObject, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.FocusIn
+            and isinstance(choice, QComboBox)
+            and (box := choice.lineEdit())
+        ):
+            # The click that brings the focus would undo a selection made now.
+            QTimer.singleShot(0, box, box.selectAll)
+        return False
+
+
 def nation_choice(tip: str) -> Choice:
     """Any name can be typed into it, so read its `currentText`."""
     made = Choice(tip=tip)
     made.setEditable(True)
     made.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    made.installEventFilter(_SelectOnFocus(made))
     return made
 
 
