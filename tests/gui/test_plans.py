@@ -162,3 +162,20 @@ def test_a_players_view_hides_unseen_rivals_from_every_list(planner):
     user.choose(user.window.view_bar.viewer, user.world.nation_of(0))
     QApplication.processEvents()
     assert seen() == (False, False, False)
+
+
+@pytest.mark.parametrize("tool", ["S", "D"])
+def test_no_tool_finds_a_city_that_the_viewer_has_not_seen(planner, tool):
+    planner.open(apply_edits(PLANNED, [AddCity((10, 6), 1, "Secret"), Hide(0, ((10, 6),))]))
+    planner.choose(planner.window.view_bar.viewer, planner.world.nation_of(0))
+    planner.window.kit.choose(player=1)
+    said, cities = [], planner.world.cities
+    for signal in (planner.window.kit.hinted, planner.session.remarked):
+        signal.connect(said.append)
+    planner.keys(tool)
+    planner.click((10, 6), button=RIGHT)
+    assert QApplication.activePopupWidget() is None
+    planner.click((11, 6))
+    planner.drag((10, 6), (10, 7), (10, 8))
+    assert planner.world.cities == cities
+    assert "Secret" not in "".join(said)

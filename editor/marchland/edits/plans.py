@@ -1,6 +1,6 @@
 """Plans, and the cities and bases that are pencilled into them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -14,6 +14,8 @@ from marchland.edits.edit import Edit
 from marchland.errors import MarchlandError, pick_name
 from marchland.grid.grid import Position
 from marchland.limits import MAX_CITY_SIZE, checked_name
+from marchland.vision.known import visible_cities
+from marchland.vision.sight import Sight
 from marchland.world.plans import Pencilled, Plan
 from marchland.world.world import World
 
@@ -71,26 +73,21 @@ def _found(world: World, at: Position, name: str) -> tuple[Plan, Pencilled]:
     raise MarchlandError(f"nothing is pencilled in at {at[0]}, {at[1]}")
 
 
-def _explored(world: World, player: int, tiles: Iterable[int]) -> list[int]:
-    asked = np.fromiter(tiles, np.intp)
-    found: list[int] = asked[Knowledge.after_edits(world).knows(np.full_like(asked, player), asked)].tolist()
-    return found
-
-
-def _without_secrets(world: World, player: int) -> World:
-    """So that no warning betrays a city which the planner has not found."""
-    if world.known is None:
+def _without_secrets(world: World, tile: int, viewer: int) -> World:
+    """So that no word about this tile betrays a city which the planner has not seen."""
+    near = np.fromiter(world.cities, np.intp)
+    near = near[world.grid.steps(tile, near) < max(world.city_distance, 1)]
+    if world.known is None or all(world.cities[each].owner == viewer for each in near.tolist()):
         return world
-    found = set(_explored(world, player, world.cities))
-    cities = {tile: city for tile, city in world.cities.items() if tile in found or city.owner == player}
-    return replace(world, cities=cities)
+    sight = Sight(world, world.stored.claims)
+    return replace(world, cities=visible_cities(sight, viewer, sight.owners(viewer)))
 
 
-def _faults(world: World, plan: Plan, piece: Pencilled) -> list[str]:
+def _faults(world: World, plan: Plan, piece: Pencilled, viewer: int) -> list[str]:
     if piece.base:
         return []
     cities = (other for other in plan.pieces if not other.base and other.tile != piece.tile)
-    explored = _explored(world, piece.player, [piece.tile])
+    explored = Knowledge.after_edits(world).knows(np.array([viewer]), np.array([piece.tile])).all()
     return (placement_faults(world, piece.tile) if explored else []) + [
         f"is closer to the pencilled {other.title} than citymindist ({world.city_distance}) allows"
         for other in cities
@@ -98,8 +95,9 @@ def _faults(world: World, plan: Plan, piece: Pencilled) -> list[str]:
     ]
 
 
-def _draw(draft: Draft, plan: Plan, old: Pencilled | None, new: Pencilled) -> None:
-    world = _without_secrets(draft.snapshot(), new.player)
+def _draw(draft: Draft, plan: Plan, old: Pencilled | None, new: Pencilled, viewer: int | None) -> None:
+    viewer = new.player if viewer is None else draft.world.player(viewer).number
+    world = _without_secrets(draft.snapshot(), new.tile, viewer)
     checked_turn(new.turn)
     checked_name(new.name, "the name")
     if not 1 <= new.size <= MAX_CITY_SIZE:
@@ -112,7 +110,7 @@ def _draw(draft: Draft, plan: Plan, old: Pencilled | None, new: Pencilled) -> No
         raise MarchlandError(f"{world.cities[new.tile].name} already stands at {x}, {y}")
     pieces = tuple(new if each is old else each for each in plan.pieces) if old else (*plan.pieces, new)
     _put(draft, plan, drawn := replace(plan, pieces=pieces))
-    for fault in _faults(world, drawn, new) if arrives else ():
+    for fault in _faults(world, drawn, new, viewer) if arrives else ():
         draft.warn(f"{new.title} at {x}, {y} {fault}")
 
 
@@ -162,6 +160,8 @@ class Pencil(Edit, op="pencil"):
     size: int = 1
     base: str = ""
     """A kind of base, in place of a city."""
+    viewer: int | None = None
+    """Warnings tell only what this player knows. By default the piece's own."""
 
     def apply(self, draft: Draft) -> None:
         world = draft.world
@@ -173,7 +173,7 @@ class Pencil(Edit, op="pencil"):
         name = name or spare_plan_name(world)
         if not any(plan.name.casefold() == name.casefold() for plan in world.plans):
             AddPlan(name).apply(draft)
-        _draw(draft, plan_named(draft.world, name), None, piece)
+        _draw(draft, plan_named(draft.world, name), None, piece, self.viewer)
 
 
 @dataclass(frozen=True)
@@ -187,6 +187,7 @@ class SetPencilled(Edit, op="set_pencilled"):
     name: str | None = None
     size: int | None = None
     player: int | None = None
+    viewer: int | None = None
 
     def apply(self, draft: Draft) -> None:
         world = draft.world
@@ -199,7 +200,7 @@ class SetPencilled(Edit, op="set_pencilled"):
             old.size if self.size is None else self.size,
             old.base,
         )
-        _draw(draft, plan, old, new)
+        _draw(draft, plan, old, new, self.viewer)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from marchland.grid.grid import NOWHERE
 from marchland.gui.tools.pieces import PLANS, Piece, pieces_at
 from marchland.gui.tools.select import SelectTool
 from marchland.gui.tools.tool import Pointer
+from marchland.world.pieces import NOBODY
 
 
 class PencilTool(SelectTool):
@@ -17,12 +18,16 @@ class PencilTool(SelectTool):
     cursor = Qt.CursorShape.CrossCursor
 
     def piece_at(self, tile: int) -> Piece | None:
-        return next(iter(pieces_at(self.world, tile, (PLANS,))), None)
+        return next(iter(pieces_at(self.world, tile, (PLANS,), self.kit.playing)), None)
 
     def _pencilling(self, tile: int) -> list[Edit]:
         kit = self.kit
         first, player = kit.owner()
-        return [*first, Pencil(self.at(tile), player, kit.pencil_turn, kit.plan, base=kit.pencilling)]
+        viewer = None if kit.playing.viewer == NOBODY else kit.playing.viewer
+        return [
+            *first,
+            Pencil(self.at(tile), player, kit.pencil_turn, kit.plan, base=kit.pencilling, viewer=viewer),
+        ]
 
     def hover(self, pointer: Pointer) -> None:
         self.preview([] if self.piece_at(pointer.tile) else self._pencilling(pointer.tile))

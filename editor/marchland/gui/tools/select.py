@@ -11,7 +11,7 @@ from marchland.edits.edit import Edit
 from marchland.grid.grid import NOWHERE
 from marchland.gui.theme import swatch_icon
 from marchland.gui.tools.kit import Kit
-from marchland.gui.tools.pieces import Piece, pieces_at
+from marchland.gui.tools.pieces import Piece, layers_in_view, pieces_at
 from marchland.gui.tools.tool import Pointer, Tool
 from marchland.gui.widgets import menu_text
 from marchland.limits import MAX_CITY_SIZE
@@ -33,7 +33,8 @@ class SelectTool(Tool):
         return self._held is None
 
     def piece_at(self, tile: int) -> Piece | None:
-        return next(iter(pieces_at(self.world, tile, self.layers[:1] or self._shown_layers())), None)
+        layers = self.layers[:1] or self._shown_layers()
+        return next(iter(pieces_at(self.world, tile, layers, self.kit.playing)), None)
 
     def press(self, pointer: Pointer) -> None:
         self._start, self._held = pointer.tile, self.piece_at(pointer.tile)
@@ -76,12 +77,13 @@ class SelectTool(Tool):
         self.session.select_tile(pointer.tile)
         menu, perform = QMenu(QApplication.activeWindow()), self.session.perform
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if city := self.world.cities.get(pointer.tile):
+        city = self.world.cities.get(pointer.tile)
+        if city and layers_in_view(self.kit.playing, pointer.tile, ["cities"]):
             for verb, size in (("Grow", city.size + 1), ("Shrink", city.size - 1)):
                 if 1 <= size <= MAX_CITY_SIZE:
                     resize = ResizeCity(self.at(pointer.tile), size)
                     menu.addAction(f"{verb} to size {size}", partial(perform, f"{verb} {city.name}", resize))
-        for piece in pieces_at(self.world, pointer.tile, self._shown_layers()):
+        for piece in pieces_at(self.world, pointer.tile, self._shown_layers(), self.kit.playing):
             others = [
                 player for number, player in sorted(self.world.players.items()) if number != piece.owner
             ]
