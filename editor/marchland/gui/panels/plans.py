@@ -117,6 +117,8 @@ class PlansPanel(QWidget):
         if stage := timeline.stage:
             then = _tiles(stage).get(me, 0)
             self.summary.setText(f"{nation}: about {then:,} tiles in turn {stage.turn} ({then - now:+,}).")
+        elif timeline.ahead:
+            self.summary.setText(f"{nation}: {now:,} tiles now. The estimate has not come this far.")
         else:
             self.summary.setText(
                 f"{nation}: {now:,} tiles now. Drag the slider for an estimate of the turns to come."
