@@ -1,6 +1,7 @@
 """Every name on the map: finding one, going to it, and changing one or many."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
@@ -12,6 +13,7 @@ from marchland.edits.autonaming import RerollLabels
 from marchland.edits.edit import Edit
 from marchland.edits.labelling import PinLabel, RemoveLabel, SetLabel
 from marchland.gui import overlays, theme
+from marchland.gui.background import Newest
 from marchland.gui.panels.features import FeaturesSection
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.tools.kit import Kit
@@ -37,8 +39,10 @@ from marchland.toponymy.anchors import best_tiles
 from marchland.toponymy.features import FEATURE_KINDS
 from marchland.world.gazetteer import all_names
 from marchland.world.names import CITY, Name
+from marchland.world.world import World
 
 _MOST_ROWS = 1500
+_MOST_SEARCHED_AT_ONCE = 2000
 _ANY = None
 _SELECT_ALL, _DELETE = QKeySequence.StandardKey.SelectAll, QKeySequence.StandardKey.Delete
 
@@ -48,6 +52,18 @@ def kind_of(name: Name) -> str:
     return name.kind.replace("_", " ") if name.kind in (*FEATURE_KINDS, CITY, "ruins") else name.layer
 
 
+def _found(world: World, text: str, layer: str | None, player: int | None) -> tuple[World, list[Name]]:
+    def matches(name: Name) -> bool:
+        return (
+            layer in (_ANY, CITY if name.kind == CITY else name.layer, name.layer)
+            and player in (_ANY, name.player)
+            and (text in name.text.casefold() or text == kind_of(name))
+        )
+
+    found = filter(matches, all_names(world))
+    return world, sorted(found, key=lambda name: (name.kind == CITY, -len(name.area), name.text))
+
+
 class NamesPanel(QWidget):
     tile_wanted = Signal(int)
     highlighted = Signal()
@@ -55,6 +71,7 @@ class NamesPanel(QWidget):
     def __init__(self, kit: Kit) -> None:
         super().__init__()
         self._kit, self._session = kit, kit.session
+        self._searcher = Newest(kit.session.background, self._list)
         self.listed: list[Name] = []
         self._editing: list[Name] = []
         self.features = FeaturesSection(kit)
@@ -151,22 +168,22 @@ class NamesPanel(QWidget):
                 f"{verb} {names[0].text if len(names) == 1 else f'{len(names)} names'}", *map(edit, names)
             )
 
-    def _matches(self, name: Name) -> bool:
-        layer = CITY if name.kind == CITY else name.layer
-        text = self.search.text().strip().casefold()
-        return (
-            self.layer.value in (_ANY, layer, name.layer)
-            and self.player.value in (_ANY, name.player)
-            and (text in name.text.casefold() or text == kind_of(name))
-        )
-
     def refresh(self) -> None:
         world = self._session.world
         self.player.offer([("All players", _ANY), *player_options(world, nobody=True)])
-        found = sorted(
-            filter(self._matches, all_names(world)),
-            key=lambda name: (name.kind == CITY, -len(name.area), name.text),
+        search = partial(
+            _found, world, self.search.text().strip().casefold(), self.layer.value, self.player.value
         )
+        if len(world.cities) + len(world.names) > _MOST_SEARCHED_AT_ONCE:
+            self._searcher.request(search)
+        else:
+            self._searcher.cancel()
+            self._list(search())
+
+    def _list(self, searched: tuple[World, list[Name]]) -> None:
+        world, found = searched
+        if world is not self._session.world:
+            return
         shown = f", the first {_MOST_ROWS:,} listed" * (len(found) > _MOST_ROWS)
         self._count.setText(f"{len(found):,} name{'s' * (len(found) != 1)}{shown}")
         if found[:_MOST_ROWS] != self.listed:
