@@ -8,6 +8,7 @@ from marchland.edits.cities import AddCity
 from marchland.edits.edit import apply_edits
 from marchland.edits.exploring import Hide
 from marchland.edits.plans import Pencil
+from marchland.gui.panels.estimate_notice import EstimateNotice
 from marchland.world.plans import shown_pieces
 from tests.support.planner import click_cell, type_cell, wait_for_timeline
 from tests.support.window import RIGHT
@@ -36,6 +37,10 @@ def drawn(user):
     user.leave()
     user.wait(lambda: user.window.canvas.complete)
     return user.window.canvas.grab().toImage()
+
+
+def notices(user):
+    return [each.text() for each in user.window.findChildren(EstimateNotice) if each.isVisible()]
 
 
 def owner_on_show(user, at):
@@ -104,8 +109,10 @@ def test_the_estimate_is_stamped_changes_nothing_and_goes_with_its_slider(planne
         user.keys("Right")
         assert owner_on_show(user, (14, 12)) == 0
         assert user.tile((14, 12)) not in user.window.canvas.frame().world.cities
+        assert notices(user) == ["This is turn 1, not the estimate."] * 2
         user.keys("F4")
     assert owner_on_show(user, (14, 12)) == -1
+    assert notices(user) == []
 
 
 def test_the_estimate_follows_edits_and_gives_way_to_a_preview(planner):

@@ -59,7 +59,9 @@ def delete(window: "Window") -> None:
     held = tool.piece_at(tile) if isinstance(tool, SelectTool) else None
     if session.area is not None and not held:
         window.toolbox.paste.clear("Clear the selection")
-    elif piece := held or next(iter(pieces_at(session.world, tile, window.canvas.layers)), None):
+    elif piece := held or next(
+        iter(pieces_at(session.world, tile, window.canvas.layers, window.kit.playing)), None
+    ):
         session.perform(f"Delete {piece.name}", piece.remove)
 
 

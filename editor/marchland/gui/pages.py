@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from marchland.gui.panels.advice import AdvicePanel
 from marchland.gui.panels.city_sheet import CitySheetPanel
 from marchland.gui.panels.effects import EffectsPanel
+from marchland.gui.panels.estimate_notice import EstimateNotice
 from marchland.gui.panels.game import GamePanel
 from marchland.gui.panels.history import HistoryPanel
 from marchland.gui.panels.layers import LayersPanel
@@ -80,6 +81,10 @@ class Pages(ABC):
     @abstractmethod
     def retitle(self, key: str, title: str) -> None: ...
 
+    def _warn_of_estimates(self, key: str) -> None:
+        self.adopt(key, notice := EstimateNotice(self._session, self._window.timeline))
+        notice.refresh()
+
     @page("Rules", "left", "The ruleset, the history and the border settings")
     def rules(self) -> RulesPanel:
         panel = RulesPanel(self._session)
@@ -146,12 +151,14 @@ class Pages(ABC):
 
     @page("Tile", "inspector", "Why the selected tile has its owner, and what stands on it")
     def tile(self) -> TilePanel:
+        self._warn_of_estimates("tile")
         panel = TilePanel(self._session, self._window.known)
         panel.why.tile_wanted.connect(self._window.go_to)
         return panel
 
     @page("City", "inspector", "The yields, growth and upkeep of the selected city, or of one founded there")
     def city(self) -> CitySheetPanel:
+        self._warn_of_estimates("city")
         return CitySheetPanel(self._kit)
 
     @page("Compare", "inspector", "Pin a state as A, and see who loses which tiles to whom")
@@ -178,6 +185,7 @@ class Pages(ABC):
 
     @page("Territory", "lists", "Each nation's cities and tiles")
     def territory(self) -> TerritoryPanel:
+        self._warn_of_estimates("territory")
         return TerritoryPanel(self._session, self._kit, self._window.known)
 
     @page("Radii", "lists", "One city's border, work and permanent radius against its size")
