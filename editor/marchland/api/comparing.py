@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from marchland.api.maps import Map, _warn, world_of
+from marchland.api.maps import Map, warn, world_of
 from marchland.arrays import Ints
 from marchland.planning.comparison import Changes, Transfer, differences
 from marchland.planning.sweep_ranges import listed_values
@@ -23,7 +23,7 @@ def compare(a: Map, b: Map) -> Comparison:
     """Who loses how much to whom, from the borders of `a` to those of `b`."""
     changes = Changes(world_of(a), a._claims, world_of(b), b._claims)
     for remark in changes.remarks():
-        _warn(remark)
+        warn(remark)
     return Comparison(changes.tiles, changes.transfers, tuple(differences(changes.a, changes.b)))
 
 
@@ -44,4 +44,4 @@ def sweep(
         for name, each in ({"map": maps} if isinstance(maps, Map) else maps).items()
     ]
     plan = Plan(subjects, {key: listed_values(values) for key, values in vary.items()})
-    return run_sweep(plan, jobs, progress, _warn)
+    return run_sweep(plan, jobs, progress, warn)

@@ -42,7 +42,7 @@ class MarchlandWarning(UserWarning):
     """Something that the user should know and that did not stop the work."""
 
 
-def _warn(remark: str) -> None:
+def warn(remark: str) -> None:
     warnings.warn(remark, MarchlandWarning, stacklevel=2)
 
 
@@ -89,7 +89,7 @@ class Map:
 
     def with_settings(self, settings: Mapping[str, int | str | bool]) -> "Map":
         """The keys are those of `--set`."""
-        return Map(apply_edits(self._world, [SetValue(key, value) for key, value in settings.items()], _warn))
+        return Map(apply_edits(self._world, [SetValue(key, value) for key, value in settings.items()], warn))
 
     def with_history(self, history: str) -> "Map":
         """`stored`, `continue` or `rebuild`."""
@@ -101,8 +101,8 @@ class Map:
         parsed = []
         try:
             for edit in edits:
-                parsed.append(parse_edit(edit, lambda name: open_ruleset(name, _warn)))
-            return Map(apply_edits(self._world, parsed, _warn))
+                parsed.append(parse_edit(edit, lambda name: open_ruleset(name, warn)))
+            return Map(apply_edits(self._world, parsed, warn))
         except EditError as error:
             raise MarchlandError(f"edit {error.index + 1} ({parsed[error.index].op}): {error}") from None
         except MarchlandError as error:
@@ -125,11 +125,11 @@ class Map:
 
     def with_everything_named(self, count: int | None = None) -> "Map":
         """Name the `count` most prominent features, or all. Names that were typed or locked stay."""
-        return Map(apply_edits(self._world, [NameEverything(count)], _warn))
+        return Map(apply_edits(self._world, [NameEverything(count)], warn))
 
     def with_labels_from(self, path: FilePath) -> "Map":
         """Bring in a CSV or JSON list of names."""
-        return Map(apply_edits(self._world, [read_names(self._world, Path(path), _warn)], _warn))
+        return Map(apply_edits(self._world, [read_names(self._world, Path(path), warn)], warn))
 
     def _names(self, seen_by: int | None) -> Sequence[Name]:
         if seen_by is None:
@@ -161,7 +161,7 @@ class Map:
 
         What cannot travel in a Freeciv file is told in warnings. `map_only` leaves the map and its starts.
         """
-        save_world(self._world, Path(path), map_only=map_only, warn=_warn)
+        save_world(self._world, Path(path), map_only=map_only, warn=warn)
 
     def render(
         self,
@@ -191,7 +191,7 @@ def world_of(opened: Map) -> World:
 
 def open_map(path: FilePath, *, ruleset: FilePath | None = None) -> Map:
     """Open a project or a Freeciv file. `ruleset` is a name, folder or `.serv` file to use for its own."""
-    return Map(open_world(Path(path), None if ruleset is None else open_ruleset(ruleset, _warn), _warn))
+    return Map(open_world(Path(path), None if ruleset is None else open_ruleset(ruleset, warn), warn))
 
 
 def new_map(
@@ -210,12 +210,12 @@ def new_map(
         from marchland.atlas.image_input import pixels_of, read_image
 
         choices[key] = pixels_of(read_image(Path(choices[key])))
-    return Map(chosen_world(grid, open_ruleset(ruleset, _warn), choices, _warn))
+    return Map(chosen_world(grid, open_ruleset(ruleset, warn), choices, warn))
 
 
 def describe_rules(ruleset: FilePath) -> dict[str, Any]:
     """What `marchland rules --json` prints, for a name, a folder or a `.serv` file."""
-    found = open_ruleset(ruleset, _warn)
+    found = open_ruleset(ruleset, warn)
     rules = Rules(found)
     return {
         "name": found.name,

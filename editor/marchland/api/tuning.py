@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from marchland.api.maps import FilePath, Map, _warn, world_of
+from marchland.api.maps import FilePath, Map, warn, world_of
 from marchland.edits.edit import apply_edits
 from marchland.errors import MarchlandError
 from marchland.formats import saved_presets as stored
@@ -17,7 +17,7 @@ from marchland.world.world import World
 
 def rules_alone(ruleset: FilePath) -> Map:
     """Internal: a map of one tile, to carry the rules for a command that is given no map."""
-    return Map(World.of_terrain(Grid(1, 1), open_ruleset(ruleset, _warn), np.zeros(1, np.uint8)))
+    return Map(World.of_terrain(Grid(1, 1), open_ruleset(ruleset, warn), np.zeros(1, np.uint8)))
 
 
 def radius_effects(opened: Map) -> list[dict[str, Any]]:
@@ -40,7 +40,7 @@ def write_ruleset(opened: Map, folder: FilePath) -> dict[str, Any]:
     copy = plan_copy(world_of(opened), Path(folder))
     write_copy(copy)
     for note in copy.notes:
-        _warn(note)
+        warn(note)
     return {"written": str(copy.folder), "script": str(copy.script_path), "diff": list(copy.differences)}
 
 
@@ -48,13 +48,13 @@ def list_presets() -> list[dict[str, Any]]:
     """The user's presets: `name`, the `ruleset` that each was made on, and its `edits`."""
     return [
         {"name": each.name, "ruleset": each.ruleset, "edits": each.edits()}
-        for each in stored.saved_presets(_warn)
+        for each in stored.saved_presets(warn)
     ]
 
 
 def with_preset(opened: Map, name: str) -> Map:
     """The map with a preset's changes in place of its own. `name` may also be a preset's `.json` file."""
-    return Map(apply_edits(world_of(opened), [stored.find_preset(name).edit()], _warn))
+    return Map(apply_edits(world_of(opened), [stored.find_preset(name).edit()], warn))
 
 
 def save_preset(opened: Map, name: str, *, replace: bool = False) -> None:

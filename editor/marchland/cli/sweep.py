@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from marchland.api.maps import _warn, open_map, world_of
+from marchland.api.maps import open_map, warn, world_of
 from marchland.cli.options import add_json_option, add_map_options, columns, report, with_options
 from marchland.edits.autonaming import NameEverything
 from marchland.edits.edit import Edit
@@ -118,7 +118,7 @@ def run(arguments: Namespace) -> int:
     _check_outputs(arguments)
     plan = Plan([_subject(file, arguments) for file in arguments.files], vary)
     try:
-        rows = run_sweep(plan, arguments.jobs, _Progress() if sys.stderr.isatty() else None, _warn)
+        rows = run_sweep(plan, arguments.jobs, _Progress() if sys.stderr.isatty() else None, warn)
     except KeyboardInterrupt:
         print("\rmarchland: the sweep was cancelled", file=sys.stderr)
         return _INTERRUPTED

@@ -3,7 +3,7 @@
 import numpy as np
 
 from marchland.arrays import Bools, Floats, Ints, read_flag
-from marchland.grid.discs import disc_areas, discs
+from marchland.grid.discs import discs
 from marchland.rules.ruleset import Extra, Terrain
 from marchland.world.topography import topography
 from marchland.world.world import World
@@ -12,7 +12,6 @@ SEA_REACH = 8
 """A start with no sea within this many tiles is landlocked."""
 LEAST_SEA = 20
 """Tiles in the smallest body of water that counts as a sea."""
-_WORK_RADIUS_SQ = 5
 
 
 def _output(source: Terrain | Extra) -> float:
@@ -39,13 +38,6 @@ def _surroundings(world: World, centres: Ints, radius_sq: int) -> tuple[Ints, In
     tiles, _ = table.rings(centres, sizes)
     on_map = tiles < world.grid.size
     return tiles[on_map], np.repeat(np.arange(len(centres)), sizes - 1)[on_map]
-
-
-def site_worth(world: World, centres: Ints) -> Floats:
-    """The mean worth of the tiles that a new city works. Bare classic grassland is 4."""
-    tiles, centre = _surroundings(world, centres, _WORK_RADIUS_SQ)
-    total = np.bincount(centre, tile_worth(world, tiles), len(centres)) + tile_worth(world, centres)
-    return np.asarray(total / disc_areas(world.grid, _WORK_RADIUS_SQ)[-1])
 
 
 def near_sea(world: World, centres: Ints) -> Bools:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, get_args
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 LEFT_WIDTH, RIGHT_WIDTH = 290, 300
 _BELOW_HEIGHT = 290
 _TALL_SCREEN = 1000
+_LAYOUT_PASSES = 2
 Arrangement = dict[str, Any]
 
 
@@ -36,6 +37,9 @@ class _Slot(QWidget):
 
     def showEvent(self, _event: QShowEvent) -> None:
         self._make()
+        # Or the first frame shows it squashed.
+        for _ in range(_LAYOUT_PASSES):
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
 class _Signals(QObject):

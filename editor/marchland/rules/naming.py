@@ -11,7 +11,6 @@ Layer = Literal["landmass", "feature", "custom", "region", "terrain", "river", "
 LAYERS: tuple[Layer, ...] = get_args(Layer)
 """Broad to narrow."""
 Benefit = Literal["vision", "territory", "denial", "bribe"]
-BENEFITS: tuple[Benefit, ...] = get_args(Benefit)
 GeneralKind = Literal["elevated", "agricultural", "wet", "desolate", "sea"]
 GENERAL_KINDS: tuple[GeneralKind, ...] = get_args(GeneralKind)
 
