@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from heapq import nsmallest
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
@@ -49,6 +50,8 @@ _HISTORIES = [
     ("From the cities alone", "rebuild"),
 ]
 _ROW_HEIGHT, _MOST_ROWS = 22, 6
+_MOST_LISTED = 1000
+"""One's own come first. Any other can still be chosen on the map."""
 
 
 class GamePanel(Scrolling):
@@ -196,7 +199,8 @@ class GamePanel(Scrolling):
 
     def _list_cities(self, world: World) -> None:
         me = self._kit.player
-        cities = sorted(
+        cities = nsmallest(
+            _MOST_LISTED,
             (city for city in self._known_cities(world).values() if city.owner in world.players),
             key=lambda city: (city.owner != me, city.owner, city.name),
         )
