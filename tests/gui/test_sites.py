@@ -79,7 +79,7 @@ def test_the_overlay_of_the_bar_takes_the_panels_choices(user, panel):
     user.choose(panel.kind, "Fortress")
     user.overlay("City sites")
     assert settled(user).heat.isChecked()
-    assert user.window.kit.lenses.chosen.title == "Fortress sites"
+    assert user.window.kit.lenses.chosen.title == "Fortress sites within 40"
     user.overlay("Legal sites")
     assert not panel.heat.isChecked()
 

@@ -55,7 +55,7 @@ def site_lens(weights: Mapping[str, int] = USUAL_WEIGHTS, wishes: Wishes = _PLAI
     washes = _heat(lambda view: advisor_for(view.world, view.claims, view.nation, wishes), weights)
     return Lens(
         "sites",
-        f"{wishes.base or 'City'} sites",
+        f"{wishes.base or 'City'} sites" + f" within {wishes.within}" * bool(wishes.within),
         "Every legal site, coloured by the site advisor's score.",
         washes,
         personal=True,

@@ -88,7 +88,7 @@ def _answer(asked: _Question, progress: Progress) -> _Answer:
     if weighed:
         only = "Room for only " * (len(sites) < asked.together)
         found = f"{only}{counted(len(sites), 'site')}, {figure(sum(each.score for each in sites))} in all"
-    basis = "knowing the whole map" if asked.viewer == NOBODY else "by what it knows"
+    basis = "by all that the map holds" if asked.viewer == NOBODY else "by what it knows"
     if not count and asked.wishes.within:
         found += f" within {counted(asked.wishes.within, 'step')}"
     by_tile = {world.grid.tile(site.at): site for site in sites}
