@@ -18,13 +18,17 @@ from marchland.edits.terrain import Paint
 from marchland.edits.tracing import AlignTracing, SetTracing, corners_of, with_picture
 from marchland.grid.grid import Grid
 from marchland.grid.locations import location
+from marchland.gui.dialogs import new_map
 from marchland.gui.dialogs.seen_city import SeenCityDialog
 from marchland.rules.presets import preset
 from marchland.world.uncharted import unknown_world
 from tests.support.controls import without_tooltip
+from tests.support.naming import do, setting
+from tests.support.places import CASES, needs_cases
 from tests.support.planner import mark_tiles
 from tests.support.screenshots import Screenshot
 from tests.support.window import RIGHT
+from tests.support.worlds import plain_world
 
 BLANK = apply_edits(
     unknown_world(Grid(20, 40, iso=True, wrap_x=True), preset("classic")), [AddPlayer(), AddPlayer()]
@@ -172,4 +176,24 @@ def test_a_nation_typed_after_a_click_replaces_the_one_on_offer(player):
     player.wait(dialog.nation.lineEdit().hasSelectedText)
     QTest.keyClicks(dialog.nation, "Zulu")
     assert dialog.nation.currentText() == "Zulu"
+    dialog.reject()
+
+
+def test_rules_without_borders_are_told_and_can_be_given_them(player):
+    player.open(do(setting(plain_world(), borders="DISABLED"), "add_city", at=[5, 5], player=0))
+    with player.one_step():
+        player.push(player.panels.game.enable_borders)
+    assert player.owners()[player.tile((6, 5))] == 0
+    assert player.panels.game.enable_borders.isHidden()
+
+
+@needs_cases
+def test_a_games_ruleset_comes_with_the_settings_beside_it(user, monkeypatch):
+    monkeypatch.setattr(new_map, "choose_folder", lambda *_: CASES / "rulesets" / "LT48")
+    dialog = new_map.NewMapDialog(user.window, user.session.background, running_game=True)
+    dialog.show()
+    user.choose(dialog.ruleset, "From a folder…")
+    user.wait(lambda: not dialog.preview.busy)
+    world = dialog.preview.outcome.world
+    assert (world.ruleset.name, world.setting("borders")) == ("LT48", "ENABLED")
     dialog.reject()

@@ -186,6 +186,9 @@ class NewMapDialog(Dialog):
     def _pick_ruleset(self, name: str) -> None:
         if not name:
             folder = choose_folder(self, "Choose the ruleset's folder")
+            # A Longturn game's own settings, even whether it has borders, lie in a script beside its ruleset.
+            if folder and self._running_game and (script := folder.parent / f"{folder.name}.serv").is_file():
+                folder = script
             self.ruleset.offer(
                 [
                     *named(ruleset_names()),

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QTreeWidgetItem
 from marchland.borders.observed import unexplained
 from marchland.edits.cities import MAX_TURN
 from marchland.edits.observing import ObserveCity, SetTurn
-from marchland.edits.rules import SetHistory
+from marchland.edits.rules import SetHistory, SetValue
 from marchland.edits.tiles import counted
 from marchland.gui import game_commands
 from marchland.gui.cell_editors import CellEditors
@@ -114,6 +114,11 @@ class GamePanel(Scrolling):
             lambda: window.panels.reveal("plans"),
             "Pencil in cities, and see the borders to come.",
         )
+        self.enable_borders = button(
+            "Borders are DISABLED: enable them",
+            lambda: self._session.perform("Enable the borders", SetValue("borders", "ENABLED")),
+            "Nobody owns anything under these rules, but a game's own settings may say otherwise.",
+        )
         self.history = Choice(_HISTORIES, "The history: stored, continue or rebuild.")
         self.terrain_note, self.border_note = (label(role="hint", wrap=True) for _ in range(2))
 
@@ -137,6 +142,7 @@ class GamePanel(Scrolling):
             self.cities,
             divider(),
             row(label("4  Borders", "heading"), STRETCH, self.paint_borders, self.check),
+            self.enable_borders,
             form({"Show": self.history}),
             self.border_note,
             divider(),
@@ -183,6 +189,7 @@ class GamePanel(Scrolling):
         self._list_cities(world)
         self.export_cities.setEnabled(bool(world.cities))
         self.paint_borders.setEnabled(bool(world.players))
+        self.enable_borders.setVisible(world.setting("borders") == "DISABLED")
         self.history.show_value(world.history)
         unseen = int(unexplained(world, world.stored.claims).sum())
         self.border_note.setVisible(bool(unseen))
