@@ -47,15 +47,22 @@ _SCALED = (
     "Open to first picture",
 )
 _MOST_GROWTH = 12
+_FAILED = "Runs that failed"
+_ON_SQUARES_ONLY = {"files", "recognition", "sites", *TOUR}
 
 
 def _run(path, parts, environment):
+    """Each figure is also told as it arrives. A worker that fails has said why, and leaves its cells empty."""
     with tempfile.TemporaryDirectory() as home:
         command = [sys.executable, "-m", "tests.benchmarks.worker", str(path), str(time.time()), *parts]
-        done = subprocess.run(
-            command, stdout=subprocess.PIPE, check=True, env=environment | {"MARCHLAND_HOME": home}
-        )
-    return [Figure(**json.loads(line)) for line in done.stdout.splitlines()]
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, env=environment | {"MARCHLAND_HOME": home}
+        ) as worker:
+            for line in worker.stdout:
+                yield (figure := Figure(**json.loads(line)))
+                print(f"  {figure.row}: {figure}", file=sys.stderr)
+    if worker.returncode:
+        yield Figure(_FAILED, 1, "", f"in one of {', '.join(parts or ['opening'])}")
 
 
 def measure(game, parts, environment):
@@ -64,8 +71,8 @@ def measure(game, parts, environment):
     if path is None:
         print("Europe 1900 was not found: install freeciv-data.", file=sys.stderr)
         return {}
-    groups = [IN_WINDOW, WITHOUT_WINDOW, *[TOUR] * (game.topology == "square")]
-    groups += [ON_EUROPE] * (game == Game("europe", "square"))
+    groups = [IN_WINDOW, WITHOUT_WINDOW, TOUR, *[ON_EUROPE] * (game == Game("europe", "square"))]
+    parts = [part for part in parts if game.topology == "square" or part not in _ON_SQUARES_ONLY]
     runs = [[]] * (_OPENINGS[game.size] + (len(parts) == 1) if "opening" in parts else 0)
     runs += filter(None, ([part for part in group if part in parts] for group in groups))
     figures = [figure for run in runs for figure in _run(path, run, environment)]
@@ -129,14 +136,19 @@ def main():
     arguments = parser.parse_args()
     # An installed package has its bytecode.
     environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
-    environment |= {"QT_QPA_PLATFORM": "offscreen", ON_PROCESSOR_TIME: "1" * arguments.processor_time}
+    environment |= {
+        "QT_QPA_PLATFORM": "offscreen",
+        "QT_LOGGING_RULES": "default.warning=false",
+        ON_PROCESSOR_TIME: "1" * arguments.processor_time,
+    }
     results = {}
     for game in (Game(size, topology) for size in arguments.sizes for topology in arguments.topologies):
         print(f"Measuring {game}…", file=sys.stderr)
         results[game] = measure(game, arguments.parts, environment)
     extrapolate(results)
     print(table(results))
+    return any(_FAILED in figures for figures in results.values())
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -10,8 +10,8 @@ from marchland.atlas import palette, symbols
 from marchland.atlas.drawing import Paint, colour, pen, saved
 from marchland.atlas.fonts import SANS
 from marchland.atlas.frame import Frame
-from marchland.atlas.lettering import Face, shortened, text_width, write
-from marchland.atlas.sprites import Sprite
+from marchland.atlas.lettering import Face, shortened, text_sprite, text_width, write
+from marchland.atlas.sprites import Sprite, VectorPainter
 
 _BAND = 3
 _RULER_INK = "#6a5a4b"
@@ -78,6 +78,16 @@ def key_sprite(title: str, rows: list[tuple[Sample, str]], ratio: float) -> Spri
     width = max([text_width(title, heading) + 32, *(text_width(text, body) + 60 for _, text in rows)])
     card = QRectF(0, 0, width, 52 + 18 * len(rows))
 
+    def stamp(painter: QPainter, x: float, y: float, text: str, face: Face) -> None:
+        """A legend may change one figure in every frame of a drag, so each line is kept drawn."""
+        place = painter.transform().map(QPointF(x, y))
+        if type(painter) is VectorPainter:
+            write(painter, x, y, text, face)
+            return
+        with saved(painter):
+            painter.resetTransform()
+            text_sprite(text, face, ratio).stamp(painter, place.x(), place.y())
+
     def draw(painter: QPainter) -> None:
         for spread in range(1, 5):
             painter.fillRect(card.adjusted(-spread, 1 - spread, spread, 1 + spread), colour("#1d3542", 0.035))
@@ -85,13 +95,13 @@ def key_sprite(title: str, rows: list[tuple[Sample, str]], ratio: float) -> Spri
         for inset, line in ((3.5, 1.0), (6, 0.45)):
             painter.setPen(pen(palette.SEPIA, line))
             painter.drawRect(card.adjusted(inset, inset, -inset, -inset))
-        write(painter, width / 2, 27, title, heading, 0.5)
+        stamp(painter, (width - text_width(title, heading)) / 2, 27, title, heading)
         painter.drawLine(QPointF(16, 35), QPointF(width - 16, 35))
         for row, (sample, text) in enumerate(rows):
             with saved(painter):
                 painter.translate(26, 49 + 18 * row)
                 sample(painter)
-            write(painter, 44, 53 + 18 * row, text, body)
+            stamp(painter, 44, 53 + 18 * row, text, body)
 
     return Sprite(card.adjusted(-5, -5, 5, 6), ratio, draw)
 

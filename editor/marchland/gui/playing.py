@@ -147,6 +147,7 @@ class Playing(QObject):
         self._views = dict([*self._views.items(), answered][-_VIEWS_KEPT:])
         self._asked = self._asked if self._worker.busy else None
         self.changed.emit()
+        self._session.shown.emit()
 
     def paint(self, painter: QPainter, frame: Frame) -> None:
         if self.pointed_at:
