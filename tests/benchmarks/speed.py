@@ -52,7 +52,7 @@ _ON_SQUARES_ONLY = {"files", "recognition", "sites", *TOUR}
 
 
 def _run(path, parts, environment):
-    """Each figure is also told as it arrives. A worker that fails has said why, and leaves its cells empty."""
+    """Each figure is told as it arrives. A worker that fails says why, and leaves its cells empty."""
     with tempfile.TemporaryDirectory() as home:
         command = [sys.executable, "-m", "tests.benchmarks.worker", str(path), str(time.time()), *parts]
         with subprocess.Popen(

@@ -1,10 +1,12 @@
 """Clocks, and the figures that measuring functions yield."""
 
 import os
+import re
 import resource
 import sys
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -44,6 +46,8 @@ def median_time(work, seconds=1.0, most=40):
 
 
 def peak_memory(row):
-    """Of this process so far."""
+    """Of this process so far. On Linux, `getrusage` would count the peak of the one that started it."""
+    if (status := Path("/proc/self/status")).exists():
+        return Figure(row, int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) * 1024 / 1e6, "MB")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Figure(row, peak / 1e6, "MB")
