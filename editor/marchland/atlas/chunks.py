@@ -129,7 +129,8 @@ def paint_chunk(world: World, style: Style, box: Box) -> tuple[QImage, QImage]:
     ink = image_of(ground.ink())
     with painting(ink) as painter:
         painter.drawImage(0, 0, drawn)
-    return image_of(ground.base(), OPAQUE), ink
+    # The copy sheds the paint engine.
+    return image_of(ground.base(), OPAQUE), ink.copy()
 
 
 class Chunks:

@@ -34,7 +34,8 @@ class Sprite:
             image = blank_image(self.width, self.height)
             with painting(image) as painter:
                 self._trace(painter, -self.left, -self.top)
-            self._image = image
+            # An image that has been painted on keeps its paint engine, which is far larger than a sprite.
+            self._image = image.copy()
         return self._image
 
     def _trace(self, painter: QPainter, x: float, y: float) -> None:
