@@ -11,6 +11,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect
 from PySide6.QtGui import QImage, QRegion
 from PySide6.QtWidgets import QApplication
+from scipy.ndimage import maximum_filter, minimum_filter
 
 from marchland.atlas.map_painter import MapPainter
 from marchland.borders.histories import compute_borders
@@ -28,6 +29,12 @@ ALLOWED_GROWTH = {"Python objects": 30_000, "worlds": 40, "QObjects": 150, "thre
 def _pixels(pixmap):
     image = pixmap.toImage().convertToFormat(QImage.Format.Format_RGB32)
     return np.array(image.constBits(), np.int16).reshape(image.height(), -1, 4)[..., :3]
+
+
+def _differing(shown, fresh):
+    """Qt scales a picture a pixel to either side, depending on what part of it is repainted."""
+    darkest, lightest = (each(fresh, (3, 3, 1)) for each in (minimum_filter, maximum_filter))
+    return int((np.maximum(darkest - shown, shown - lightest).max(2) > _UNSEEN_SHADES).sum())
 
 
 def _painted_afresh(widget):
@@ -51,7 +58,8 @@ def stale_pictures(window, folder):
     """Compares the screen with a painting from scratch. Both are left in `folder` if they differ."""
     screen = window.screen().grabWindow(window.winId())
     for widget in (*window.findChildren(Canvas), *window.findChildren(Minimap)):
-        if not widget.isVisible():
+        # The masked side of a swipe is painted with the canvas under it.
+        if not widget.isVisible() or not widget.mask().isEmpty():
             continue
         shown, fresh = (
             screen.copy(QRect(widget.mapTo(window, QPoint()), widget.size())),
@@ -60,7 +68,7 @@ def stale_pictures(window, folder):
         # Something else, such as a box for typing a name, may lie over it.
         if shown.size() != fresh.size() or widget.visibleRegion() != QRegion(widget.rect()):
             continue
-        if wrong := int((abs(_pixels(shown) - _pixels(fresh)).max(2) > _UNSEEN_SHADES).sum()):
+        if wrong := _differing(_pixels(shown), _pixels(fresh)):
             stem = folder / f"stale-{len(list(folder.glob('stale-*'))) // 2}"
             shown.save(f"{stem}-shown.png")
             fresh.save(f"{stem}-fresh.png")

@@ -3,11 +3,12 @@
     python -m tests.sturdiness.random_user [--actions N] [--seed N] [--patient]
 
 The seed fixes the choices, but work in the background can change what there is to choose from. With
---patient, each action waits for that work, which makes a run much easier to repeat.
+--patient, each click and key waits for that work, so that a run nearly repeats.
 """
 
 import faulthandler
 import os
+import random
 import re
 import shutil
 import sys
@@ -20,6 +21,7 @@ from argparse import ArgumentParser
 from collections import Counter, deque
 from pathlib import Path
 from random import Random
+from zlib import crc32
 
 from PySide6.QtCore import (
     QEvent,
@@ -95,6 +97,8 @@ class RandomUser(User):
     def __init__(self, window, folder, maps, seed, patient=False):
         self.chance, self.folder, self.maps, self.patient = Random(seed), folder, maps, patient
         self.trail, self.done, self.faults = deque(maxlen=20), Counter(), {}
+        self.digest = 0
+        """Of all actions in order, to tell whether two runs were alike."""
         self._careful = False
         """While it holds, dialogs get the plain answer."""
         super().__init__(window, None)
@@ -118,6 +122,7 @@ class RandomUser(User):
 
     def note(self, action, detail=""):
         self.done[action] += 1
+        self.digest = crc32(action.encode(), self.digest)
         self.trail.append(f"{action} {detail}")
 
     def wait(self, condition):
@@ -138,14 +143,31 @@ class RandomUser(User):
         return QApplication.activeModalWidget() or self.window
 
     def _at_rest(self):
+        top = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+        if (top and top not in self._answering) or not self.session.background.idle:
+            return False
         timers = self.window.findChildren(QTimer)
-        soon = any(each.isActive() and each.isSingleShot() and 2 < each.interval() < 500 for each in timers)
-        busy = soon or QApplication.activeModalWidget() or not self.session.background.idle
-        return not busy and (not self.window.canvas.isVisible() or self.window.canvas.complete)
+        if any(each.isActive() and each.isSingleShot() and each.interval() < 500 for each in timers):
+            return False
+        canvas = self.window.canvas
+        return top or self.session.previewing or not canvas.isVisible() or canvas.complete
 
     def rest(self):
         for _ in range(2):
             self.wait(self._at_rest)
+
+    def pause(self):
+        if self.patient:
+            self.rest()
+
+    def keys(self, *chords):
+        for chord in chords:
+            self.pause()
+            super().keys(chord)
+
+    def _mouse(self, *event):
+        self.pause()
+        super()._mouse(*event)
 
     def use_control(self, top=None):
         shown = handling.controls_on_show(top or self._top())
@@ -280,10 +302,12 @@ class RandomUser(User):
         def is_open():
             return isValid(dialog) and dialog.isVisible()
 
+        self.pause()
         for _ in range(self.chance.randrange(7)):
             if is_open():
                 self.use_control(dialog)
                 QApplication.processEvents()
+                self.pause()
         if is_open() and hasattr(dialog, "ok") and self.chance.random() < 0.7:
             self.wait(lambda: not is_open() or dialog.ok.isEnabled() or self.session.background.idle)
             if is_open():
@@ -310,10 +334,9 @@ class RandomUser(User):
             self.open_map(self.maps[0])
         self.chance.choices(list(habits), list(habits.values()))[0]()
         self.wait(lambda: not (QApplication.activePopupWidget() or QApplication.activeModalWidget()))
+        self.pause()
         if not _SMALL_SCREEN.contains(QRect(QPoint(), needed := self.window.minimumSize())):
             self.fault(f"the window does not fit a small screen: it needs {needed.toTuple()}")
-        if self.patient:
-            self.rest()
 
     def inspect(self):
         self.rest()
@@ -379,6 +402,8 @@ def main():
     os.environ.update(dict.fromkeys(("HOME", "FREECIV_DATA_PATH"), str(folder)))
     os.environ.update(MARCHLAND_HOME=str(folder / "state"), QT_QPA_PLATFORM="offscreen")
     (folder / "out").mkdir()
+    # For the window's own dice.
+    random.seed(given.seed)
     maps = furnish(folder)
     window = first_window(open_world(maps[1]), maps[1])
     QApplication.setCursorFlashTime(0)
@@ -392,6 +417,7 @@ def main():
     window.removeEventFilter(stay_open)
     user.close()
     done = user.done
+    print(f"digest {user.digest:08x}")
     print(
         f"{done.total():,} actions of {len(done)} kinds, {done['open']} openings, {len(user.faults)} faults"
     )
