@@ -29,6 +29,7 @@ found = Analysis(
     excludes=[
         *("PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtUiTools", "pyqtgraph.examples", "pyqtgraph.opengl"),
         *("readline", "curses", "sqlite3", "ssl", "tkinter", "setuptools", "pytest", "hypothesis", "mypy"),
+        *("h5py", "matplotlib", "pandas"),
     ],
 )
 files = pruned([*found.binaries, *found.datas])
