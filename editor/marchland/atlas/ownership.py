@@ -100,6 +100,9 @@ class Ownership:
         if not self._inputs or any(new is not old for new, old in zip(inputs, self._inputs, strict=True)):
             self._update(frame, window, stamps)
             self._inputs = inputs
+        if self._codes.max() <= 1:
+            # Nobody holds anything here, as at sea when the view lies inland.
+            return
         view = Box(
             frame.box.left - window.origin[0],
             frame.box.top - window.origin[1],
