@@ -64,6 +64,8 @@ _SMALL_SCREEN = QRect(0, 0, 1366, 700)
 """Of 1366 × 768, less a title bar and a task bar."""
 _PATIENCE = 180
 _INSPECTED_EVERY, _COUNTED_EVERY = 50, 1000
+_COUNTS_WHILE_WARMING = 3
+"""Until then, modules load, panels make their rarer parts and caches fill."""
 _MOST_TILES = 20_000
 _TOOLS = [action for group in TOOL_ACTIONS for action in group]
 _COMMANDS = [action for action in ACTIONS if action.id != "quit" and action not in _TOOLS]
@@ -368,12 +370,14 @@ class RandomUser(User):
                 if self.done.total() >= inspected + _INSPECTED_EVERY:
                     inspected = self.done.total()
                     self.inspect()
-                if self.done.total() >= (len(counts) + 1) * min(_COUNTED_EVERY, actions // 2):
+                if self.done.total() >= (len(counts) + 1) * _COUNTED_EVERY:
                     counts.append(self.count())
             except Exception:
                 self.raised(*sys.exc_info())
-        # The first part of a run loads modules and fills caches.
-        for text in counts[-1].leaks_since(counts[len(counts) // 4]):
+        if len(counts) <= _COUNTS_WHILE_WARMING:
+            print("This run is too short to tell leaks.")
+            return
+        for text in counts[-1].leaks_since(counts[_COUNTS_WHILE_WARMING - 1]):
             self.fault(text)
 
 
