@@ -83,7 +83,7 @@ def run_window(world: World, path: Path, remarks: list[str], *, welcome: bool) -
     if sys.platform == "darwin":
         OpenRequests(window)
     window.banner.show_remarks(remarks)
-    window.welcome.setVisible(welcome)
+    window.welcome.setVisible(welcome and window.panels.below.isHidden())
     window.show()
     warm_up(window.session)
     # All that is loaded by now stays, and would only lengthen the collector's pauses.

@@ -16,6 +16,7 @@ from marchland.atlas.furniture import draw_neatline, map_key
 from marchland.atlas.map_painter import MapPainter
 from marchland.gui import overlays
 from marchland.gui.camera import Camera
+from marchland.gui.overriding import qt_override
 from marchland.gui.session import Session
 from marchland.world.world import Claims, World
 
@@ -134,9 +135,11 @@ class Canvas(QWidget):
         self.update()
         self.view_changed.emit()
 
+    @qt_override
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self.view_changed.emit()
 
+    @qt_override
     def paintEvent(self, event: QPaintEvent) -> None:
         frame, inner = self.frame(), self.map_rect
         with QPainter(self) as painter:

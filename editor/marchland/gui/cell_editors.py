@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from marchland.gui.overriding import qt_override
 from marchland.gui.widgets import NameBox, NumberBox
 
 Index = QModelIndex | QPersistentModelIndex
@@ -35,6 +36,7 @@ class CellEditors(QStyledItemDelegate):
     def _takes_number(self, index: Index) -> bool:
         return self._columns.get(index.column()) is not None and index.data() is not None
 
+    @qt_override
     def createEditor(self, parent: QWidget, _option: QStyleOptionViewItem, index: Index) -> QWidget:
         if index.column() not in self._columns or index.data() is None:
             return None  # type: ignore[return-value]
@@ -44,6 +46,7 @@ class CellEditors(QStyledItemDelegate):
         editor.setStyleSheet("padding: 0; min-height: 0;")
         return editor
 
+    @qt_override
     def setModelData(self, editor: QWidget, _model: QAbstractItemModel, index: Index) -> None:
         assert isinstance(editor, NameBox | NumberBox)
         if isinstance(editor, NumberBox):

@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from marchland.grid.grid import NOWHERE
 from marchland.gui.canvas import Canvas
+from marchland.gui.overriding import qt_override
 from marchland.gui.session import Session
 from marchland.gui.widgets import is_enter
 
@@ -30,6 +31,7 @@ class KeyPointer(QObject):
         self.tile = NOWHERE
         self._let_go()
 
+    @qt_override
     def eventFilter(self, _canvas: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent) and event.spontaneous():
             self._put_away()

@@ -10,6 +10,7 @@ from marchland.atlas import palette
 from marchland.atlas.drawing import colour, pen, saved
 from marchland.atlas.layout import Layout
 from marchland.grid.grid import Grid
+from marchland.gui.overriding import qt_override
 from marchland.gui.theme import colours
 from marchland.gui.widgets import tipped
 
@@ -77,6 +78,7 @@ class MarkedPicture(QWidget):
         self.marks[self._held : self._held + 1] = [QPointF(x, y)]
         self.changed.emit()
 
+    @qt_override
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
             return
@@ -85,15 +87,18 @@ class MarkedPicture(QWidget):
         self._held = len(gaps) if self._new else gaps.index(min(gaps))
         self.mouseMoveEvent(event)
 
+    @qt_override
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton and self._held >= 0:
             self._put(self.to_view.inverted()[0].map(event.position()))
 
+    @qt_override
     def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
         if self._new:
             self._new = False
             self.marked.emit(self._held)
 
+    @qt_override
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
         if key == Qt.Key.Key_Space and len(self.marks) < MOST_MARKS:
@@ -108,6 +113,7 @@ class MarkedPicture(QWidget):
         else:
             super().keyPressEvent(event)
 
+    @qt_override
     def paintEvent(self, _event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colour(colours().field))

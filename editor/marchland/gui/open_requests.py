@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QCoreApplication, QEvent, QObject
 from PySide6.QtGui import QFileOpenEvent
 
+from marchland.gui.overriding import qt_override
 from marchland.gui.window import Window
 
 
@@ -16,6 +17,7 @@ class OpenRequests(QObject):
         assert application
         application.installEventFilter(self)
 
+    @qt_override
     def eventFilter(self, _target: QObject, event: QEvent) -> bool:
         if not (isinstance(event, QFileOpenEvent) and event.file()):
             return False

@@ -20,6 +20,7 @@ from marchland.gui.camera import Camera
 from marchland.gui.canvas import Canvas
 from marchland.gui.comparing import Comparing
 from marchland.gui.lenses import Lenses
+from marchland.gui.overriding import qt_override
 from marchland.gui.pointing import Pointing
 from marchland.gui.session import Outcome, Session
 from marchland.gui.swipe import Swipe
@@ -192,6 +193,7 @@ class PinnedView(QObject):
             self.twin.setGeometry(self._canvas.rect())
             self.twin.setMask(QRegion(0, 0, self.swipe.line, self._canvas.height()))
 
+    @qt_override
     def eventFilter(self, _canvas: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._cut()

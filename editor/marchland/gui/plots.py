@@ -18,6 +18,8 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 
+from marchland.gui.overriding import qt_override
+
 # After PySide6, so that it takes no other binding that may be installed.
 import pyqtgraph as pg  # isort: skip
 
@@ -197,39 +199,48 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         box, spot = self.getViewBox(), self.mapToScene(event.position().toPoint())
         return box.mapSceneToView(spot).toTuple() if box.sceneBoundingRect().contains(spot) else None
 
+    @qt_override
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self._alive:
             self._dress()
         super().changeEvent(event)
 
+    @qt_override
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self._alive:
             self._fit_key()
 
+    @qt_override
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         with QPainter(self.viewport()) as painter:
             self._key.paint(painter, self.scheme.text)
 
+    @qt_override
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if point := self._point(event):
             self.hovered.emit(*point)
         else:
             self.left.emit()
 
+    @qt_override
     def leaveEvent(self, _event: QEvent) -> None:
         self.left.emit()
 
+    @qt_override
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (point := self._point(event)):
             self.clicked.emit(*point)
 
+    @qt_override
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
+    @qt_override
     def mouseReleaseEvent(self, _event: QMouseEvent) -> None:
         pass
 
+    @qt_override
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEve
 
 from marchland.grid.grid import NOWHERE
 from marchland.gui.canvas import Canvas
+from marchland.gui.overriding import qt_override
 from marchland.gui.session import Session
 from marchland.gui.tools.tool import Pointer, Tool
 
@@ -69,6 +70,7 @@ class Pointing(QObject):
         self.tool.cancel()
         self._canvas.redraw()
 
+    @qt_override
     def eventFilter(self, _canvas: QObject, event: QEvent) -> bool:
         kind = event.type()
         if isinstance(event, QMouseEvent):

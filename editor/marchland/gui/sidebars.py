@@ -10,6 +10,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from marchland.gui import preferences
+from marchland.gui.overriding import qt_override
 from marchland.gui.pages import PAGES, Pages, Place
 from marchland.gui.panels.minimap import Minimap
 from marchland.gui.theme import set_icon
@@ -35,6 +36,7 @@ class _Slot(QWidget):
         self.content = column()
         self.setLayout(self.content)
 
+    @qt_override
     def showEvent(self, _event: QShowEvent) -> None:
         self._make()
         # Or the first frame shows it squashed.

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractSlider, QSizePolicy, QWidget
 
 from marchland.atlas.drawing import colour, pen
 from marchland.gui import theme
+from marchland.gui.overriding import qt_override
 from marchland.gui.widgets import (
     STRETCH,
     ElidedLabel,
@@ -39,6 +40,7 @@ class Slider(QAbstractSlider):
         self._grip = 0.0
         self.mark: int | None = None
 
+    @qt_override
     def sizeHint(self) -> QSize:
         return QSize(110, 22)
 
@@ -63,6 +65,7 @@ class Slider(QAbstractSlider):
         share = min(max((x - _INSET) / (self.width() - 2 * _INSET), 0), 1)
         return round(self._fine * math.sinh(low + share * (high - low)))
 
+    @qt_override
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             # Taking hold of the knob off its centre must not move it.
@@ -71,18 +74,22 @@ class Slider(QAbstractSlider):
             self.setSliderDown(True)
             self.mouseMoveEvent(event)
 
+    @qt_override
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
             self.setValue(self.value_at(event.position().x() - self._grip))
 
+    @qt_override
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self.setSliderDown(False)
             self.update()
 
+    @qt_override
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
+    @qt_override
     def paintEvent(self, _event: QPaintEvent) -> None:
         middle, knob = self.height() / 2, self.x_of(self.value())
         with QPainter(self) as painter:

@@ -6,6 +6,8 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
+from marchland.gui.overriding import qt_override
+
 import pyqtgraph as pg  # isort: skip
 
 from marchland.arrays import Floats
@@ -187,6 +189,7 @@ class SweepChart(Plot):
         if self.point:
             self.picked.emit()
 
+    @qt_override
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.series and (step := _ARROWS.get(Qt.Key(event.key()))):
             index, place = self.point or (self._drawn[0], 0)

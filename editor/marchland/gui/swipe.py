@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from marchland.atlas import palette
 from marchland.atlas.drawing import colour, pen
 from marchland.atlas.lettering import Face, write
+from marchland.gui.overriding import qt_override
 from marchland.gui.widgets import tipped
 
 _HALF_WIDTH, _HALF_KNOB, _GRIP = 34, 16, 4
@@ -39,23 +40,28 @@ class Swipe(QWidget):
         self._share = min(max(share, 0), 1)
         self.moved.emit()
 
+    @qt_override
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grasp = event.position().x() - _HALF_WIDTH
 
+    @qt_override
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
             x = self.x() + event.position().x() - self._grasp
             self._move_to((x - self._room.left()) / self._room.width())
 
+    @qt_override
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         event.accept()
 
+    @qt_override
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if step := _KEY_STEPS.get(Qt.Key(event.key())):
             self._move_to(self._share + step)
         else:
             event.ignore()
 
+    @qt_override
     def paintEvent(self, _event: QPaintEvent) -> None:
         middle, face = self.height() // 2, Face(16, weight=0.4, halo=0)
         with QPainter(self) as painter:

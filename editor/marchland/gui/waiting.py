@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from marchland.gui.background import Background, Result
+from marchland.gui.overriding import qt_override
 
 _UNNOTICED_SECONDS = 0.15
 
@@ -32,6 +33,7 @@ class _Waiting(QProgressDialog):
         self.accept()
         self.deleteLater()
 
+    @qt_override
     def reject(self) -> None:
         if self._cancellable:
             self.cancel()

@@ -18,6 +18,7 @@ from marchland.formats.data_path import installed_scenarios
 from marchland.formats.files import open_world
 from marchland.gui import preferences, theme
 from marchland.gui.background import Background
+from marchland.gui.overriding import qt_override
 from marchland.gui.widgets import ElidedLabel, button, column, icon_button, label, row, tipped, tooltip
 
 _CARD = QSize(138, 84)
@@ -59,6 +60,7 @@ def _look_at(path: Path) -> tuple[str, str, QImage] | None:
 
 
 class _Cards(QListWidget):
+    @qt_override
     def wheelEvent(self, event: QWheelEvent) -> None:
         bar = self.horizontalScrollBar()
         bar.setValue(bar.value() - event.angleDelta().y() - event.angleDelta().x())
@@ -103,6 +105,7 @@ class Welcome(QFrame):
         for signal in (self.cards.itemClicked, self.cards.itemActivated):
             signal.connect(lambda item: self.chosen.emit(self.paths[self.cards.row(item)]))
 
+    @qt_override
     def showEvent(self, _event: QShowEvent) -> None:
         paths = list(
             dict.fromkeys([*sample_paths(), *preferences.recent_files()[:3], *installed_scenarios()])

@@ -27,6 +27,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from marchland.gui.overriding import qt_override
 from marchland.gui.theme import set_icon, swatch_icon
 from marchland.limits import MAX_NAME_LENGTH
 from marchland.world.pieces import NOBODY
@@ -86,6 +87,7 @@ class ElidedLabel(QLabel):
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
+    @qt_override
     def paintEvent(self, _event: QPaintEvent) -> None:
         room = self.contentsRect()
         shown = self.fontMetrics().elidedText(
@@ -234,6 +236,7 @@ class NumberBox(QSpinBox):
     def revert(self) -> None:
         self.lineEdit().setText(self.textFromValue(self.value()))
 
+    @qt_override
     def keyPressEvent(self, event: QKeyEvent) -> None:
         finishes = is_enter(event) and self.typing
         super().keyPressEvent(event)
@@ -241,9 +244,11 @@ class NumberBox(QSpinBox):
             # The dialog stays, to show what the number does. A second Enter accepts it.
             event.accept()
 
+    @qt_override
     def event(self, event: QEvent) -> bool:
         return False if _is_undo_or_redo(event) and not self.typing else super().event(event)
 
+    @qt_override
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():
             super().wheelEvent(event)
@@ -276,6 +281,7 @@ class NameBox(QLineEdit):
             self.setText(text)
             self.setCursorPosition(0)
 
+    @qt_override
     def event(self, event: QEvent) -> bool:
         return False if _is_undo_or_redo(event) and not self.isModified() else super().event(event)
 
@@ -293,6 +299,7 @@ class SearchBox(QLineEdit):
         super().__init__(placeholderText=placeholder, clearButtonEnabled=True)
         tipped(self, "Type to narrow the list.")
 
+    @qt_override
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not is_enter(event):
             super().keyPressEvent(event)
@@ -342,6 +349,7 @@ class Choice(QComboBox):
             next((index for index, each in enumerate(self._options) if each[1] == value), -1)
         )
 
+    @qt_override
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 

@@ -16,6 +16,7 @@ from marchland.gui.menus import Menus
 from marchland.gui.name_commands import import_names
 from marchland.gui.opening import Opening
 from marchland.gui.options_bar import OptionsBar
+from marchland.gui.overriding import qt_override
 from marchland.gui.pencil_marks import draw_plans
 from marchland.gui.saving import Saving
 from marchland.gui.session import Outcome, Session
@@ -109,6 +110,7 @@ class Window(QMainWindow):
         """Whether a tool or a slider is being dragged."""
         return self.toolbox.pointing.busy or any(each.isSliderDown() for each in self.findChildren(Slider))
 
+    @qt_override
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Enter has finished an entry in a panel. The letters and digits are the tools' keys again.
         if is_enter(event):
@@ -164,10 +166,12 @@ class Window(QMainWindow):
         if not self.toolbox.tool.paints or self.toolbox.tool.key == "picker":
             self.toolbox.use("brush")
 
+    @qt_override
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
+    @qt_override
     def dropEvent(self, event: QDropEvent) -> None:
         path = Path(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()))
         event.acceptProposedAction()
@@ -189,6 +193,7 @@ class Window(QMainWindow):
         else:
             self.opening.open_map(path)
 
+    @qt_override
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing(self)
         if not self.saving.may_discard():

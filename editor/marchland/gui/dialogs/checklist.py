@@ -6,12 +6,14 @@ from PySide6.QtCore import QAbstractItemModel, QEvent, QModelIndex, QPersistentM
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from marchland.gui.dialogs.asking import Dialog
+from marchland.gui.overriding import qt_override
 from marchland.gui.widgets import SearchBox, button, row, tipped
 
 
 class _WholeRow(QStyledItemDelegate):
     """A click on the name counts as one on its box."""
 
+    @qt_override
     def editorEvent(
         self,
         event: QEvent,

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QDialog, QTreeWidgetItem, QWidget
 
 from marchland.gui import theme
+from marchland.gui.overriding import qt_override
 from marchland.gui.widgets import SearchBox, column, is_enter, label, table, tipped
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -43,6 +44,7 @@ def matching(entries: Sequence[Entry], query: str) -> list[Entry]:
 
 
 class _Query(SearchBox):
+    @qt_override
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if is_enter(event) or event.key() in _LIST_KEYS:
             event.ignore()
@@ -97,6 +99,7 @@ class CommandSearch(QDialog):
         if self.current and self.current.enabled:
             self.accept()
 
+    @qt_override
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if is_enter(event):
             self._take()

@@ -22,6 +22,7 @@ from marchland.gui.background import Background
 from marchland.gui.dialogs.asking import Dialog, choose_folder, choose_picture
 from marchland.gui.dialogs.preview import Preview
 from marchland.gui.dialogs.seen_city import nation_choice
+from marchland.gui.overriding import qt_override
 from marchland.gui.slider import NumberSlider
 from marchland.gui.widgets import (
     STRETCH,
@@ -165,6 +166,7 @@ class NewMapDialog(Dialog):
         self.preview.finished.connect(self._previewed)
         self.finished.connect(self._finish)
 
+    @qt_override
     def showEvent(self, event: Any) -> None:
         super().showEvent(event)
         self.refresh()
@@ -251,6 +253,7 @@ class NewMapDialog(Dialog):
         self.ok.setEnabled(True)
         self.preview.request(make)
 
+    @qt_override
     def accept(self) -> None:
         """The click that finishes a typed number may come before its map is ready, and then waits for it."""
         self._accepting = self.preview.busy

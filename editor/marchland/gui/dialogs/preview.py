@@ -12,6 +12,7 @@ from marchland.atlas.picture import thumbnail
 from marchland.errors import MarchlandError, Warn
 from marchland.gui import theme
 from marchland.gui.background import Background, Newest
+from marchland.gui.overriding import qt_override
 from marchland.gui.session import Outcome
 from marchland.world.world import World
 
@@ -31,6 +32,7 @@ class Preview(QWidget):
         self.outcome: Outcome | None = None
         """None while the newest choices are still being worked on."""
 
+    @qt_override
     def sizeHint(self) -> QSize:
         return QSize(560, 400)
 
@@ -81,6 +83,7 @@ class Preview(QWidget):
         self._image = image
         self.update()
 
+    @qt_override
     def paintEvent(self, _event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colour(theme.colours().field))

@@ -9,6 +9,7 @@ from marchland.edits.terrain import blank_terrain, paintable_terrains
 from marchland.grid.server_sizes import MAX_SIDE, MIN_SIDE
 from marchland.gui.dialogs.asking import Dialog
 from marchland.gui.dialogs.preview import Preview
+from marchland.gui.overriding import qt_override
 from marchland.gui.session import Session
 from marchland.gui.widgets import (
     STRETCH,
@@ -88,6 +89,7 @@ class ReshapeDialog(Dialog):
         self.preview.finished.connect(self._previewed)
         self.finished.connect(self.preview.cancel)
 
+    @qt_override
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.refresh()
@@ -124,6 +126,7 @@ class ReshapeDialog(Dialog):
         self.ok.setEnabled(True)
         self.preview.request(lambda warn: apply_edits(world, edits, warn))
 
+    @qt_override
     def accept(self) -> None:
         """Before the preview is ready it waits, and lapses if there turns out to be a loss to read of."""
         self._accepting = self.preview.busy

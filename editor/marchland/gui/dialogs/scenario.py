@@ -10,6 +10,7 @@ from marchland.edits.settings import SetScenario, SetServerSetting, UnsetServerS
 from marchland.errors import MarchlandError
 from marchland.gui import theme
 from marchland.gui.dialogs.asking import Dialog
+from marchland.gui.overriding import qt_override
 from marchland.gui.widgets import NameBox, SearchBox, column, form, label, row, sentence, tipped
 from marchland.rules.ruleset import Scalar
 from marchland.world.world import World
@@ -100,6 +101,7 @@ class ScenarioDialog(Dialog):
                 )
         return edits
 
+    @qt_override
     def accept(self) -> None:
         """Stays open on a bad value, so that nothing typed is lost."""
         self.ok.setFocus()

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from marchland.edits.observing import ObserveCity
 from marchland.gui.dialogs.asking import Dialog
+from marchland.gui.overriding import qt_override
 from marchland.gui.widgets import Choice, NameBox, NumberBox, form, named, player_options, row, tipped
 from marchland.limits import MAX_CITY_SIZE
 from marchland.world.pieces import NOBODY
@@ -14,6 +15,7 @@ from marchland.world.world import World
 class _SelectOnFocus(QObject):
     """So that a name which is typed after a click replaces the one on offer."""
 
+    @qt_override
     def eventFilter(self, choice: QObject, event: QEvent) -> bool:
         if (
             event.type() == QEvent.Type.FocusIn
@@ -68,6 +70,7 @@ class SeenCityDialog(Dialog):
         self.nation.editTextChanged.connect(lambda text: self.ok.setEnabled(bool(text.strip())))
         self.ok.setEnabled(bool(self.nation.currentText()))
 
+    @qt_override
     def accept(self) -> None:
         for box in (self.citizens, *self.place):
             box.finish()

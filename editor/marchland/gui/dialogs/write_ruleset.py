@@ -14,6 +14,7 @@ from marchland.formats.ruleset_copy import RulesetCopy, plan_copy, source_folder
 from marchland.gui import theme
 from marchland.gui.background import Newest
 from marchland.gui.dialogs.asking import Dialog, choose_folder, tell
+from marchland.gui.overriding import qt_override
 from marchland.gui.session import Session
 from marchland.gui.waiting import awaited
 from marchland.gui.widgets import button, form, label, row, sentence, tipped
@@ -38,6 +39,7 @@ def _planned(world: World, folder: Path) -> RulesetCopy | MarchlandError:
 
 
 class _Colouring(QSyntaxHighlighter):
+    @qt_override
     def highlightBlock(self, text: str) -> None:
         scheme = theme.colours()
         self.setFormat(
@@ -129,6 +131,7 @@ class WriteRulesetDialog(Dialog):
         self.notice.setVisible(bool(remarks))
         self.ok.setEnabled(self.copy is not None)
 
+    @qt_override
     def accept(self) -> None:
         try:
             if self.copy:

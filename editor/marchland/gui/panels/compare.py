@@ -15,6 +15,7 @@ from marchland.formats.files import open_world
 from marchland.gui.canvas import Canvas
 from marchland.gui.comparing import Comparing, Mode, Report
 from marchland.gui.dialogs.asking import choose_map, tell
+from marchland.gui.overriding import qt_override
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.pinned_view import PinnedView
 from marchland.gui.session import Outcome
@@ -137,12 +138,15 @@ class ComparePanel(QWidget):
             for remark in remarks[:1]:
                 self._session.remarked.emit(remark)
 
+    @qt_override
     def showEvent(self, _event: QShowEvent) -> None:
         self.view.offer_stop(False)
 
+    @qt_override
     def hideEvent(self, _event: QHideEvent) -> None:
         self.view.offer_stop(True)
 
+    @qt_override
     def eventFilter(self, _viewport: QObject, event: QEvent) -> bool:
         """A click on the chosen row lets it go."""
         if isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonPress:

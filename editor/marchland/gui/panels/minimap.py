@@ -8,6 +8,7 @@ from marchland.atlas.drawing import colour, pen
 from marchland.atlas.overview import Political
 from marchland.atlas.washes import WashLayer
 from marchland.gui.canvas import Canvas
+from marchland.gui.overriding import qt_override
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.session import Session
 from marchland.gui.widgets import tipped
@@ -28,6 +29,7 @@ class Minimap(QWidget):
         Refresher(self, self.update, session.shown, milliseconds=DURING_DRAGS)
         Refresher(self, self.update, canvas.view_changed)
 
+    @qt_override
     def sizeHint(self) -> QSize:
         return QSize(280, 180)
 
@@ -39,6 +41,7 @@ class Minimap(QWidget):
         rect.moveCenter(QRectF(self.rect()).center())
         return rect
 
+    @qt_override
     def paintEvent(self, _event: QPaintEvent) -> None:
         camera, rect, latest = self._canvas.camera, self.map_rect, self._session.latest
         view, scale = camera.box, rect.width() / camera.layout.period[0]
@@ -65,9 +68,11 @@ class Minimap(QWidget):
             painter.fillPath(whole.subtracted(seen), colour("#1b1f25", 0.42))
             painter.strokePath(seen.simplified(), pen("#fff3d6", 1.4))
 
+    @qt_override
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
 
+    @qt_override
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         camera, rect = self._canvas.camera, self.map_rect
         point = (event.position() - rect.topLeft()) * (camera.layout.period[0] / rect.width())

@@ -14,6 +14,7 @@ from marchland.edits.edit import Edit
 from marchland.edits.labelling import PinLabel, RemoveLabel, SetLabel
 from marchland.gui import overlays, theme
 from marchland.gui.background import Newest
+from marchland.gui.overriding import qt_override
 from marchland.gui.panels.features import FeaturesSection
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.tools.kit import Kit
@@ -131,6 +132,7 @@ class NamesPanel(QWidget):
         self._connect()
         Refresher(self, self.refresh, self._session.edited)
 
+    @qt_override
     def eventFilter(self, _list: QObject, event: QEvent) -> bool:
         """In the list, these keys are about names and not about the map."""
         if isinstance(event, QKeyEvent) and (event.matches(_SELECT_ALL) or event.matches(_DELETE)):

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, SignalInstance
 from PySide6.QtWidgets import QWidget
 
 from marchland.gui.background import Throttle
+from marchland.gui.overriding import qt_override
 
 DURING_DRAGS = 70
 """Milliseconds between refreshes of a panel that follows previews."""
@@ -26,6 +27,7 @@ class Refresher(QObject):
         if self._panel.isVisible():
             self._refresh()
 
+    @qt_override
     def eventFilter(self, _panel: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
             self._refresh()

@@ -4,6 +4,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from marchland.atlas import palette
+from marchland.gui.overriding import qt_override
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.plan_list import PlanList
 from marchland.gui.plots import Plot
@@ -51,9 +52,11 @@ class PlansPanel(QWidget):
         Refresher(self, self.refresh, timeline.progressed, kit.changed)
         Refresher(self, self._show_turn, timeline.moved)
 
+    @qt_override
     def showEvent(self, _event: QShowEvent) -> None:
         self.timeline.watch(True)
 
+    @qt_override
     def hideEvent(self, event: QHideEvent) -> None:
         # A minimised window has lost nothing from sight.
         if not event.spontaneous():

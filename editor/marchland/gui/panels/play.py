@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox
 from marchland.arrays import Ints
 from marchland.edits.rules import SetValue
 from marchland.gui.background import Newest
+from marchland.gui.overriding import qt_override
 from marchland.gui.panels.deeds import CampaignSection, NameHere, NamesHereSection
 from marchland.gui.panels.offers import OffersSection
 from marchland.gui.panels.panel import Refresher
@@ -119,6 +120,7 @@ class PlayPanel(Scrolling):
     def answered(self) -> bool:
         return self._body.isVisible() and self._body.isEnabled()
 
+    @qt_override
     def hideEvent(self, _event: object) -> None:
         self._asked = None
         self._playing.point_at(None)

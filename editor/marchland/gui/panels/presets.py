@@ -16,6 +16,7 @@ from marchland.formats.saved_presets import (
     store_preset,
 )
 from marchland.gui.dialogs.asking import ask, ask_text, tell
+from marchland.gui.overriding import qt_override
 from marchland.gui.session import Session
 from marchland.gui.widgets import Choice, Option, icon_button, row, tooltip
 
@@ -38,6 +39,7 @@ class PresetRow(QWidget):
         self.setLayout(row(self.choice, self.save, spacing=3))
         self.choice.picked.connect(self._pick)
 
+    @qt_override
     def eventFilter(self, _choice: QObject, event: QEvent) -> bool:
         # Another window or the command line may have changed the folder.
         if event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.FocusIn):

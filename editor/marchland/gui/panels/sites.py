@@ -16,6 +16,7 @@ from marchland.edits.tiles import counted
 from marchland.errors import MarchlandError
 from marchland.gui.background import Newest
 from marchland.gui.lenses import Lens
+from marchland.gui.overriding import qt_override
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.score_sheet import ScoreSheet, figure
 from marchland.gui.panels.site_list import HeatSwitch, SiteList
@@ -229,6 +230,7 @@ class SitesPanel(Scrolling):
         self.heat.renew()
         self.refresh()
 
+    @qt_override
     def hideEvent(self, _event: object) -> None:
         self._ranker.cancel()
         self._ticker.stop()

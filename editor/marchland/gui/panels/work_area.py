@@ -12,6 +12,7 @@ from marchland.economy.sheet import Growth, WorkTile
 from marchland.grid.grid import Grid
 from marchland.grid.plane import points
 from marchland.gui import theme
+from marchland.gui.overriding import qt_override
 from marchland.gui.widgets import tipped, tooltip
 from marchland.rules.ruleset import UNKNOWN_TERRAIN
 from marchland.world.world import World
@@ -65,6 +66,7 @@ class WorkAreaMap(QWidget):
         inside = Qt.FillRule.OddEvenFill
         return next((tile for tile, shape, _ in self._shapes if shape.containsPoint(point, inside)), None)
 
+    @qt_override
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (tile := self.tile_at(QPointF(event.pos()))):
             made = f"{tile.food} food, {tile.shield} shields, {tile.trade} trade"
@@ -73,6 +75,7 @@ class WorkAreaMap(QWidget):
             return True
         return super().event(event)
 
+    @qt_override
     def paintEvent(self, _event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -120,6 +123,7 @@ class FoodBar(QWidget):
         self._now, self._next = (min(max(growth.stock + more, 0) / growth.box, 1) for more in (0, surplus))
         self.update()
 
+    @qt_override
     def paintEvent(self, _event: QPaintEvent) -> None:
         colours = theme.colours()
         change = (colours.gain, 0.4) if self._next >= self._now else (colours.loss, 1.0)
