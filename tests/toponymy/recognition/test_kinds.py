@@ -260,3 +260,19 @@ def test_terrains_count_by_what_they_are_and_not_by_their_letters():
     changed = {"f": Terrain("Thick Mountains", "f"), "d": Terrain("Boiling Pool", "d", water=True)}
     world = replace(world, terrains=tuple(changed.get(each.identifier, each) for each in world.terrains))
     assert {each.kind for each in recognise(world)} == {"continent", "mountain_range", "lake"}
+
+
+@pytest.mark.parametrize("topology", TOPOLOGIES)
+def test_an_ocean_leaves_out_the_sea_behind_its_strait(topology):
+    world = sketched_world(110, 84, *COUNTRY, **TOPOLOGIES[topology])
+    assert "sea" in kinds_at(world, 35, 46)
+    assert "ocean" not in kinds_at(world, 35, 46)
+    assert {"gulf", "ocean"} <= kinds_at(world, 17, 22)
+
+
+@pytest.mark.parametrize("topology", TOPOLOGIES)
+def test_a_gentle_narrows_is_a_strait_only_between_two_lands(topology):
+    inlet = ((LAND, box(10, 10, 100, 74)), (SEA, box(9, 32, 85, 52)), (LAND, disc(50, 26, 10)))
+    assert "strait" not in kinds_at(sketched_world(110, 84, *inlet, **TOPOLOGIES[topology]), 50, 44)
+    parted = sketched_world(110, 84, *inlet, (SEA, box(84, 40, 101, 44)), **TOPOLOGIES[topology])
+    assert "strait" in kinds_at(parted, 50, 44)

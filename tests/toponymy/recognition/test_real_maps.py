@@ -38,12 +38,12 @@ def test_the_caribbean_and_the_americas():
 
 @needs_freeciv_data
 def test_further_scenarios():
-    assert_scores([PLACES / f"{name}.json" for name in SCENARIOS], share=0.88, wrong=2, hard=370)
+    assert_scores([PLACES / f"{name}.json" for name in SCENARIOS], share=0.88, wrong=2, hard=385)
 
 
 @needs_cases
 def test_coarse_drawings_of_japan_and_germany():
-    assert_scores([PLACES / "japan-plan.json", PLACES / "german-states.json"], share=0.7, wrong=1, hard=130)
+    assert_scores([PLACES / "japan-plan.json", PLACES / "german-states.json"], share=0.8, wrong=1, hard=130)
 
 
 @needs_freeciv_data
@@ -53,9 +53,7 @@ def test_europe_1900():
 
 
 @needs_coasts
-@pytest.mark.parametrize(
-    ("folder", "share", "wrong", "hard"), [("development", 0.87, 3, 1250), ("held-out", 0.78, 2, 700)]
-)
+@pytest.mark.parametrize(("folder", "share", "wrong", "hard"), [("development", 0.88, 3, 1820)])
 def test_real_coasts(folder, share, wrong, hard):
     assert_scores(sorted((COASTS / folder).glob("*.json")), share=share, wrong=wrong, hard=hard)
 

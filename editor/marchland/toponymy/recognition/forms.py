@@ -15,7 +15,7 @@ from marchland.toponymy.recognition.necks import NECK, Neck, apart, necks_of
 from marchland.toponymy.recognition.survey import Relief, Survey
 from marchland.toponymy.recognition.wholes import LEAST_SEA
 
-_LOBE_SHARE, _LEAST_LOBES = 0.0005, (4, 8)
+_LOBE_SHARE, _LEAST_LOBES = 0.0006, (4, 8)
 """The least lobe, as a share of the map, and its bounds in tiles."""
 _SPECK = 4
 """A lobe is so many times larger than the specks overlooked in finding it."""
@@ -52,7 +52,7 @@ def forms_of(survey: Survey, least_basin: float, progress: Callable[[float], Non
         least = max(float(np.clip(_LOBE_SHARE * grid.size, *_LEAST_LOBES)), _SPECK * speck)
         watershed = Watershed(mesh)
         cuts = Cuts(mesh, watershed.in_tree)
-        necks += necks_of(mesh, watershed, cuts.area, survey.body_size)
+        necks += necks_of(mesh, watershed, cuts.area, survey)
         # A sea may have another sea behind it, but land that leads on to more land is no peninsula.
         if water:
             provinces, cuts = provinces_of(cuts, watershed)

@@ -8,7 +8,7 @@ from marchland.arrays import Ints
 from marchland.toponymy.features import Feature
 from marchland.toponymy.recognition.basins import Basin
 from marchland.toponymy.recognition.forms import forms_of
-from marchland.toponymy.recognition.lobes import Depth, Lobe, distinct
+from marchland.toponymy.recognition.lobes import CUT_OFF, Depth, Lobe, distinct
 from marchland.toponymy.recognition.survey import Survey
 from marchland.toponymy.recognition.tile_sets import overlap
 from marchland.toponymy.recognition.wholes import (
@@ -24,8 +24,10 @@ _LOCAL_SHARE = 0.05
 _CAPE_SHARE = 0.0025
 """The largest blunt cape of a world."""
 _LEAST_LANDMASS = 50
+_MOST_OF_ISLAND = 0.22
+"""A greater share of a landmass is one end of it, and no peninsula."""
 _MOST_LAKESIDE = 0.2
-_LEAST_ISTHMUS_WEIGHT = 20
+_LEAST_ISTHMUS_WEIGHT, _ISTHMUS_LAND_SHARE = 20, 0.02
 _REGION_SHAPE, _LOCAL_REGION_SHAPE = 0.8, 0.55
 _TWIN_SHAPE = 10
 """Behind a neck this narrow, the rest of the continent is a subcontinent too."""
@@ -39,6 +41,7 @@ def land_forms(survey: Survey, progress: Callable[[float], None]) -> Iterator[Fe
         Feature("isthmus", tiles, neck.prominence)
         for neck, tiles in forms.necks
         if neck.weight >= _LEAST_ISTHMUS_WEIGHT
+        and survey.body_size[tiles].max() >= _ISTHMUS_LAND_SHARE * survey.grid.size
     )
     # A lobe that will be nothing must not crowd out one that would be something.
     peninsular = {lobe for lobe in forms.lobes if _is_peninsula(survey, lobe)}
@@ -55,9 +58,9 @@ def land_forms(survey: Survey, progress: Callable[[float], None]) -> Iterator[Fe
 
 def _is_peninsula(survey: Survey, lobe: Lobe) -> bool:
     share, landmass = len(lobe.tiles) / survey.grid.size, survey.body_size[lobe.tiles[0]]
-    if share >= (REGION_SHARE if survey.wraps else _LOCAL_SHARE):
+    if share >= (REGION_SHARE if survey.wraps else _LOCAL_SHARE) or lobe.openness > CUT_OFF:
         return False
-    if landmass < max(_LEAST_LANDMASS, len(lobe.tiles) / MOST_OF_BODY) or _is_lakeside(survey, lobe.tiles):
+    if landmass < max(_LEAST_LANDMASS, len(lobe.tiles) / _MOST_OF_ISLAND) or _is_lakeside(survey, lobe.tiles):
         return False
     if survey.wraps and lobe.depth != Depth.DEEP:
         return share < _CAPE_SHARE

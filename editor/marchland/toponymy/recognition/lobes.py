@@ -14,14 +14,18 @@ from marchland.toponymy.recognition.necks import NECK
 from marchland.toponymy.recognition.tile_sets import Overlaps
 from marchland.toponymy.recognition.wholes import LEAST_SEA
 
+CUT_OFF = 0.35
+"""With more map edge than this against its shore, a lobe may be a mere scrap of something beyond the map."""
 _HALF_DISC = 0.39
 _LEAST_BOLDNESS = 0.65
 """Shape times flare."""
-_BIGHT_FLARE, _BIGHT_SHARE, _SURE_BIGHT = 1.35, 0.0015, 200
-_BIGHT_LEAK = 0.1
-"""Its further ways out, against its chord."""
+_BIGHT_FLARE, _BIGHT_SHARE, _SURE_BIGHT = 1.28, 0.0015, 200
+_BIGHT_LEAK, _BIGHT_EDGE = 0.1, 0.25
+"""Its further ways out, against its chord, and its map edge, against its shore."""
 _BAY_SHAPE, _LEAST_BAY = 0.14, 6
-_CAPE_SHAPE, _CAPE_BOLDNESS, _LEAST_CAPE = 0.23, 0.55, 10
+_CAPE_SHAPE, _LEAST_CAPE = 0.23, 10
+_SHARP = 0.85
+"""A shallow lobe so bold may be as small as a deep one."""
 _PROVINCE_SHAPE = 8
 _MOST_EDGE = 0.5
 _MOST_EXITS = 0.7
@@ -34,9 +38,9 @@ _CLEAR_FLARE = 2
 """No mouth is better marked than one of this flare."""
 
 # Overlaps at which a lobe yields to a better one.
-_RIVAL = 0.75
+_RIVAL = 0.85
 _BIGHT_OVERLAP, _BASIN_OVERLAP = 0.45, 0.55
-_FLARES, _OVERLAPS = (1.05, 1.25, 1.7), (0.1, 0.4, 0.6)
+_FLARES, _OVERLAPS = (1.05, 1.25, 1.7), (0.2, 0.5, 0.6)
 
 
 class Depth(IntEnum):
@@ -109,17 +113,17 @@ def lobes_of(cuts: Cuts, watershed: Watershed, least: float, *, water: bool) -> 
     exits, openness = cuts.exits[fit], cuts.edge[fit] / cuts.shore[fit].clip(1)
     channel = (exits > _MOST_EXITS * chord) & (width < BASIN * chord)
     best = saddle | _unrivalled(chain, area, merit)
-    boldness, least_bay = (_LEAST_BOLDNESS, _LEAST_BAY) if water else (_CAPE_BOLDNESS, _LEAST_CAPE)
+    plain = (area >= (_LEAST_BAY if water else _LEAST_CAPE)) | (shape * flare >= _SHARP)
     # An endless flare tells of no headlands, only that the water runs out.
     marked = np.isfinite(flare)
-    bay = marked & (shape * flare >= boldness) & ~deep & (area >= least_bay) & ~channel
+    bay = marked & bold & ~deep & plain & ~channel
     bight = (
         water
         & marked
         & (flare >= _BIGHT_FLARE)
         & (area >= min(_BIGHT_SHARE * cuts.mesh.grid.size, _SURE_BIGHT))
     )
-    bight &= (exits <= _BIGHT_LEAK * chord) & (openness == 0)
+    bight &= (exits <= _BIGHT_LEAK * chord) & (openness <= _BIGHT_EDGE)
     # These vie only with their like, or a vaguer chord further out would hide the one between the headlands.
     bay, bight = (each & _unrivalled(chain, area, np.where(each, merit, -np.inf)) for each in (bay, bight))
     kept = bay | bight | (best & bold & deep & ~channel)

@@ -8,26 +8,29 @@ import numpy as np
 from marchland.arrays import Bools, Ints
 from marchland.grid.grid import NOWHERE, Grid
 from marchland.grid.plane import pitch, points
-from marchland.toponymy.recognition.basins import Watershed
+from marchland.toponymy.recognition.basins import BASIN, Watershed
 from marchland.toponymy.recognition.mesh import Mesh
+from marchland.toponymy.recognition.survey import Survey
 from marchland.toponymy.recognition.tile_sets import spans
 
 NECK = 1.3
 """Both sides of a neck are so many times wider than it."""
 _WIDEST, _ALWAYS_NARROW = 0.14, 3.01
-_LEAST_SIDE, _LEAST_BANK = 12, 9
+_LEAST_SIDE, _LEAST_BANK = 8, 9
 _SIDE, _BANK = 2.0, 0.3
 """The area of what a neck joins, and of what it parts, against the square of its width."""
 _CRACK = 24
 """What a neck parts, times its width, is no less: a crack beside an islet is nothing."""
 _GATEWAY, _GATEWAY_SHARE, _GATEWAY_BANK = 2, 0.02, 3
 """The main way between two great basins, each twice as wide, is a neck even if it passes a mere islet."""
+_WIDEST_PASSAGE, _PASSAGE_BANK_SHARE, _PASSAGE_SIDE_SHARE = 0.2, 0.01, 0.005
+"""The way between two separate great shores is a neck even if it is wide, and narrows but little."""
 _MOST_SHARED = 0.2
 _CORNER = 1.5
-_LONGEST_WALK, _LONGEST_CHANNEL = 24, 14
+_LONGEST_WALK, _LONGEST_CHANNEL = 24, 20
 """In triangles, each way."""
-_WIDENING = 1.1
-"""A channel ends where it is more than a tile wider than its neck."""
+_WIDENING = 1.5
+"""A channel ends where it is so many tiles wider than its neck."""
 _NOTCH = 1.8
 """It ends too at a side branch as wide as its neck, unless that is narrower than this."""
 _TIE = 0.01
@@ -52,11 +55,11 @@ class Neck:
         return float(1.5 * (self.weight / sqrt(self.width)) ** 0.3)
 
 
-def necks_of(mesh: Mesh, watershed: Watershed, cut_off: Ints, body_size: Ints) -> list[Neck]:
-    """`cut_off` is the area behind each chord of the tree. `body_size` is per tile."""
+def necks_of(mesh: Mesh, watershed: Watershed, cut_off: Ints, survey: Survey) -> list[Neck]:
+    """`cut_off` is the area behind each chord of the tree."""
     chords, width = mesh.chords, mesh.chords.length
     # What hangs on to a body by a corner is part of its shore, but that corner itself is no neck.
-    banks = np.where(width > _CORNER, body_size[chords.ends].min(0), chords.bank)
+    banks = np.where(width > _CORNER, survey.body_size[chords.ends].min(0), chords.bank)
     banks[~chords.on_shore] = 0
     # A chord outside the tree closes a ring round an island, so the same water lies on both its sides.
     sides = np.full(len(width), mesh.grid.size)
@@ -68,12 +71,21 @@ def necks_of(mesh: Mesh, watershed: Watershed, cut_off: Ints, body_size: Ints) -
         & (watershed.flanks >= _GATEWAY * width)
         & (sides >= _GATEWAY_SHARE * mesh.grid.size)
     )
-    necks = np.flatnonzero(
+    narrows = (
         (width <= max(_ALWAYS_NARROW, _WIDEST * sqrt(mesh.grid.size)))
         & (parting | gateway)
         & (sides >= np.maximum(_LEAST_SIDE, _SIDE * width**2))
         & (~watershed.in_tree | (watershed.flanks >= NECK * width))
     )
+    passage = (
+        (width <= _WIDEST_PASSAGE * sqrt(mesh.grid.size))
+        & (survey.body[chords.ends[0]] != survey.body[chords.ends[1]])
+        & parting
+        & (banks >= _PASSAGE_BANK_SHARE * mesh.grid.size)
+        & (sides >= _PASSAGE_SIDE_SHARE * mesh.grid.size)
+        & (~watershed.in_tree | (watershed.flanks >= BASIN * width))
+    )
+    necks = np.flatnonzero(narrows | passage)
     walk, passed = _walks(mesh, necks)
     # Along a channel of even width any chord may be the saddle. This takes the middle one instead.
     equal = (walk != NOWHERE) & (np.abs(width[walk] - width[necks]) < _TIE)

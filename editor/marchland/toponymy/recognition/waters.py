@@ -9,7 +9,7 @@ from marchland.arrays import Ints
 from marchland.grid.plane import pitch
 from marchland.toponymy.features import Feature, FeatureKind
 from marchland.toponymy.recognition.forms import Forms, forms_of
-from marchland.toponymy.recognition.lobes import Depth, Lobe, distinct
+from marchland.toponymy.recognition.lobes import CUT_OFF, Depth, Lobe, distinct
 from marchland.toponymy.recognition.necks import Neck
 from marchland.toponymy.recognition.survey import Survey
 from marchland.toponymy.recognition.tile_sets import largest_piece, overlap, shared
@@ -25,15 +25,18 @@ _SEA_SHARE, _LEAST_SMALL_SEA = 0.005, 16
 _SEA_BREADTH = 0.15
 """The square of a sea's width against its area: an estuary is no sea, however long."""
 _LANDLOCKED_SHAPE, _THOROUGHFARE, _LOCAL_SEA_SHARE = 10, 0.5, 0.023
-_COVE_SHARE, _LARGEST_COVE, _ONE_SHORE = 0.0014, 30, 0.8
-_BIGHT_SHARE = 0.02
+_THOROUGHFARE_SHARE = 0.012
+_COVE_SHARE, _LARGEST_COVE, _ONE_SHORE = 0.002, 30, 0.9
+_LAKE_BAY_SHARE = 0.003
+_CUT_OFF_SHAPE = 0.7
 _OPEN = 0.2
 """An ocean's map edge against its shore."""
 _VAST_SHARE, _VAST_OPEN = 0.2, 0.1
+_MOST_OF_OCEAN = 0.4
 _ARM = (0.25, 0.6)
 """The least and the most of a sea that a great arm takes."""
 _ARM_FLARE, _ARM_WITHIN = 1.2, 0.9
-_ALIKE, _OUTER_ALIKE = 0.6, 0.4
+_ALIKE, _OUTER_ALIKE = 0.6, 0.55
 _OUTER_WEIGHT = 0.7
 _ENCLOSED = 0.25
 """The most map edge, against shore, of water that islands enclose."""
@@ -47,13 +50,15 @@ def water_forms(survey: Survey, progress: Callable[[float], None]) -> Iterator[F
     for neck, tiles in forms.necks:
         if survey.body_size[tiles].max() >= LEAST_SEA and not _is_polar(survey, neck):
             yield Feature("strait", tiles, neck.prominence)
+    lobes = distinct(forms.lobes, grid.size)
+    inlets = [(_inlet_kind(survey, lobe), lobe) for lobe in lobes if _is_inlet(survey, forms, lobe)]
     for basin in forms.basins:
         if not is_closed(survey, survey.body_size[basin.tiles[0]]):
             vast = len(basin.tiles) >= _VAST_SHARE * grid.size
-            open_water = survey.wraps or basin.openness > (_VAST_OPEN if vast else _OPEN)
-            yield Feature("ocean" if open_water else "sea", basin.tiles)
-    lobes = distinct(forms.lobes, grid.size)
-    inlets = [(_inlet_kind(survey, lobe), lobe) for lobe in lobes if _is_inlet(survey, forms, lobe)]
+            if survey.wraps or basin.openness > (_VAST_OPEN if vast else _OPEN):
+                yield Feature("ocean", _open_water(survey, basin.tiles, (lobe for _, lobe in inlets)))
+            else:
+                yield Feature("sea", basin.tiles)
     found = [
         Feature(kind, lobe.tiles, lobe.prominence * _shelter(lobe.openness, lobe.exits / lobe.chord))
         for kind, lobe in inlets
@@ -64,6 +69,15 @@ def water_forms(survey: Survey, progress: Callable[[float], None]) -> Iterator[F
     yield from found
     yield from _landlocked_seas(survey, forms)
     yield from _enclosed_waters(survey, forms, found)
+
+
+def _open_water(survey: Survey, basin: Ints, inlets: Iterable[Lobe]) -> Ints:
+    """An ocean without the seas behind its straits, as the Atlantic is without the Mediterranean."""
+    secluded = np.zeros(survey.grid.size, np.bool_)
+    for lobe in inlets:
+        if lobe.shape >= 1 and lobe.swells and LEAST_SEA <= len(lobe.tiles) <= _MOST_OF_OCEAN * len(basin):
+            secluded[lobe.tiles] = True
+    return basin if secluded[basin].all() else basin[~secluded[basin]]
 
 
 def _shelter(openness: float, leak: float = 0) -> float:
@@ -139,16 +153,16 @@ def _outer_water(survey: Survey, sea: Lobe, lobes: list[Lobe]) -> Iterator[Featu
 def _is_inlet(survey: Survey, forms: Forms, lobe: Lobe) -> bool:
     grid, size, body = survey.grid, len(lobe.tiles), survey.body_size[lobe.tiles[0]]
     great = GREAT_SHARE * grid.size
-    if body < LEAST_SEA or (body < great and size > MOST_OF_BODY * body):
+    if body < LEAST_SEA or (body < great and not _LAKE_BAY_SHARE * grid.size <= size <= MOST_OF_BODY * body):
+        return False
+    if lobe.openness > CUT_OFF and (lobe.shape < _CUT_OFF_SHAPE or np.isinf(lobe.flare)):
         return False
     if _is_gap(survey, lobe.tiles):
         return False
-    if lobe.depth != Depth.DEEP:
-        return size <= _BIGHT_SHARE * grid.size
     if size < great:
         return True
-    # On a world map, water this great is an ocean or a slice of one.
-    if survey.wraps:
+    # On a world map, or behind a vague mouth, water this great is an ocean or a slice of one.
+    if survey.wraps or lobe.depth != Depth.DEEP:
         return False
     return all(overlap(lobe.tiles, basin.tiles) < _ALIKE for basin in forms.basins)
 
@@ -173,6 +187,6 @@ def _inlet_kind(survey: Survey, lobe: Lobe) -> FeatureKind:
         survey.wraps
         or size >= _LOCAL_SEA_SHARE * map_size
         or lobe.shape >= _LANDLOCKED_SHAPE
-        or lobe.exits >= _THOROUGHFARE * lobe.chord
+        or (lobe.exits >= _THOROUGHFARE * lobe.chord and size >= _THOROUGHFARE_SHARE * map_size)
     )
     return "sea" if roomy and ((lobe.swells and own_water) or size >= REGION_SHARE * map_size) else "gulf"

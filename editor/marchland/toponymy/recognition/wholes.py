@@ -13,7 +13,7 @@ GREAT_SHARE = 0.05
 REGION_SHARE = 0.03
 """Of the map: the least subcontinent."""
 MOST_OF_BODY = 0.3
-"""A greater share of an island or a lake is no peninsula or gulf of it."""
+"""A greater share of a lake is no gulf of it, and of a continent is a subcontinent."""
 LEAST_SEA = 50
 _PANGAEA_SHARE = 0.8
 
