@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QApplication, QTabWidget
+from PySide6.QtWidgets import QApplication, QTabWidget, QToolButton
 
 from marchland.assets import sample_paths
 from marchland.edits.cities import AddCity
@@ -43,12 +43,17 @@ def reopen(user):
 
 
 def test_each_workspace_shows_its_own_panels_and_tools(user):
+    user.window.resize(1366, 740)
     for workspace in WORKSPACES.values():
         user.enter(workspace.title)
         pages = (PAGES[key] for key in workspace.pages)
         assert titles(user.window) == sorted(each.title for each in pages if each.place != "below")
         menus = user.window.menus
-        shown = {key for key, action in menus.actions.items() if action in menus.tool_bar.actions()}
+        QApplication.processEvents()
+        buttons = [
+            each.defaultAction() for each in menus.tool_bar.findChildren(QToolButton) if each.isVisible()
+        ]
+        shown = {key for key, action in menus.actions.items() if action in buttons}
         assert shown == {"undo", "redo", *(f"tool.{key}" for key in workspace.tools)}
 
 

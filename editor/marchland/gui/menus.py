@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolBar
+from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
 from marchland.gui import preferences
 from marchland.gui.actions import ACTIONS, MENUS, RECENT_AFTER, TOOL_ACTIONS, Action
@@ -38,7 +38,12 @@ class Menus(QObject):
         self.tool_bar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
         self.tool_bar.setObjectName("tools")
         self.tool_bar.toggleViewAction().setVisible(False)
-        self._tools_shown: set[str] = set()
+        self._places: list[tuple[set[str], QAction]] = []
+        """Each place in the tool bar, with the tools for which it shows."""
+        for group in TOOL_ACTIONS:
+            self._places += [({action.id}, self._add_button(action.id)) for action in group]
+            self._places.append(({action.id for action in group}, self.tool_bar.addSeparator()))
+        self.tool_bar.addActions([self.actions["undo"], self.actions["redo"]])
         window.addToolBar(Qt.ToolBarArea.LeftToolBarArea, self.tool_bar)
         session = window.session
         for signal in (session.edited, session.selected, window.kit.changed, window.canvas.layers_changed):
@@ -60,6 +65,13 @@ class Menus(QObject):
         made.triggered.connect(partial(self._run, action))
         self._window.addAction(made)
         return made
+
+    def _add_button(self, action_id: str) -> QAction:
+        """As a widget, since hiding the action itself would take it from its menu and its key too."""
+        made = QToolButton(autoRaise=True, iconSize=self.tool_bar.iconSize())
+        made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        made.setDefaultAction(self.actions[action_id])
+        return self.tool_bar.addWidget(made)
 
     def _run(self, action: Action, _checked: bool = False) -> None:
         if not action.in_passing:
@@ -86,18 +98,8 @@ class Menus(QObject):
         """The workspace's own, and the one in hand."""
         window = self._window
         wanted = {f"tool.{key}" for key in (*window.panels.workspace.tools, window.toolbox.tool.key)}
-        if wanted == self._tools_shown:
-            return
-        self._tools_shown = wanted
-        for old in self.tool_bar.actions():
-            self.tool_bar.removeAction(old)
-            if old.isSeparator():
-                old.deleteLater()
-        for group in TOOL_ACTIONS:
-            if shown := [self.actions[action.id] for action in group if action.id in wanted]:
-                self.tool_bar.addActions(shown)
-                self.tool_bar.addSeparator()
-        self.tool_bar.addActions([self.actions["undo"], self.actions["redo"]])
+        for group, place in self._places:
+            place.setVisible(not wanted.isdisjoint(group))
 
     def _list_recent(self) -> None:
         self.recent.clear()
