@@ -27,6 +27,7 @@ VERSION = 2
 MAGIC = b"PK\x03\x04"
 MAX_JSON_BYTES = 1 << 28
 MAX_PICTURE_BYTES = 1 << 28
+_ENTRIES_AT_ONCE = 500
 _JSON, _IMPORTED, _TRACING = "project.json", "imported.sav", "tracing.png"
 _ARRAY_TYPES = {
     "terrain.bin": "u1",
@@ -38,6 +39,16 @@ _ARRAY_TYPES = {
     "stored_terrain.bin": "u1",
     "imported_tiles.bin": "<i4",
 }
+
+
+def _json(value: Any) -> str:
+    """In pieces, since no other thread runs during one call of `json.dumps`, and autosave comes here."""
+    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+        return "{" + ",".join(f"{json.dumps(key)}:{_json(part)}" for key, part in value.items()) + "}"
+    if isinstance(value, list) and len(value) > _ENTRIES_AT_ONCE:
+        starts = range(0, len(value), _ENTRIES_AT_ONCE)
+        return "[" + ",".join(_json(value[start : start + _ENTRIES_AT_ONCE])[1:-1] for start in starts) + "]"
+    return json.dumps(value, separators=(",", ":"))
 
 
 def project_bytes(world: World) -> bytes:
@@ -75,7 +86,7 @@ def project_bytes(world: World) -> bytes:
         "stored_terrain.bin": stored.terrain if repainted else None,
         "imported_tiles.bin": origin.tiles if origin else None,
     }
-    text = json.dumps({"format": FORMAT, "version": VERSION, **PROJECT.write(project)}, separators=(",", ":"))
+    text = _json({"format": FORMAT, "version": VERSION, **PROJECT.write(project)})
     if len(text) > MAX_JSON_BYTES:
         raise MarchlandError(
             "the map has more pieces and edits than a project holds; accept the borders first"
