@@ -50,8 +50,9 @@ def test_names_keep_their_places_during_a_pan():
     world = apply_edits(settled_world(2, 48, 44, 40), [NameEverything()])
     frame, atlas = frame_of(world, 14, box=Box(0, 0, 400, 300)), MapPainter()
     before = painted(frame, atlas)
-    assert not atlas.names.jobs(moved(frame, 230, 120))
+    placed = atlas.names.placed
     assert np.array_equal(before[120:, 230:], painted(moved(frame, 230, 120), atlas)[:180, :170])
+    assert atlas.names.placed is placed
 
 
 def test_detail_appears_and_names_grow_on_zooming_in():

@@ -25,6 +25,7 @@ from tests.support import server
 from tests.support.places import FREECIV_SERVER
 from tests.support.tile_model import plain_borders
 
+AS_SAVED = "Full recompute, continue, as the server does it"
 FULL = "Full recompute, continue"
 EDITS = "A list of as many edits as there are cities: applied, with its borders"
 MODEL = "Baseline: the same tile by tile"
@@ -41,6 +42,7 @@ def measure_engine(world, _path):
     """Under `continue`, small cities release tiles and large ones gain some."""
     highest = apply_edits(world, [SetValue(key, number.high) for key, number in NUMBERS.items()])
     for row, each in (
+        (AS_SAVED, world),
         (FULL, _tuned(world)),
         ("Full recompute, rebuild", replace(world, history="rebuild")),
         ("Full recompute, every slider at its top", highest),

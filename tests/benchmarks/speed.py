@@ -15,7 +15,7 @@ import time
 from dataclasses import replace
 from math import inf
 
-from tests.benchmarks.engine import EDITS, FULL, MODEL, SERVER_LOOP, SERVER_PASS
+from tests.benchmarks.engine import AS_SAVED, EDITS, FULL, MODEL, SERVER_LOOP, SERVER_PASS
 from tests.benchmarks.games import SIZES, TIMES_LARGER, TOPOLOGIES, Game
 from tests.benchmarks.timing import ON_PROCESSOR_TIME, Figure
 from tests.benchmarks.worker import IN_WINDOW, ON_EUROPE, TOUR, WITHOUT_WINDOW
@@ -25,6 +25,7 @@ _OPENINGS = {"europe": 4, "longturn": 2, "largest": 0}
 """Besides those of the windows whose frames are measured."""
 _FRAME = (0.016,) * 3
 _TARGETS = {
+    AS_SAVED: (None, 0.03, 0.4),
     FULL: (None, 0.03, 0.4),
     "Full recompute, rebuild": (None, 0.03, 0.4),
     "Slider step": (0.016, 0.05, 0.1),

@@ -1,5 +1,6 @@
 """Starts the window, and stands between it and unexpected errors."""
 
+import ctypes
 import gc
 import os
 import sys
@@ -21,6 +22,7 @@ from marchland.gui.window import Window
 from marchland.world.world import World
 
 _SWITCH_SECONDS = 0.0003
+_M_ARENA_MAX = -8
 
 
 class ErrorGuard:
@@ -56,6 +58,12 @@ class ErrorGuard:
             self._telling = False
 
 
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap of its own, and each then stays as large as its largest job."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)
+
+
 def first_window(world: World, path: Path) -> Window:
     """Sets up the application too."""
     application = QApplication(["marchland"])
@@ -67,6 +75,7 @@ def first_window(world: World, path: Path) -> Window:
     sys.setswitchinterval(_SWITCH_SECONDS)
     # The small matrix products here gain nothing from threads that spin on the other cores.
     threadpool_limits(1)
+    _share_one_heap()
     window = Window(Outcome.of(world), path)
     # Last, since Qt styles a widget again each time that it gets a new parent.
     apply_style_sheet(application)
