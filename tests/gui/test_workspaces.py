@@ -1,3 +1,6 @@
+import gc
+from collections import Counter
+
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor
@@ -146,3 +149,17 @@ def test_in_one_nations_view_the_tile_panel_keeps_the_secrets_of_others(user):
     assert not panel.why.claimants.findItems("Hidden Hold", Qt.MatchFlag.MatchExactly)
     user.choose(user.window.view_bar.viewer, "Everyone")
     assert panel.city.isVisible()
+
+
+def test_no_dialog_leaves_a_widget_without_a_parent(user):
+    def strays():
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()
+        return Counter(type(each).__name__ for each in QApplication.topLevelWidgets() if not each.parent())
+
+    before = strays()
+    for action in ("new", "reshape", "scenario", "switch", "picture", "export", "search", "keys"):
+        with user.answering(lambda dialog: dialog.reject()):
+            user.menu(action)
+    user.wait(lambda: user.session.background.idle)
+    assert strays() - before == Counter()

@@ -136,6 +136,9 @@ class NumberSlider(QWidget):
         if terse:
             name = label(number.summary)
             name.setMinimumWidth(78)
+            # Without a parent it would outlive this widget.
+            self.reset.setParent(self)
+            self.reset.hide()
             self.setLayout(row(name, self.slider, self.box))
         else:
             name, summary = ElidedLabel(), ElidedLabel("hint")
