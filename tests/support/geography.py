@@ -31,7 +31,7 @@ class Score:
 
 def labelled_world(case):
     if isinstance(case["map"], dict):
-        return coast_world(case["map"])
+        return coast_world(case["map"], **TOPOLOGIES[case.get("topology", "square")])
     folders = (FREECIV_DATA / "scenarios", CASES / "files")
     return open_world(next(path for folder in folders if (path := folder / case["map"]).exists()))
 
