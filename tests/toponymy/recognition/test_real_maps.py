@@ -53,7 +53,9 @@ def test_europe_1900():
 
 
 @needs_coasts
-@pytest.mark.parametrize(("folder", "share", "wrong", "hard"), [("development", 0.88, 3, 1820)])
+@pytest.mark.parametrize(
+    ("folder", "share", "wrong", "hard"), [("development", 0.88, 3, 1820), ("held-out", 0.85, 2, 610)]
+)
 def test_real_coasts(folder, share, wrong, hard):
     assert_scores(sorted((COASTS / folder).glob("*.json")), share=share, wrong=wrong, hard=hard)
 
