@@ -163,3 +163,13 @@ def test_no_dialog_leaves_a_widget_without_a_parent(user):
             user.menu(action)
     user.wait(lambda: user.session.background.idle)
     assert strays() - before == Counter()
+
+
+@pytest.mark.parametrize("key", [key for key, page in PAGES.items() if page.place == "below"])
+def test_a_panel_below_takes_the_room_of_the_samples_strip(user, key):
+    user.window.resize(1366, 700)
+    user.menu("welcome")
+    user.panels.reveal(key)
+    QApplication.processEvents()
+    assert not user.window.welcome.isVisible()
+    assert user.window.height() == 700

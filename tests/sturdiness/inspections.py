@@ -19,6 +19,7 @@ from marchland.formats.files import open_world, save_project
 from marchland.gui.canvas import Canvas
 from marchland.gui.lenses import View
 from marchland.gui.panels.minimap import Minimap
+from marchland.vision.known import as_known
 from marchland.world.pieces import NOBODY
 
 _UNSEEN_SHADES = 8
@@ -84,10 +85,10 @@ def stale_results(window, folder):
         yield "the borders on show are not those of the saved map"
     kit = window.kit
     if kit.lenses.washes and not window.session.previewing:
-        actor, viewer = (
-            each if each in world.players else NOBODY for each in (kit.player, kit.playing.player)
-        )
-        fresh = kit.lenses.chosen.washes(View(world, claims, actor if viewer == NOBODY else viewer, viewer))
+        nations = kit.playing.in_question(kit.player), kit.playing.viewer
+        player, viewer = (each if each in world.players else NOBODY for each in nations)
+        known = as_known(world, claims, viewer)
+        fresh = kit.lenses.chosen.washes(View(known.world, known.claims, player, viewer, known.partial))
         if [each.tiles.tolist() for each in fresh] != [each.tiles.tolist() for each in kit.lenses.washes]:
             yield f"the overlay {kit.lenses.chosen.key} is not that of the saved map"
 

@@ -164,6 +164,9 @@ class Sidebars(Pages):
         self.rearranged.emit()
 
     def _open_below(self, shown: bool) -> None:
+        if shown and self.has_below:
+            # First, or the window grows past a small screen to hold both.
+            self._window.welcome.hide()
         self.below.setVisible(shown and self.has_below)
         self._shut.setVisible(self.has_below and not shown)
         for key, handle in self.handles.items():

@@ -90,7 +90,6 @@ class Window(QMainWindow):
         self.opening.warned.connect(self.banner.show_remarks)
         self.saving.wrote.connect(self.status.remark)
         self.kit.hinted.connect(self.status.hint)
-        panels.rearranged.connect(self._make_room_below)
         self.welcome.chosen.connect(self.opening.open_map)
         pointing.hovered.connect(self.status.show_tile)
         pointing.tool_changed.connect(self._show_tool)
@@ -128,11 +127,6 @@ class Window(QMainWindow):
     def show_welcome(self) -> None:
         self.panels.show_below(False)
         self.welcome.show()
-
-    def _make_room_below(self) -> None:
-        """A small screen has no room for both."""
-        if not self.panels.below.isHidden():
-            self.welcome.hide()
 
     def _opened(self) -> None:
         self.welcome.hide()
