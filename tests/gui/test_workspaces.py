@@ -172,4 +172,7 @@ def test_a_panel_below_takes_the_room_of_the_samples_strip(user, key):
     user.panels.reveal(key)
     QApplication.processEvents()
     assert not user.window.welcome.isVisible()
+    user.menu("welcome")
+    QApplication.processEvents()
+    assert not user.panels.below.isVisible()
     assert user.window.height() == 700

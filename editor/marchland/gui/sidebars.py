@@ -23,8 +23,14 @@ if TYPE_CHECKING:
 LEFT_WIDTH, RIGHT_WIDTH = 290, 300
 _BELOW_HEIGHT = 290
 _TALL_SCREEN = 1000
-_LAYOUT_PASSES = 2
+_LAYOUT_PASSES = 5
 Arrangement = dict[str, Any]
+
+
+def _lay_out_now() -> None:
+    """Each pass takes a change one widget further up."""
+    for _ in range(_LAYOUT_PASSES):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
 class _Slot(QWidget):
@@ -40,8 +46,7 @@ class _Slot(QWidget):
     def showEvent(self, _event: QShowEvent) -> None:
         self._make()
         # Or the first frame shows it squashed.
-        for _ in range(_LAYOUT_PASSES):
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        _lay_out_now()
 
 
 class _Signals(QObject):
@@ -165,10 +170,14 @@ class Sidebars(Pages):
 
     def _open_below(self, shown: bool) -> None:
         if shown and self.has_below:
-            # First, or the window grows past a small screen to hold both.
+            # First, or the window grows past a small screen to hold them all.
             self._window.welcome.hide()
+            self._shut.hide()
+            _lay_out_now()
         self.below.setVisible(shown and self.has_below)
         self._shut.setVisible(self.has_below and not shown)
+        if not shown:
+            _lay_out_now()
         for key, handle in self.handles.items():
             handle.setVisible(key in self.workspace.pages)
 
