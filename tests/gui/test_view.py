@@ -85,3 +85,13 @@ def test_going_to_a_corner_keeps_the_view_full_of_map(user, corner):
     assert canvas.map_rect.contains(user.point(corner).toPoint())
     assert abs(away.x()) > canvas.map_rect.width() / 6
     assert abs(away.y()) > canvas.map_rect.height() / 6
+
+
+@pytest.mark.parametrize("tool", ["C", "M"])
+def test_the_picture_is_finished_after_a_zoom_under_a_resting_preview(user, tool):
+    user.found_city((5, 5))
+    user.keys(tool)
+    user.hover((10, 10))
+    user.keys("+", "+")
+    user.wait(lambda: user.window.canvas.complete)
+    assert user.session.previewing

@@ -342,6 +342,9 @@ class RandomUser(User):
 
     def inspect(self):
         self.rest()
+        # Under a preview, the pieces of a picture come one at a time, with idle moments between them.
+        self.wait(lambda: not self.window.canvas.isVisible() or self.window.canvas.complete)
+        self.rest()
         for text in (
             *stale_pictures(self.window, self.folder / "out"),
             *stale_results(self.window, self.folder / "out"),
