@@ -5,6 +5,7 @@ import os
 import threading
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,7 @@ from marchland.world.pieces import NOBODY
 
 _UNSEEN_SHADES = 8
 ALLOWED_GROWTH = {"Python objects": 30_000, "worlds": 40, "QObjects": 150, "threads": 4, "MB": 200}
-"""Caches fill up to their bounds, and thread pools to their size. A leak passes any such allowance."""
+"""Memos fill up to their bounds, and thread pools to their size. A leak passes any such allowance."""
 
 
 def _pixels(pixmap):
@@ -101,6 +102,7 @@ class Census:
     @classmethod
     def take(cls):
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        _empty_bounded_caches()
         gc.collect()
         kinds = Counter(type(each).__name__ for each in gc.get_objects())
         tops = [
@@ -127,6 +129,14 @@ class Census:
                 grown = (self.kinds - earlier.kinds).most_common()
                 most = [pair for pair in grown if pair[0].startswith("Qt ") == (what == "QObjects")][:8]
                 yield f"a leak of {what}: {growth} more, mostly {most}"
+
+
+def _empty_bounded_caches():
+    """Those of lettering take many thousand actions to fill, and would pass for a leak until then."""
+    cache_type = type(lru_cache(print))
+    for each in gc.get_objects():
+        if type(each) is cache_type and each.cache_info().maxsize is not None:
+            each.cache_clear()
 
 
 def _resident_megabytes():
