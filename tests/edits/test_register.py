@@ -16,7 +16,10 @@ from marchland.errors import ignore
 from tests.support.random_edits import peopled, random_edits
 from tests.support.worlds import plain_world
 
-OPS = "add_city move_city remove_city rename_city give_city set_founding_turn add_unit move_unit remove_unit remove_player"
+OPS = (
+    "add_city move_city remove_city rename_city give_city set_founding_turn "
+    "add_unit move_unit remove_unit remove_player"
+)
 
 
 @pytest.mark.parametrize("most_keys", [3, 2000])

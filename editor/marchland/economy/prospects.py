@@ -135,7 +135,7 @@ class Surveyor:
         return next(self._kinds(np.array([tile])))[1].furthest_sq
 
     def _kinds(self, tiles: Ints) -> Iterator[tuple[Ints, _Newcomer]]:
-        """Effects may give a newcomer other radii on other ground. Each kind comes with its places in `tiles`."""
+        """Effects may give other radii on other ground. Each kind comes with its places in `tiles`."""
         world, kind = self._world, np.zeros(len(tiles), np.intp)
         facts = Facts(world, self._venture.player, self._city, tiles, centre=not self._venture.base)
         effects = (
@@ -196,7 +196,7 @@ class Surveyor:
         return pairs[allowed]
 
     def _pairs(self, centres: Ints, newcomer: _Newcomer) -> tuple[Ints, Ints, Footprint]:
-        """Each pair's place in `centres` and its tile, and the pairs of each sort. Centres are the last pairs."""
+        """Each pair's place in `centres` and its tile, and the pairs of each sort. Centres come last."""
         table, count = newcomer.table, len(centres)
         sizes = table.sizes(centres, newcomer.furthest_sq)
         around, offsets = table.rings(centres, sizes)
