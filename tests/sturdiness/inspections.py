@@ -52,8 +52,9 @@ def _painted_afresh(widget):
 
 
 def _jobs(canvas):
+    """Names are placed for the document's own world, so a city that is only previewed has none."""
     frame = canvas.frame()
-    return [*canvas.atlas.terrain_jobs(frame), *canvas.atlas.names.jobs(frame)]
+    return [*canvas.atlas.terrain_jobs(frame), *canvas._name_jobs(frame)]
 
 
 def stale_pictures(window, folder):

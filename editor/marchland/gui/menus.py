@@ -68,7 +68,8 @@ class Menus(QObject):
 
     def _add_button(self, action_id: str) -> QAction:
         """As a widget, since hiding the action itself would take it from its menu and its key too."""
-        made = QToolButton(autoRaise=True, iconSize=self.tool_bar.iconSize())
+        made = QToolButton(autoRaise=True)
+        made.setIconSize(self.tool_bar.iconSize())
         made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         made.setDefaultAction(self.actions[action_id])
         return self.tool_bar.addWidget(made)
