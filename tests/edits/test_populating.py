@@ -9,7 +9,9 @@ from marchland.api.maps import world_of
 from marchland.borders.histories import compute_borders
 from marchland.edits.cities import ResizeCity, placement_faults
 from marchland.edits.edit import apply_edits
-from marchland.edits.populating import GrowCities, Populate
+from marchland.edits.growing import GrowCities
+from marchland.edits.populating import Populate
+from marchland.edits.units import AddUnit
 from marchland.errors import MarchlandError
 from tests.support.exports import assert_travels, edited, small_game
 from tests.support.no_freeciv import data_folder  # noqa: F401
@@ -93,6 +95,26 @@ def test_clearing_gives_what_a_fresh_map_would():
     fresh = populated(land, players=3, cities=12)
     assert again.players == fresh.players
     assert np.array_equal(compute_borders(again).owner, compute_borders(fresh).owner)
+
+
+def with_a_ship_in_port():
+    """Of player 7, whom three nations leave no place."""
+    world = populated(generated(), players=8)
+    port = next(city.tile for city in world.cities.values() if city.owner == 7)
+    return apply_edits(world, [AddUnit(world.grid.position(port), 7, "Trireme")])
+
+
+def test_clearing_keeps_units_with_their_players_and_tells_of_the_stranded():
+    remarks = []
+    world = populated(with_a_ship_in_port(), remarks, players=3, cities=12, clear=True)
+    assert (len(world.units), sorted(world.players)) == (1, [0, 1, 2, 7])
+    assert [remark for remark in remarks if remark.startswith("Trireme at") and "cannot stand" in remark]
+
+
+def test_clearing_the_units_too_leaves_just_the_nations_asked_for():
+    remarks = []
+    world = populated(with_a_ship_in_port(), remarks, players=3, cities=12, clear=True, clear_units=True)
+    assert (len(world.units), sorted(world.players), remarks) == (0, [0, 1, 2], [])
 
 
 def test_too_little_room_is_told():

@@ -1,4 +1,4 @@
-"""Filling a map with nations and cities, and growing them all at once."""
+"""Filling a map with nations and cities."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,15 +13,19 @@ from marchland.edits.cities import put_city
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.exploring import look_anew
+from marchland.edits.growing import GrowCities as GrowCities
+from marchland.edits.growing import TakeCities as TakeCities
+from marchland.edits.growing import grown_sizes as grown_sizes
 from marchland.edits.name_keeping import is_city_name
 from marchland.edits.players import AddPlayer, RemovePlayer
-from marchland.edits.tiles import counted
+from marchland.edits.units import check_units
 from marchland.errors import MarchlandError
 from marchland.limits import MAX_CITY_SIZE, MAX_PLAYERS
 from marchland.rules.ruleset import Nation
 from marchland.rules.settings import Number
 from marchland.toponymy.cultures import culture_of, endless_stems
-from marchland.world.pieces import NOBODY, City
+from marchland.wording import counted
+from marchland.world.pieces import City
 from marchland.world.world import Claims, World
 
 PLAYERS = Number("players", 1, MAX_PLAYERS, "Nations", "The map's own come first, and more are added.")
@@ -31,7 +35,6 @@ SIZE = Number(
     "a size", 1, MAX_CITY_SIZE, "Size", "Capitals are the largest, and the last colonies the smallest."
 )
 SEED = Number("seed", 0, 2**31 - 1, "Seed", "The same seed and numbers give the same cities.")
-GROWTH = Number("by", -MAX_CITY_SIZE, MAX_CITY_SIZE, "Growth", "Citizens added to every city.")
 USUAL_SPACING = 4
 
 
@@ -42,7 +45,7 @@ def settlers(world: World) -> list[int]:
 
 def _clear(draft: Draft, players: int) -> None:
     """Players who are left with nothing, and will get no city, go too."""
-    world = draft.world
+    world, sites = draft.world, sorted(draft.world.cities)
     draft.set(
         cities={},
         names={number: name for number, name in world.names.items() if not is_city_name(name)},
@@ -52,6 +55,8 @@ def _clear(draft: Draft, players: int) -> None:
     draft.set(stored=stored, source_edits=(), known=None, memories={}, history="rebuild")
     for number in sorted(set(settlers(world)[players:]) - {unit.owner for unit in world.units.values()}):
         RemovePlayer(number).apply(draft)
+    for tile in sites:
+        check_units(draft, tile)
 
 
 def _names(nation: Nation, seed: int, taken: set[str]) -> Iterator[str]:
@@ -75,6 +80,8 @@ class Populate(Edit, op="populate", has_consequences=True):
     seed: int = 0
     clear: bool = False
     """First remove every city and claim, and let everyone know the whole map."""
+    clear_units: bool = False
+    """First remove every unit."""
 
     def apply(self, draft: Draft) -> None:
         # Imported here, as it loads much of scipy.
@@ -85,6 +92,8 @@ class Populate(Edit, op="populate", has_consequences=True):
         if most < PLAYERS.checked(self.players):
             raise MarchlandError(f"{self.players} nations need at least as many cities, not {most}")
         spacing, seed = self._spacing(draft), SEED.checked(self.seed)
+        if self.clear_units:
+            draft.set(units={})
         if self.clear:
             _clear(draft, self.players)
         while len(settlers(draft.world)) < self.players:
@@ -140,41 +149,3 @@ class Populate(Edit, op="populate", has_consequences=True):
             else:
                 draft.cities[tile] = city
         draft.set(last_id=world.last_id + len(tiles))
-
-
-def grown_sizes(sizes: Ints, by: int) -> Ints:
-    return np.asarray(np.clip(sizes + by, 1, MAX_CITY_SIZE))
-
-
-@dataclass(frozen=True)
-class GrowCities(Edit, op="grow_cities"):
-    """As resizing each city, in tile order. None falls below size 1."""
-
-    by: int
-    player: int | None = None
-
-    def apply(self, draft: Draft) -> None:
-        world, by = draft.world, GROWTH.checked(self.by)
-        player = None if self.player is None else world.player(self.player).number
-        # Where no claims are stored, no tile depends on how large a city was before.
-        remembered = bool((world.stored.claims.owner != NOBODY).any())
-        edited = {edit.tile for edit in world.source_edits}
-        cities = [city for _, city in sorted(world.cities.items()) if player in (None, city.owner)]
-        sizes = grown_sizes(np.array([city.size for city in cities], np.intp), by)
-        for city, size in zip(cities, sizes.tolist(), strict=True):
-            if size != city.size:
-                grown = replace(city, size=size, refit=True)
-                if remembered or city.tile in edited:
-                    put_city(draft, city.tile, grown)
-                else:
-                    draft.cities[city.tile] = grown
-
-
-@dataclass(frozen=True)
-class TakeCities(Edit):
-    """Shows the outcome of `GrowCities` that was worked out on another thread."""
-
-    grown: World
-
-    def apply(self, draft: Draft) -> None:
-        draft.set(cities=self.grown.cities, source_edits=self.grown.source_edits)
