@@ -1,6 +1,7 @@
 """The one kind of error that is meant for the user."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from os import PathLike, fspath
 
@@ -21,6 +22,17 @@ class MarchlandError(Exception):
         self.line = line
         place = "" if self.file is None else f"{self.file}, line {line}: " if line else f"{self.file}: "
         super().__init__(place + cause)
+
+
+@contextmanager
+def blaming(
+    file: str | PathLike[str] | None = None, line: int | None = None, *, part: str = ""
+) -> Iterator[None]:
+    """Makes a refusal name the file, the line and the part of the input that was being worked on."""
+    try:
+        yield
+    except MarchlandError as error:
+        raise MarchlandError(f"{part}: {error}" if part else str(error), file, line) from None
 
 
 def ignore(_remark: str) -> None:

@@ -10,6 +10,12 @@ MAX_NAME_LENGTH = 200
 MAX_CITY_SIZE = 255
 
 
+def checked_size(size: int) -> int:
+    if not 1 <= size <= MAX_CITY_SIZE:
+        raise MarchlandError(f"a city's size must be from 1 to {MAX_CITY_SIZE}, not {size}")
+    return size
+
+
 def checked_name(name: str, what: str) -> str:
     if len(name) > MAX_NAME_LENGTH:
         raise MarchlandError(f"{what} has {len(name):,} characters; the limit is {MAX_NAME_LENGTH}")

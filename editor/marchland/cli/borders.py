@@ -1,21 +1,13 @@
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
 from marchland.borders.why import Explanation
-from marchland.cli.options import add_map_arguments, columns, map_from, report
-from marchland.errors import MarchlandError
-from marchland.grid.grid import Position
+from marchland.cli.options import add_map_arguments, map_from, position
+from marchland.cli.output import columns, report, table
+from marchland.errors import blaming
 
 SUMMARY = "list each player's territory, or explain one tile"
-
-
-def position(text: str) -> Position:
-    try:
-        x, y = map(int, text.split(","))
-    except ValueError:
-        raise ArgumentTypeError(f"write the tile as X,Y, not {text!r}") from None
-    return x, y
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -43,19 +35,13 @@ def run(arguments: Namespace) -> int:
         "territory": [asdict(each) | {"tiles": each.tiles} for each in borders.territory],
     }
     if arguments.why:
-        try:
+        with blaming(arguments.file, part="--why"):
             why = opened.why(*arguments.why)
-        except MarchlandError as error:
-            raise MarchlandError(f"--why: {error}", arguments.file) from None
         data["why"] = asdict(why)
         lines = _explanation_lines(why, {each.player: each.nation for each in borders.territory})
     else:
         ranked = sorted(borders.territory, key=lambda each: -each.tiles)
         rows = [(each.nation, each.player, each.cities, each.land, each.water, each.tiles) for each in ranked]
-        lines = (
-            columns([("Nation", "Player", "Cities", "Land", "Water", "Tiles"), *rows])
-            if rows
-            else ["No players."]
-        )
+        lines = table(("Nation", "Player", "Cities", "Land", "Water", "Tiles"), rows, "No players.")
     report(arguments, data, lines)
     return 0

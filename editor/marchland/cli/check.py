@@ -1,8 +1,9 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from marchland.cli.options import add_map_arguments, columns, map_from, report
-from marchland.edits.tiles import counted
+from marchland.cli.options import add_map_arguments, map_from
+from marchland.cli.output import columns, report
+from marchland.wording import counted
 
 SUMMARY = "find a scenario's problems; the status is 1 if any is an error"
 

@@ -3,8 +3,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from marchland.api.cities import as_data, sheet_of
-from marchland.cli.options import add_map_arguments, columns, map_from, report
-from marchland.errors import MarchlandError
+from marchland.cli.options import add_map_arguments, map_from
+from marchland.cli.output import columns, report
+from marchland.errors import blaming
 from marchland.grid.grid import Position
 from marchland.planning import sheet_words as words
 from marchland.planning.city_sheets import CitySheet
@@ -53,7 +54,7 @@ def _lines(sheet: CitySheet) -> Iterator[str]:
 
 def run(arguments: Namespace) -> int:
     opened = map_from(arguments)
-    try:
+    with blaming(arguments.file):
         sheet = sheet_of(
             opened,
             arguments.city,
@@ -63,7 +64,5 @@ def run(arguments: Namespace) -> int:
             adding=arguments.add,
             government=arguments.government,
         )
-    except MarchlandError as error:
-        raise MarchlandError(str(error), arguments.file) from None
     report(arguments, as_data(sheet), _lines(sheet))
     return 0

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from marchland.api.comparing import compare
 from marchland.api.maps import Map, world_of
-from marchland.cli.options import add_map_arguments, columns, map_from, report, with_options
-from marchland.edits.tiles import counted
-from marchland.errors import MarchlandError
+from marchland.cli.options import add_map_arguments, map_from, with_options
+from marchland.cli.output import columns, report
+from marchland.errors import MarchlandError, blaming
 from marchland.planning.comparison import turn_change
+from marchland.wording import counted
 from marchland.world.pieces import NOBODY
 from marchland.world.world import HISTORIES
 
@@ -42,10 +43,8 @@ def _sides(arguments: Namespace) -> tuple[Map, Map]:
         own = {"file": arguments.other or arguments.file, "ruleset": arguments.b_ruleset or arguments.ruleset}
         b = map_from(Namespace(**vars(arguments) | own))
     if arguments.turn_change:
-        try:
+        with blaming(arguments.file):
             a, b = Map(turn_change(world_of(a))[0]), b.with_history("continue")
-        except MarchlandError as error:
-            raise MarchlandError(str(error), arguments.file) from None
     return a, with_options(b, Namespace(**alone, names=[], name_everything=None), "--b-")
 
 

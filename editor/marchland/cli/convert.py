@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
-from marchland.cli.options import add_json_option, add_map_options, map_from, report
+from marchland.cli.options import add_json_option, add_map_options, map_from
+from marchland.cli.output import report_written
 
 SUMMARY = "write a map as a project, or as a Freeciv scenario or save"
 
@@ -15,5 +16,5 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     map_from(arguments).save(arguments.out, map_only=arguments.map_only)
-    report(arguments, {"written": arguments.out}, [f"Wrote {arguments.out}"])
+    report_written(arguments)
     return 0

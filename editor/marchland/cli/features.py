@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
-from marchland.cli.options import add_map_arguments, columns, map_from, report
+from marchland.cli.options import add_map_arguments, map_from
+from marchland.cli.output import report, table
 
 SUMMARY = "recognise the geography: continents, seas, gulfs, ranges, rivers and more"
 
@@ -19,6 +20,6 @@ def run(arguments: Namespace) -> int:
     rows = [
         (name, each.kind.replace("_", " "), len(each.tiles), f"{each.prominence:.1f}") for name, each in named
     ]
-    lines = columns([("Name", "Kind", "Tiles", "Prominence"), *rows], left=2) if rows else ["No features."]
+    lines = table(("Name", "Kind", "Tiles", "Prominence"), rows, "No features.", left=2)
     report(arguments, {"features": listed}, lines)
     return 0

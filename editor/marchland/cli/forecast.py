@@ -1,13 +1,12 @@
-import warnings
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
 from marchland.api.forecasting import ForecastTurn, forecast, size_needed
-from marchland.api.maps import MarchlandWarning, world_of
-from marchland.cli.borders import position
-from marchland.cli.options import add_map_arguments, columns, map_from, report
-from marchland.errors import MarchlandError
+from marchland.api.maps import warn, world_of
+from marchland.cli.options import add_map_arguments, map_from, position
+from marchland.cli.output import columns, report
+from marchland.errors import blaming
 from marchland.planning.forecast import ASSUMPTIONS, USUAL_TURNS
 from marchland.planning.taking import SizeNeeded
 
@@ -20,7 +19,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--turns", type=int, metavar="N", help=f"how far ahead; default: {USUAL_TURNS}, or 0 with --take"
     )
-    parser.add_argument("--player", type=int, metavar="N", help="for this player, from what it knows")
+    parser.add_argument(
+        "--player", "--seen-by", type=int, metavar="N", help="for this player, from what it knows"
+    )
     parser.add_argument(
         "--all-knowing", action="store_true", help="with --player, use all that the file holds"
     )
@@ -50,13 +51,11 @@ def run(arguments: Namespace) -> int:
     opened, player = map_from(arguments), arguments.player
     ahead = (0 if arguments.take else USUAL_TURNS) if arguments.turns is None else arguments.turns
     seen_by = None if arguments.all_knowing else player
-    try:
+    with blaming(arguments.file):
         if player is not None:
             world_of(opened).player(player)
         turns = forecast(opened, ahead, seen_by=seen_by)
         answers = size_needed(turns[-1].map(), *arguments.take, player=player) if arguments.take else None
-    except MarchlandError as error:
-        raise MarchlandError(str(error), arguments.file) from None
     data: dict[str, Any] = {
         "turns": [
             {
@@ -69,7 +68,7 @@ def run(arguments: Namespace) -> int:
     }
     for turn in turns:
         for remark in turn.remarks:
-            warnings.warn(f"turn {turn.turn}: {remark}", MarchlandWarning, stacklevel=1)
+            warn(f"turn {turn.turn}: {remark}")
     if answers is not None:
         data["take"] = list(map(asdict, answers))
     report(arguments, data, _timeline_lines(turns, player) if answers is None else _taking_lines(answers))

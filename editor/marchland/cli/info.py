@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
-from marchland.cli.options import add_map_arguments, columns, map_from, report
+from marchland.cli.options import add_map_arguments, map_from
+from marchland.cli.output import columns, report
 from marchland.grid.grid import Grid
 
 SUMMARY = "describe a map"

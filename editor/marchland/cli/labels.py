@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
-from marchland.cli.options import add_map_arguments, columns, map_from, report
+from marchland.cli.options import add_map_arguments, map_from
+from marchland.cli.output import columns, report, report_written, table
 
 SUMMARY = "list the labels, or write them as CSV, JSON or GeoJSON"
 
@@ -8,14 +9,16 @@ SUMMARY = "list the labels, or write them as CSV, JSON or GeoJSON"
 def configure(parser: ArgumentParser) -> None:
     add_map_arguments(parser)
     parser.add_argument("--out", metavar="FILE", help="write them to a .csv, .json or .geojson file")
-    parser.add_argument("--player", type=int, metavar="N", help="only the labels that this player sees")
+    parser.add_argument(
+        "--player", "--seen-by", type=int, metavar="N", help="only the labels that this player sees"
+    )
 
 
 def run(arguments: Namespace) -> int:
     opened = map_from(arguments)
     if arguments.out:
         opened.save_labels(arguments.out, seen_by=arguments.player)
-        report(arguments, {"written": arguments.out}, [f"Wrote {arguments.out}"])
+        report_written(arguments)
         return 0
     info, labels, ledger = opened.info(), opened.labels(seen_by=arguments.player), opened.ledger()
     nations = {player["number"]: player["nation"] for player in info["players"]}
@@ -26,11 +29,7 @@ def run(arguments: Namespace) -> int:
         )
         for each in labels
     ]
-    lines = (
-        columns([("Name", "Layer", "Kind", "Player", "Tiles", "Id"), *rows], left=4)
-        if rows
-        else ["No labels."]
-    )
+    lines = table(("Name", "Layer", "Kind", "Player", "Tiles", "Id"), rows, "No labels.", left=4)
     spent = [
         (
             nations.get(each["player"]),

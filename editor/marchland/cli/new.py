@@ -2,7 +2,8 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from marchland.api.maps import new_map
-from marchland.cli.options import add_json_option, add_map_options, report, with_options
+from marchland.cli.options import add_json_option, add_map_options, with_options
+from marchland.cli.output import report
 from marchland.generate.choices import CHOICES, TOPOLOGIES, WRAPS
 from marchland.generate.recipe import KNOBS, SEA_LEVEL, SEED, STYLES, USUAL_SEA_LEVEL, Recipe
 

@@ -1,26 +1,43 @@
-"""What the commands share: the options that shape a map, and the form of their output."""
+"""The options that several commands share, and the map that they shape."""
 
-import json
 import sys
-from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Mapping, Sequence
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
 from marchland.api.maps import Map, open_map
-from marchland.api.tuning import with_preset
-from marchland.errors import MarchlandError
+from marchland.api.tuning import rules_alone, with_preset
+from marchland.cli.output import plain as plain
+from marchland.errors import MarchlandError, blaming
 from marchland.formats.edit_lists import read_edit_list
+from marchland.grid.grid import Position
 from marchland.world.world import HISTORIES
 
 
-def add_map_options(parser: ArgumentParser, history: str | None = None) -> None:
+def position(text: str) -> Position:
+    try:
+        x, y = map(int, text.split(","))
+    except ValueError:
+        raise ArgumentTypeError(f"write the tile as X,Y, not {text!r}") from None
+    return x, y
+
+
+def add_json_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_map_options(parser: ArgumentParser, history: str | None = None, *, rules_only: bool = False) -> None:
+    """With `rules_only`, the options that cannot change the rules are taken, but left out of the help."""
+
+    def of_the_map(words: str) -> str:
+        return SUPPRESS if rules_only else words
+
     parser.add_argument("--ruleset", metavar="NAME_OR_DIR", help="a ruleset's name, folder or .serv file")
     parser.add_argument(
         "--history",
         choices=list(HISTORIES),
         default=history,
-        help=f"default: {history or 'continue if the file stores claims'}",
+        help=of_the_map(f"default: {history or 'continue if the file stores claims'}"),
     )
     parser.add_argument("--preset", metavar="NAME", help="start from the changes of one of your presets")
     parser.add_argument(
@@ -35,7 +52,11 @@ def add_map_options(parser: ArgumentParser, history: str | None = None) -> None:
         help="apply a list of edits in order",
     )
     parser.add_argument(
-        "--names", action="append", default=[], metavar="FILE", help="bring in names from CSV or JSON"
+        "--names",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help=of_the_map("bring in names from CSV or JSON"),
     )
     parser.add_argument(
         "--name-everything",
@@ -43,7 +64,7 @@ def add_map_options(parser: ArgumentParser, history: str | None = None) -> None:
         const=sys.maxsize,
         type=int,
         metavar="N",
-        help="name the N most prominent features, or all",
+        help=of_the_map("name the N most prominent features, or all"),
     )
 
 
@@ -53,8 +74,20 @@ def add_map_arguments(parser: ArgumentParser, metavar: str = "FILE") -> None:
     add_json_option(parser)
 
 
-def add_json_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+def add_rules_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--from", dest="file", metavar="FILE", help="take the rules of this project or Freeciv file"
+    )
+    add_map_options(parser, rules_only=True)
+    add_json_option(parser)
+
+
+def rules_from(arguments: Namespace) -> Map:
+    if arguments.file:
+        return map_from(arguments)
+    if not arguments.ruleset:
+        raise MarchlandError("say whose rules, with --ruleset NAME_OR_DIR or --from FILE")
+    return with_options(rules_alone(arguments.ruleset), arguments)
 
 
 def map_from(arguments: Namespace) -> Map:
@@ -68,37 +101,16 @@ def with_options(opened: Map, arguments: Namespace, prefix: str = "--") -> Map:
         opened = with_preset(opened, arguments.preset)
     for setting in arguments.set:
         key, equals, value = setting.partition("=")
-        try:
+        with blaming(part=f"{prefix}set {setting}"):
             if not equals:
                 raise MarchlandError("write it as KEY=VALUE")
             opened = opened.with_settings({key.strip(): value.strip()})
-        except MarchlandError as error:
-            raise MarchlandError(f"{prefix}set {setting}: {error}") from None
     for path in arguments.apply:
         edits: Any = read_edit_list(path)
-        try:
+        with blaming(path):
             opened = opened.with_edits(edits)
-        except MarchlandError as error:
-            raise MarchlandError(str(error), path) from None
     for path in arguments.names:
         opened = opened.with_labels_from(path)
     if arguments.name_everything is not None:
         opened = opened.with_everything_named(arguments.name_everything)
     return opened
-
-
-def plain(text: object) -> str:
-    """Names come from files, and must not reach a terminal as control codes."""
-    return "".join(letter if letter.isprintable() else " " for letter in str(text))
-
-
-def report(arguments: Namespace, data: Mapping[str, Any], lines: Iterable[str]) -> None:
-    """Print `data` for --json, otherwise the lines."""
-    sys.stdout.write((json.dumps(data) if arguments.json else "\n".join(map(plain, lines))) + "\n")
-
-
-def columns(rows: Sequence[Sequence[object]], left: int = 1) -> list[str]:
-    """Aligned text: the first `left` columns to the left, the rest to the right."""
-    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    formats = [f"{{!s:{'<' if index < left else '>'}{width}}}" for index, width in enumerate(widths)]
-    return ["  ".join(formats).format(*row).rstrip() for row in rows]

@@ -1,9 +1,8 @@
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 from marchland.api.tuning import delete_preset, list_presets, rename_preset, save_preset
-from marchland.cli.options import columns, report
-from marchland.cli.write_ruleset import add_rules_arguments, rules_from
+from marchland.cli.options import add_rules_arguments, rules_from
+from marchland.cli.output import report, table
 from marchland.edits.tuning import change_text
 from marchland.errors import MarchlandError
 from marchland.formats.saved_presets import saved_presets
@@ -30,9 +29,7 @@ def run(arguments: Namespace) -> int:
         rename_preset(*arguments.rename)
     elif arguments.delete is not None:
         delete_preset(arguments.delete)
-    rows: list[Any] = [
-        (each.name, each.ruleset, "; ".join(map(change_text, each.changes))) for each in saved_presets()
-    ]
-    lines = columns([("Preset", "Made on", "Changes"), *rows], left=3) if rows else ["You have no presets."]
+    rows = [(each.name, each.ruleset, "; ".join(map(change_text, each.changes))) for each in saved_presets()]
+    lines = table(("Preset", "Made on", "Changes"), rows, "You have no presets.", left=3)
     report(arguments, {"presets": list_presets()}, lines)
     return 0

@@ -1,7 +1,8 @@
 from argparse import ArgumentParser, Namespace
 
 from marchland.api.maps import STYLES
-from marchland.cli.options import add_map_arguments, map_from, report
+from marchland.cli.options import add_map_arguments, map_from
+from marchland.cli.output import report_written
 
 SUMMARY = "draw a map as PNG, SVG or PDF"
 
@@ -19,5 +20,5 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     options = {key: getattr(arguments, key) for key in ("tile_size", "scale", "style", "title", "legend")}
     map_from(arguments).render(arguments.out, **options)
-    report(arguments, {"written": arguments.out}, [f"Wrote {arguments.out}"])
+    report_written(arguments)
     return 0

@@ -1,7 +1,8 @@
 from argparse import ArgumentParser, Namespace
 
 from marchland.api.maps import describe_rules
-from marchland.cli.options import add_json_option, columns, report
+from marchland.cli.options import add_json_option
+from marchland.cli.output import columns, report
 from marchland.rules.settings import BORDER_SQ, NUMBERS
 
 SUMMARY = "describe a ruleset's border rules"

@@ -3,9 +3,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from marchland.api.sites import USUAL_LIMIT, rank_sites, rank_starts
-from marchland.cli.options import add_map_arguments, columns, map_from, report
+from marchland.cli.options import add_map_arguments, map_from
+from marchland.cli.output import columns, report
 from marchland.economy.weights import TERMS, USUAL_WEIGHTS, checked_weights
-from marchland.errors import MarchlandError
+from marchland.errors import MarchlandError, blaming
 from marchland.planning.fairness import verdict
 from marchland.planning.sites import ScoredSite
 
@@ -27,7 +28,9 @@ def _weight(text: str) -> tuple[str, str]:
 def configure(parser: ArgumentParser) -> None:
     add_map_arguments(parser)
     whose = parser.add_mutually_exclusive_group(required=True)
-    whose.add_argument("--player", type=int, metavar="N", help="the number of the player to advise")
+    whose.add_argument(
+        "--player", "--seen-by", type=int, metavar="N", help="the number of the player to advise"
+    )
     whose.add_argument("--starts", action="store_true", help="score the start positions instead")
     usual = ", ".join(f"{key}={value}" for key, value in USUAL_WEIGHTS.items())
     parser.add_argument(
@@ -92,7 +95,7 @@ def run(arguments: Namespace) -> int:
         _starts(arguments)
         return 0
     opened = map_from(arguments)
-    try:
+    with blaming(arguments.file):
         sites = rank_sites(
             opened,
             arguments.player,
@@ -106,8 +109,6 @@ def run(arguments: Namespace) -> int:
             all_knowing=bool(arguments.all_knowing),
             plans=not arguments.no_plans,
         )
-    except MarchlandError as error:
-        raise MarchlandError(str(error), arguments.file) from None
     lines = columns(_table(sites)) if sites else ["No legal site."]
     report(arguments, {"sites": list(map(asdict, sites)) if arguments.json else []}, lines)
     return 0

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from marchland.api.maps import open_map, warn, world_of
-from marchland.cli.options import add_json_option, add_map_options, columns, report, with_options
+from marchland.cli.options import add_json_option, add_map_options, with_options
+from marchland.cli.output import columns, report
 from marchland.edits.autonaming import NameEverything
 from marchland.edits.edit import Edit
 from marchland.edits.parsing import parse_edit
-from marchland.errors import MarchlandError
+from marchland.errors import MarchlandError, blaming
 from marchland.formats.edit_lists import read_edit_list
 from marchland.formats.name_lists import read_names
 from marchland.formats.rulesets import open_ruleset
@@ -46,14 +47,12 @@ def _ranges(words: Sequence[str]) -> dict[str, Sequence[Value]]:
     vary: dict[str, Sequence[Value]] = {}
     for word in words:
         key, _, span = (part.strip() for part in word.partition("="))
-        try:
+        with blaming(part=f"--vary {word}"):
             if span.count(":") not in (1, 2):
                 raise MarchlandError("write it as KEY=LOW:HIGH or KEY=LOW:HIGH:STEP")
             if key in vary:
                 raise MarchlandError("a setting can be varied only once")
             vary[key] = values_between(*span.split(":"))
-        except MarchlandError as error:
-            raise MarchlandError(f"--vary {word}: {error}") from None
     return vary
 
 

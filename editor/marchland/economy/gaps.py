@@ -1,12 +1,13 @@
 """What the figures of a city leave out. Nothing that cannot be evaluated is guessed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from marchland.arrays import Ints
 from marchland.economy.figures import celebrating, city_total
 from marchland.economy.upkeep import supported_units
 from marchland.rules.effects import CITY_RADIUS, ECONOMY_EFFECTS, Effect
 from marchland.rules.ruleset import UNKNOWN_TERRAIN
+from marchland.wording import some_of
 from marchland.world.facts import Facts, obstacle
 from marchland.world.pieces import City
 from marchland.world.world import World
@@ -21,12 +22,6 @@ def gaps(world: World, city: City, tiles: Ints, *, disorder: bool) -> list[str]:
         *_of_the_city(world, city, disorder),
         *_of_effects(world, city),
     ]
-
-
-def _some(names: Iterable[str]) -> str:
-    listed = sorted(set(names))
-    more = len(listed) - _MOST_NAMED
-    return ", ".join(listed[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
 
 
 def _of_the_rules(world: World, city: City, tiles: Ints) -> Iterator[str]:
@@ -47,7 +42,7 @@ def _of_the_rules(world: World, city: City, tiles: Ints) -> Iterator[str]:
         world.player(city.owner).government,
     ]
     if strange := [name for name in in_use if name.casefold() not in folded]:
-        yield f"The rules {ruleset.name} know nothing of {_some(strange)}."
+        yield f"The rules {ruleset.name} know nothing of {some_of(sorted(strange), _MOST_NAMED)}."
 
 
 def _of_the_city(world: World, city: City, disorder: bool) -> Iterator[str]:
@@ -72,4 +67,5 @@ def _of_effects(world: World, city: City) -> Iterator[str]:
             if (cause := obstacle(effect)) and may_apply(effect):
                 by_cause.setdefault(cause, []).append(f"[{effect.label}]")
         for cause, labels in by_cause.items():
-            yield f"Left out of {topic}: {_some(labels)}, since {cause} cannot be evaluated."
+            named = some_of(sorted(labels), _MOST_NAMED)
+            yield f"Left out of {topic}: {named}, since {cause} cannot be evaluated."

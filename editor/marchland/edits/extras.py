@@ -10,9 +10,10 @@ from marchland.edits.bases import base_owner, extra_flag, put_bases
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.name_keeping import shrink_names
-from marchland.edits.tiles import Tiles, counted, tiles_at
+from marchland.edits.tiles import Tiles, tiles_at
 from marchland.errors import pick_name
 from marchland.rules.ruleset import Extra
+from marchland.wording import counted
 from marchland.world.extras import can_bear, clash, needs, placeable_extras
 
 

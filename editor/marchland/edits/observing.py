@@ -29,9 +29,10 @@ from marchland.edits.edit import Edit
 from marchland.edits.history import free_claims
 from marchland.edits.plans import checked_turn
 from marchland.edits.players import AddPlayer, next_player_number
-from marchland.edits.tiles import Tiles, counted, tiles_at
-from marchland.errors import MarchlandError
+from marchland.edits.tiles import Tiles, tiles_at
+from marchland.errors import MarchlandError, blaming
 from marchland.grid.grid import Position
+from marchland.wording import counted
 from marchland.world.pieces import NOBODY
 from marchland.world.world import Claims, World
 
@@ -191,12 +192,8 @@ class ObserveCities(Edit):
         newcomers, grid = _take_as_seen(draft), draft.world.grid
         listed = {city.at[1] * grid.width + city.at[0] for city in self.cities}
         for index, city in enumerate(self.cities):
-            try:
+            with blaming(self.file, self.lines[index] if self.lines else None):
                 city.enter(draft, listed)
-            except MarchlandError as error:
-                raise MarchlandError(
-                    str(error), self.file, self.lines[index] if self.lines else None
-                ) from None
         if draft.world.source_edits or newcomers:
             _explain_anew(draft, newcomers + _take_as_seen(draft))
             follow_up(draft)

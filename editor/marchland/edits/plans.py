@@ -13,7 +13,7 @@ from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.errors import MarchlandError, pick_name
 from marchland.grid.grid import Position
-from marchland.limits import MAX_CITY_SIZE, checked_name
+from marchland.limits import checked_name, checked_size
 from marchland.vision.known import visible_cities
 from marchland.vision.sight import Sight
 from marchland.world.plans import Pencilled, Plan
@@ -30,8 +30,7 @@ def spare_plan_name(world: World) -> str:
     return next(name for number in count(1) if (name := f"Plan {number}").casefold() not in taken)
 
 
-def building(world: World, piece: Pencilled) -> Edit:
-    """The edit that builds it."""
+def edit_that_builds(world: World, piece: Pencilled) -> Edit:
     at = world.grid.position(piece.tile)
     if piece.base:
         return AddBase(at, piece.base, piece.player)
@@ -100,8 +99,7 @@ def _draw(draft: Draft, plan: Plan, old: Pencilled | None, new: Pencilled, viewe
     world = _without_secrets(draft.snapshot(), new.tile, viewer)
     checked_turn(new.turn)
     checked_name(new.name, "the name")
-    if not 1 <= new.size <= MAX_CITY_SIZE:
-        raise MarchlandError(f"a city's size must be from 1 to {MAX_CITY_SIZE}, not {new.size}")
+    checked_size(new.size)
     x, y = world.grid.position(new.tile)
     arrives = old is None or old.tile != new.tile
     if arrives and (other := plan.piece_at(new.tile)):
@@ -221,5 +219,5 @@ class MakeReal(Edit, op="make_real", has_consequences=True):
 
     def apply(self, draft: Draft) -> None:
         plan, piece = _found(draft.world, self.at, self.plan)
-        building(draft.world, piece).apply(draft)
+        edit_that_builds(draft.world, piece).apply(draft)
         _rub_out(draft, plan, piece)

@@ -18,10 +18,10 @@ from marchland.edits.likeness import like_terrain, namesake, propose_counterpart
 from marchland.edits.name_keeping import restore_names
 from marchland.edits.players import first_government, lacks_nation, spare_nation
 from marchland.edits.terrain import check_ground
-from marchland.edits.tiles import counted
 from marchland.errors import MarchlandError, pick_name
 from marchland.rules.ruleset import UNKNOWN_TERRAIN, Extra, Ruleset, Terrain
 from marchland.rules.settings import Rules
+from marchland.wording import counted
 from marchland.world.extras import can_bear, clash
 from marchland.world.pieces import NOBODY, City, Site, Start
 from marchland.world.world import World

@@ -8,6 +8,7 @@ from marchland.arrays import Ints
 from marchland.errors import MarchlandError
 from marchland.grid.grid import Grid, Position
 from marchland.grid.shapes import distinct
+from marchland.wording import counted as counted
 
 Tiles = tuple[Position, ...] | Ints
 """Native positions, as in JSON, or a flat array of tile indexes, as the geometry in `grid` gives."""
@@ -32,7 +33,3 @@ def occupied(tiles: Ints, places: Collection[Hashable]) -> list[int]:
         return [tile for tile in tiles.tolist() if tile in places]
     found: list[int] = tiles[np.isin(tiles, np.fromiter(places, np.intp))].tolist()
     return found
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from marchland.edits.observing import ObserveCities, ObserveCity
-from marchland.errors import MarchlandError, Warn, ignore
+from marchland.errors import MarchlandError, Warn, blaming, ignore
 from marchland.formats.atomic import write_atomically
 from marchland.formats.cells import flag_in, given_in, whole_from
 from marchland.formats.compression import read_bytes
@@ -108,10 +108,8 @@ def read_cities(world: World, path: Path, warn: Warn = ignore) -> ObserveCities:
         raise MarchlandError("no line is a header with columns such as name, nation, x, y and size", path)
     cities, lines = [], dict[Position, int]()
     for line, record in rows:
-        try:
+        with blaming(path, line):
             cities.append(city := _city(world, _by_column(record)))
-        except MarchlandError as error:
-            raise MarchlandError(str(error), path, line) from None
         if (first := lines.setdefault(city.at, line)) != line:
             raise MarchlandError(f"line {first} already has a city at {city.at[0]}, {city.at[1]}", path, line)
     return ObserveCities(tuple(cities), str(path), tuple(lines.values()))

@@ -12,7 +12,7 @@ from marchland.borders.histories import compute_borders
 from marchland.edits.importing import ImportNames, SharedName
 from marchland.edits.labelling import checked_pin, checked_text
 from marchland.edits.tiles import tiles_at
-from marchland.errors import MarchlandError, Warn, ignore, pick_name
+from marchland.errors import MarchlandError, Warn, blaming, ignore, pick_name
 from marchland.formats.atomic import write_atomically
 from marchland.formats.cells import flag_in, given_in, number_from, whole_from
 from marchland.formats.compression import read_bytes
@@ -193,8 +193,6 @@ def read_names(world: World, path: Path, warn: Warn = ignore) -> ImportNames:
         raise MarchlandError("no line is a header with the columns name, x and y, or name and tiles", path)
     names = []
     for number, (line, record) in enumerate(rows, 1):
-        try:
+        with blaming(path, line, part="" if line else f"label {number}"):
             names.append(_shared_name(world, record))
-        except MarchlandError as error:
-            raise MarchlandError(f"{'' if line else f'label {number}: '}{error}", path, line) from None
     return ImportNames(tuple(names))

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from marchland.edits.parsing import parse_edit
 from marchland.edits.tuning import Change, UseChanges, tuning_of
-from marchland.errors import MarchlandError, Warn, ignore, unknown_name
+from marchland.errors import MarchlandError, Warn, blaming, ignore, unknown_name
 from marchland.formats import syntax
 from marchland.formats.atomic import write_atomically
 from marchland.formats.compression import read_text
@@ -76,15 +76,13 @@ def read_preset(path: Path) -> Preset:
         raise MarchlandError("this is not a preset of Marchland", path)
     for key in (key for key, kind in kinds.items() if not isinstance(data.get(key), kind)):
         raise MarchlandError(f'the preset is damaged: "{key}" is missing or of the wrong kind', path)
-    try:
+    with blaming(path, part="the preset is damaged"):
         edits = [parse_edit(each) for each in data["edits"]]
         for edit in (edit for edit in edits if not isinstance(edit, Change)):
             raise MarchlandError(f"{edit.op} is no change of rules")
         return Preset(
             _tidy(data["name"]), data["ruleset"], tuple(each for each in edits if isinstance(each, Change))
         )
-    except MarchlandError as error:
-        raise MarchlandError(f"the preset is damaged: {error}", path) from None
 
 
 def _stored(warn: Warn) -> dict[Path, Preset]:

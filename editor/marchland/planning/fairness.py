@@ -7,8 +7,9 @@ import numpy as np
 
 from marchland.economy.first_cities import bare_world, first_cities
 from marchland.economy.prospects import Venture
+from marchland.limits import checked_size
 from marchland.memo import remember
-from marchland.planning.sites import Advisor, ScoredSite, checked_size, scored
+from marchland.planning.sites import Advisor, ScoredSite, scored
 from marchland.vision.known import Known
 from marchland.world.world import World
 

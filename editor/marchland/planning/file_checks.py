@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from marchland.edits.tiles import counted
 from marchland.formats.export.cities import city_name_bytes
 from marchland.formats.export.ground import LABEL_BYTES
 from marchland.formats.export.ids import highest_id
@@ -15,6 +14,7 @@ from marchland.grid.server_sizes import size_faults
 from marchland.planning.destination import Destination
 from marchland.planning.problem import Problem, Severity, grouped
 from marchland.rules.presets import preset
+from marchland.wording import counted
 from marchland.world.world import World
 
 Use = tuple[str, int]

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from marchland.arrays import Ints, read_flag
-from marchland.edits.tiles import counted
-from marchland.formats.export.job import listing
 from marchland.planning.destination import Destination
 from marchland.planning.problem import Problem, grouped
 from marchland.rules.ruleset import Extra
+from marchland.wording import counted, some_of
 from marchland.world.extras import can_bear
 from marchland.world.world import World
 
@@ -57,7 +56,7 @@ def _misplaced(world: World, found: list[tuple[Extra, Ints]]) -> Problem:
         for index in np.unique(world.terrain[tiles])
     ]
     count = sum(len(tiles) for _, tiles in found)
-    message = f"{counted(count, 'tile')} cannot bear what lies there: {listing(cases)}."
+    message = f"{counted(count, 'tile')} cannot bear what lies there: {some_of(cases)}."
     return Problem("warning", "misplaced_extra", message, world.grid.position(found[0][1][0]))
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from marchland.edits.tiles import counted
 from marchland.planning.crowding import crowded_pairs
 from marchland.planning.destination import Destination
 from marchland.planning.problem import Problem, grouped, repeats
+from marchland.wording import counted
 from marchland.world.pieces import Unit
 from marchland.world.world import World
 

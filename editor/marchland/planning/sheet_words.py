@@ -7,6 +7,7 @@ from marchland.economy.migration import PERSISTENCE
 from marchland.economy.sheet import Books, Growth
 from marchland.limits import MAX_CITY_SIZE
 from marchland.planning.city_sheets import CitySheet
+from marchland.wording import counted
 
 OUTPUT_TITLES = {"food": "Food", "shield": "Shields", "trade": "Trade", "gold": "Gold"}
 OUTPUT_COLUMNS = {
@@ -26,10 +27,6 @@ class Line:
     value: str
     help: str = ""
     alarming: bool = False
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
 
 
 def summary(sheet: CitySheet) -> str:
@@ -56,9 +53,9 @@ def output_rows(books: Books) -> list[tuple[str, ...]]:
 
 def outlook(growth: Growth, size: int) -> str:
     if growth.turns_to_famine:
-        return f"Famine in {_count(growth.turns_to_famine, 'turn')}"
+        return f"Famine in {counted(growth.turns_to_famine, 'turn')}"
     if growth.turns:
-        return f"Grows in {_count(growth.turns, 'turn')}"
+        return f"Grows in {counted(growth.turns, 'turn')}"
     return "Needs a building to grow" if size >= growth.size_limit else "Not growing"
 
 
@@ -88,10 +85,10 @@ def _growth(books: Books) -> Iterator[Line]:
 
 def _work(books: Books) -> Iterator[Line]:
     work = books.work
-    yield Line("Radius²", f"{work.radius_sq}  ({_count(len(work.tiles), 'tile')})", "With the centre.")
+    yield Line("Radius²", f"{work.radius_sq}  ({counted(len(work.tiles), 'tile')})", "With the centre.")
     if lost := sum(tile.use == "foreign" for tile in work.tiles):
         yield Line(
-            "In foreign borders", _count(lost, "tile"), "A city cannot work another nation's tiles.", True
+            "In foreign borders", counted(lost, "tile"), "A city cannot work another nation's tiles.", True
         )
     if work.specialists:
         yield Line("Specialists", str(work.specialists), "Citizens who work no tile.")
@@ -101,7 +98,7 @@ def _work(books: Books) -> Iterator[Line]:
     )
     ways: dict[str, list[str]] = {}
     for each in work.widenings:
-        ways.setdefault(f"{each.radius_sq}  ({_count(each.tiles, 'tile')})", []).append(
+        ways.setdefault(f"{each.radius_sq}  ({counted(each.tiles, 'tile')})", []).append(
             " + ".join(each.needs)
         )
     for value, (*others, last) in ways.items():
@@ -113,7 +110,7 @@ def _work(books: Books) -> Iterator[Line]:
 
 def _waste(books: Books) -> Iterator[Line]:
     steps = books.steps_to_capital
-    far = "no capital" if steps is None else _count(steps, "step") if steps else "here"
+    far = "no capital" if steps is None else counted(steps, "step") if steps else "here"
     yield Line("To the capital", far, "To the nearest centre of government.", steps is None)
     for name in ("trade", "shield", "food"):
         if (percent := books.output[name].waste_percent) or name == "trade":
@@ -177,7 +174,7 @@ def _migration(books: Books) -> Iterator[Line]:
     if (moving := books.migration) is None:
         yield Line("In this game", "off", "The server setting migration.")
         return
-    yield Line("Draws from", _count(moving.range, "step"), "The root of its work radius, plus mgr_distance.")
+    yield Line("Draws from", counted(moving.range, "step"), "The root of its work radius, plus mgr_distance.")
     yield Line(
         "Score",
         f"about {moving.score:g}",
@@ -189,7 +186,7 @@ def _migration(books: Books) -> Iterator[Line]:
     )
     for draw in moving.draws[:_MOST_DRAWS]:
         verdict = "Loses to" if draw.succeeds else "Draw of"
-        tip = f"Its score, weighted for {_count(draw.steps, 'step')}."
+        tip = f"Its score, weighted for {counted(draw.steps, 'step')}."
         yield Line(f"{verdict} {draw.name}", f"{draw.score:.1f}", tip, draw.succeeds)
 
 
@@ -197,8 +194,8 @@ def _realm(books: Books) -> Iterator[Line]:
     realm = books.realm
     yield Line("Cities", str(realm.cities))
     yield Line(
-        "Land area", f"{realm.land_area:,} sq mi", f"{_count(realm.tiles, 'owned tile')}, water included."
+        "Land area", f"{realm.land_area:,} sq mi", f"{counted(realm.tiles, 'owned tile')}, water included."
     )
-    bulbs = "none" if realm.tech_upkeep is None else _count(realm.tech_upkeep, "bulb")
+    bulbs = "none" if realm.tech_upkeep is None else counted(realm.tech_upkeep, "bulb")
     yield Line("Tech upkeep", bulbs, "Each turn, for the techs that the nation knows.")
     yield Line("Highest rate", f"{realm.highest_rate}%", "Of tax, luxury or science.")

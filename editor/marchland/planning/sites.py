@@ -14,7 +14,7 @@ from marchland.economy.weights import TERMS
 from marchland.errors import MarchlandError, pick_name
 from marchland.grid.coverage import within_steps
 from marchland.grid.grid import Grid, Position
-from marchland.limits import MAX_CITY_SIZE
+from marchland.limits import checked_size
 from marchland.memo import remember
 from marchland.planning.founding import founded, with_plans
 from marchland.planning.placing import base_sites, city_placing
@@ -66,12 +66,6 @@ def scored(grid: Grid, survey: Survey, weights: Mapping[str, int], base: bool = 
             ScoredSite(grid.position(tile), sum(each.points for each in terms), terms, counted, unknown)
         )
     return sites
-
-
-def checked_size(size: int) -> int:
-    if not 1 <= size <= MAX_CITY_SIZE:
-        raise MarchlandError(f"a city's size must be from 1 to {MAX_CITY_SIZE}, not {size}")
-    return size
 
 
 def checked_venture(world: World, player: int, size: int = 1, base: str = "") -> Venture:

@@ -7,11 +7,11 @@ import numpy as np
 from marchland.arrays import Ints
 from marchland.economy.first_cities import first_cities
 from marchland.economy.weights import USUAL_WEIGHTS
-from marchland.edits.tiles import counted
 from marchland.generate.sites import SEA_REACH, landmass_area, near_sea
 from marchland.planning.crowding import crowded_pairs
 from marchland.planning.destination import Destination
 from marchland.planning.problem import Problem, Severity
+from marchland.wording import counted
 from marchland.world.world import World
 
 LEAST_START_STEPS = 4

@@ -12,7 +12,7 @@ import numpy as np
 from marchland.borders.histories import compute_borders
 from marchland.edits.edit import Edit, apply_edits
 from marchland.edits.rules import SetValue
-from marchland.errors import MarchlandError, Warn, ignore
+from marchland.errors import MarchlandError, Warn, blaming, ignore
 from marchland.formats.atomic import write_atomically
 from marchland.formats.tables import table_bytes
 from marchland.planning.measures import TOTALS, Measures, measure
@@ -70,10 +70,8 @@ class Plan:
 
     def __call__(self, index: int) -> SweepRow:
         subject, settings = self._run(index)
-        try:
+        with blaming(subject.name, part=f"with {described(settings)}"):
             world = apply_edits(subject.world, [*setting_edits(settings), *subject.edits])
-        except MarchlandError as error:
-            raise MarchlandError(f"with {described(settings)}: {error}", subject.name) from None
         return SweepRow(**vars(measure(world, compute_borders(world))), map=subject.name, set=settings)
 
 
@@ -99,10 +97,8 @@ def check_plan(plan: Plan, warn: Warn = ignore) -> None:
         )
     for subject in plan.subjects:
         for key, values in plan.vary.items():
-            try:
+            with blaming(subject.name):
                 _check_values(subject.world, key, values)
-            except MarchlandError as error:
-                raise MarchlandError(str(error), subject.name) from None
         if reason := _why_idle(subject.edited, plan.vary):
             warn(f"{subject.name}: {reason}")
 

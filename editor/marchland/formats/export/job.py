@@ -1,7 +1,6 @@
 """What the steps of one export share."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,15 +11,11 @@ from marchland.formats.export.editor import FileEditor, Record, SectionEditor
 from marchland.formats.export.layers import Layers
 from marchland.formats.export.target import Target
 from marchland.grid.grid import NOWHERE
+from marchland.wording import some_of
 from marchland.world.world import World
 
 FORMAT_2_5, FORMAT_2_6, FORMAT_3_0, FORMAT_3_1, FORMAT_3_2, FORMAT_3_3 = 20, 30, 40, 50, 60, 70
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
-
-
-def listing(names: Iterable[object]) -> str:
-    listed = [str(name)[:40].replace("\n", " ") for name in dict.fromkeys(names)]
-    return ", ".join(listed[:5]) + (f" and {len(listed) - 5:,} more" if len(listed) > 5 else "")
 
 
 def holdings(world: World) -> set[tuple[int, int]]:
@@ -69,7 +64,7 @@ class Job:
 
     @property
     def notes(self) -> list[str]:
-        return [text.replace("{}", listing(names)) if names else text for text, names in self._notes.items()]
+        return [text.replace("{}", some_of(names)) if names else text for text, names in self._notes.items()]
 
     def fitted(self, text: str, what: str, limit: int) -> str:
         """A user's text as the game can hold it."""
