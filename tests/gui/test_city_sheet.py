@@ -84,6 +84,13 @@ def test_a_nations_view_hides_what_it_cannot_know(user):
     assert "unknown" in looking_at(user, (20, 8)).message.text()
 
 
+def test_a_nation_that_is_played_without_its_fog_sees_inside_every_city(user):
+    user.open(neighbours())
+    user.choose(user.panels.play.player, user.world.nation_of(0))
+    user.push(user.panels.play.veiled)
+    assert "Granary" in looking_at(user, (10, 8)).summary.toolTip()
+
+
 def test_rules_without_figures_say_so_and_show_none(user):
     world = neighbours()
     user.open(replace(world, rules=Rules(replace(world.ruleset, economy=None))))

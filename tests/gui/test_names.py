@@ -8,10 +8,11 @@ from PySide6.QtGui import QImage
 from marchland.edits.edit import apply_edits
 from marchland.edits.extras import AddExtra
 from marchland.edits.labelling import AddLabel
-from marchland.gui.widgets import NameBox
+from marchland.gui.inputs import NameBox
 from marchland.rules.naming import LAYERS
 from marchland.world.gazetteer import find_name
 from marchland.world.safe_colours import SAFE_COLOURS
+from tests.support.naming import box, do
 from tests.support.window import CONTROL, RIGHT, SHIFT
 from tests.support.worlds import drawn_world
 
@@ -277,3 +278,24 @@ def test_the_plain_style_and_safe_colours(islands):
     with islands.one_step():
         islands.push(layers.safe_colours)
     assert {player.colour for player in islands.world.players.values()} <= set(SAFE_COLOURS)
+
+
+@pytest.mark.parametrize(
+    ("action", "file"),
+    [
+        ("export_names", "a.csv"),
+        ("export_names", "a.json"),
+        ("geojson", "a.geojson"),
+        ("export_cities", "a.csv"),
+    ],
+)
+def test_an_export_from_one_nations_view_holds_nothing_that_it_has_not_seen(user, tmp_path, action, file):
+    world = do(do(user.world, "hide", player=0), "reveal", player=0, tiles=box(0, 0, 8, 8))
+    world = do(world, "add_city", at=[3, 3], player=0, name="Home")
+    user.open(do(world, "add_city", at=[14, 14], player=1, name="Secret"))
+    user.choose(user.window.view_bar.viewer, user.world.nation_of(0))
+    with user.answering(tmp_path / file):
+        user.menu(action)
+    written = (tmp_path / file).read_text("utf-8-sig")
+    assert "Home" in written
+    assert "Secret" not in written

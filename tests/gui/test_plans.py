@@ -69,6 +69,15 @@ def test_the_pencil_places_moves_and_deletes(user):
     assert (pieces(user), user.extras((12, 12))) == ([], {"Fortress"})
 
 
+def test_the_list_tells_unnamed_pieces_apart_by_their_places(planner):
+    planner.keys("D")
+    planner.click((8, 8))
+    planner.click((8, 15))
+    plan = planner.panels.plans.plans.rows.topLevelItem(0)
+    names = [plan.child(index).text(0) for index in range(plan.childCount())]
+    assert names == ["New city at 8, 8", "New city at 8, 15", "Wick"]
+
+
 def test_a_plan_that_is_off_is_not_drawn_and_not_forecast(planner):
     user, rows = planner, planner.panels.plans.plans.rows
     with_marks = drawn(user)

@@ -14,8 +14,8 @@ from marchland.edits.player_naming import NamePlace
 from marchland.edits.players import AddPlayer
 from marchland.edits.rules import SetValue
 from marchland.edits.units import AddUnit
+from marchland.gui.inputs import NameBox
 from marchland.gui.name_lenses import NAME_LENSES
-from marchland.gui.widgets import NameBox
 from marchland.rules.naming import LAYERS
 from marchland.world.gazetteer import names_at
 from tests.support.naming import places_of

@@ -27,7 +27,7 @@ def valley():
 
 def settled(user):
     panel = user.panels.sites
-    user.reach(panel.nation)
+    user.reach(panel.form.nation)
     user.wait(lambda: panel.ready and user.window.kit.lenses.ready)
     return panel
 
@@ -35,7 +35,7 @@ def settled(user):
 @pytest.fixture
 def panel(user):
     user.open(valley())
-    user.type(settled(user).within, 40)
+    user.type(settled(user).form.within, 40)
     return settled(user)
 
 
@@ -76,7 +76,7 @@ def test_the_list_and_the_heat_map_follow_a_weight_as_it_is_dragged(user, panel)
 
 
 def test_the_overlay_of_the_bar_takes_the_panels_choices(user, panel):
-    user.choose(panel.kind, "Fortress")
+    user.choose(panel.form.kind, "Fortress")
     user.overlay("City sites")
     assert settled(user).heat.isChecked()
     assert user.window.kit.lenses.chosen.title == "Fortress sites within 40"
@@ -91,8 +91,8 @@ def test_one_nations_view_is_advised_by_what_it_knows(user, panel):
 
 
 def test_a_set_is_pencilled_in_as_one_step_and_then_counts(user, panel):
-    user.choose(panel.mode, "Sites together")
-    user.type(panel.count, 4)
+    user.choose(panel.form.mode, "Sites together")
+    user.type(panel.form.count, 4)
     proposed = [site.at for site in settled(user).sites]
     with user.one_step():
         user.push(panel.pencil_all)
@@ -112,7 +112,7 @@ def test_long_work_shows_its_progress_and_can_be_stopped(user, panel, monkeypatc
 
     monkeypatch.setattr(prospects, "_PAIRS_PER_BATCH", 1)
     monkeypatch.setattr(prospects.Surveyor, "_columns", slowly)
-    user.type(panel.size_box, 5)
+    user.type(panel.form.size_box, 5)
     user.wait(panel.stop.isVisible)
     assert "%" in panel.summary.text()
     user.push(panel.stop)
@@ -120,12 +120,19 @@ def test_long_work_shows_its_progress_and_can_be_stopped(user, panel, monkeypatc
     assert len(batches) < 300
     monkeypatch.setattr(prospects.Surveyor, "_columns", columns)
     monkeypatch.setattr(prospects, "_PAIRS_PER_BATCH", 10**6)
-    user.type(panel.size_box, 6)
+    user.type(panel.form.size_box, 6)
     assert settled(user).sites
 
 
+def test_a_site_goes_into_the_plan_that_was_chosen_last(user, panel):
+    for _ in range(2):
+        user.push(user.panels.plans.plans.add)
+    user.push(settled(user).pencil)
+    assert [len(plan.pieces) for plan in user.world.plans] == [0, 1]
+
+
 def test_a_base_is_pencilled_in(user, panel):
-    user.choose(panel.kind, "Fortress")
+    user.choose(panel.form.kind, "Fortress")
     best = settled(user).sites[0]
     user.push(panel.pencil)
     assert [(piece.tile, piece.base) for piece in shown_pieces(user.world.plans)] == [
@@ -254,7 +261,7 @@ def test_the_usual_list_keeps_near_home_and_has_one_site_for_each_neighbourhood(
 
     assert steps() == (3, 8)
     best = panel.sites[0]
-    user.choose(panel.mode, "Best of all")
+    user.choose(panel.form.mode, "Best of all")
     assert (steps()[0], panel.sites[0]) == (1, best)
     user.click((14, 4))
     assert settled(user).chosen[0].at == (14, 4)

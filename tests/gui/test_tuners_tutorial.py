@@ -5,7 +5,7 @@ from pathlib import Path
 
 from marchland.formats.rulesets import open_ruleset
 from marchland.formats.saved_presets import saved_presets
-from marchland.gui.widgets import NameBox
+from marchland.gui.inputs import NameBox
 from tests.support.places import FREECIV_DATA, needs_freeciv_data
 
 TUTORIAL = (Path(__file__).parents[2] / "docs" / "tuning.md").read_text("utf-8")

@@ -8,7 +8,7 @@ from marchland.formats.files import save_project
 from marchland.formats.rulesets import open_ruleset
 from marchland.formats.saved_presets import saved_presets
 from marchland.gui import ruleset_watch
-from marchland.gui.widgets import NameBox
+from marchland.gui.inputs import NameBox
 from marchland.rules.requirement_text import requirement_text
 from tests.support.exports import edited
 from tests.support.tunable_ruleset import FILES, lay_out

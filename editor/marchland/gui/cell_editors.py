@@ -11,8 +11,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from marchland.gui.inputs import NameBox, NumberBox
 from marchland.gui.overriding import qt_override
-from marchland.gui.widgets import NameBox, NumberBox
 
 Index = QModelIndex | QPersistentModelIndex
 

@@ -13,10 +13,11 @@ from marchland.gui.dialogs.picture import PictureDialog
 from marchland.gui.dialogs.reshape import ReshapeDialog
 from marchland.gui.dialogs.scenario import ScenarioDialog
 from marchland.gui.dialogs.switch_ruleset import SwitchRulesetDialog
+from marchland.gui.inputs import NameBox, NumberBox
+from marchland.gui.nudging import nudging
 from marchland.gui.tools.kit import LARGEST_BRUSH
 from marchland.gui.tools.pieces import pieces_at
 from marchland.gui.tools.select import SelectTool
-from marchland.gui.widgets import NameBox, NumberBox
 from marchland.limits import MAX_CITY_SIZE
 from marchland.toponymy.anchors import best_tiles
 from marchland.world.gazetteer import all_names
@@ -84,9 +85,9 @@ def step_size(window: "Window", step: int) -> None:
     elif "city_size" in options:
         kit.choose(city_size=min(max(kit.city_size + step, 1), MAX_CITY_SIZE))
     elif session.tile is not None and (city := session.world.cities.get(session.tile)):
-        session.perform(
-            f"Resize {city.name}", ResizeCity(session.world.grid.position(city.tile), city.size + step)
-        )
+        edit = ResizeCity(session.world.grid.position(city.tile), city.size + step)
+        with nudging(city.id):
+            session.perform(f"Resize {city.name}", edit)
 
 
 def rename(window: "Window") -> None:

@@ -5,9 +5,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from marchland.grid.grid import NOWHERE
 from marchland.gui.canvas import Canvas
+from marchland.gui.inputs import is_enter
 from marchland.gui.overriding import qt_override
 from marchland.gui.session import Session
-from marchland.gui.widgets import is_enter
 
 _STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _Button = Qt.MouseButton

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
 from marchland.gui import preferences
 from marchland.gui.actions import ACTIONS, MENUS, RECENT_AFTER, TOOL_ACTIONS, Action
+from marchland.gui.inputs import finish_typing
 from marchland.gui.theme import set_icon
-from marchland.gui.widgets import finish_typing, menu_text, tooltip
+from marchland.gui.widgets import menu_text, tooltip
 
 if TYPE_CHECKING:
     from marchland.gui.window import Window

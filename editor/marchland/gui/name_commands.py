@@ -9,6 +9,7 @@ from marchland.errors import MarchlandError
 from marchland.formats.name_lists import read_names, save_names
 from marchland.gui.dialogs.asking import choose_destination, choose_file, tell
 from marchland.gui.dialogs.terrain_kinds import TerrainKindsDialog
+from marchland.vision.known import as_known
 
 if TYPE_CHECKING:
     from marchland.gui.window import Window
@@ -50,6 +51,12 @@ def import_names(window: "Window", path: Path) -> None:
 
 
 def export_names(window: "Window", *, shapes: bool) -> None:
-    settled = window.session.settled
+    """In one player's view, only what it knows."""
+    settled, viewer = window.session.settled, window.kit.playing.viewer
+
+    def write(path: Path) -> None:
+        known = as_known(settled.world, settled.claims, viewer)
+        save_names(known.world, path, known.claims)
+
     if path := choose_destination(window, "Export", window.saving.stem, _SHAPES if shapes else _LISTS):
-        window.saving.write(path, partial(save_names, settled.world, path, settled.claims))
+        window.saving.write(path, partial(write, path))

@@ -3,16 +3,17 @@
 import math
 
 from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy, QWidget
 
 from marchland.atlas.drawing import colour, pen
 from marchland.gui import theme
+from marchland.gui.inputs import NumberBox
+from marchland.gui.nudging import nudging
 from marchland.gui.overriding import qt_override
 from marchland.gui.widgets import (
     STRETCH,
     ElidedLabel,
-    NumberBox,
     column,
     icon_button,
     label,
@@ -38,6 +39,9 @@ class Slider(QAbstractSlider):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._fine = fine or 100.0 * (high - low)
         self._grip = 0.0
+        self._before_drag = 0
+        self._visit = object()
+        """Its keys' steps are undone as one until it loses the focus."""
         self.mark: int | None = None
 
     @qt_override
@@ -50,8 +54,11 @@ class Slider(QAbstractSlider):
         self.update()
 
     def abandon_drag(self) -> None:
-        with QSignalBlocker(self):
-            self.setSliderDown(False)
+        """The knob goes back to where it was taken hold of, and nothing is reported."""
+        if self.isSliderDown():
+            with QSignalBlocker(self):
+                self.setSliderDown(False)
+            self.show_value(self._before_drag)
 
     def _warped(self, value: float) -> float:
         return math.asinh(value / self._fine)
@@ -71,6 +78,7 @@ class Slider(QAbstractSlider):
             # Taking hold of the knob off its centre must not move it.
             miss = event.position().x() - self.x_of(self.value())
             self._grip = miss if abs(miss) <= _KNOB else 0
+            self._before_drag = self.value()
             self.setSliderDown(True)
             self.mouseMoveEvent(event)
 
@@ -84,6 +92,16 @@ class Slider(QAbstractSlider):
         if event.button() == Qt.MouseButton.LeftButton:
             self.setSliderDown(False)
             self.update()
+
+    @qt_override
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._visit = object()
+        super().focusInEvent(event)
+
+    @qt_override
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        with nudging(self._visit):
+            super().keyPressEvent(event)
 
     @qt_override
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -163,6 +181,11 @@ class NumberSlider(QWidget):
             self.slider.mark = own
             tipped(self.reset, f"Back to its own value, {own}")
         self._show_change()
+
+    def abandon_drag(self) -> None:
+        if self.slider.isSliderDown():
+            self.slider.abandon_drag()
+            self.show_value(self.slider.value())
 
     def _show_change(self) -> None:
         changed = self.slider.mark not in (None, self.value)

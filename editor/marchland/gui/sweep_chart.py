@@ -14,9 +14,9 @@ from marchland.arrays import Floats
 from marchland.atlas import palette
 from marchland.atlas.drawing import Paint, pen, rgb
 from marchland.atlas.lettering import shortened
+from marchland.gui.inputs import is_enter
 from marchland.gui.plots import Plot
 from marchland.gui.schemes import Colours
-from marchland.gui.widgets import is_enter
 from marchland.planning.sweep_series import Series
 from marchland.world.safe_colours import SAFE_COLOURS
 

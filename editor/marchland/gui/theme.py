@@ -16,6 +16,7 @@ from marchland.atlas.fonts import SANS, SERIF, load_fonts
 from marchland.gui import preferences
 from marchland.gui.schemes import DARK, LIGHT, Colours
 from marchland.rules.ruleset import Colour
+from marchland.world.world import World
 
 APPEARANCES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 _ICONS = RESOURCES / "icons"
@@ -124,6 +125,11 @@ def _icon(name: str, sides: tuple[int, ...], scheme: Colours) -> QIcon:
         made.addPixmap(_rendered(lit, side), state=QIcon.State.On)
         made.addPixmap(_rendered(dim, side), QIcon.Mode.Disabled)
     return made
+
+
+def player_icon(world: World, number: int) -> QIcon:
+    """Grey for nobody, and for a player who is gone."""
+    return swatch_icon(world.players[number].colour if number in world.players else (128, 128, 128))
 
 
 @cache

@@ -21,7 +21,6 @@ from marchland.gui.tools.kit import Kit
 from marchland.memo import remember
 from marchland.planning.forecast import USUAL_TURNS, Stage, stages
 from marchland.vision.known import as_known
-from marchland.world.pieces import NOBODY
 from marchland.world.world import Claims, World
 
 _NO_SAY = {"tracing", "markers", "labels", "scenario"}
@@ -151,8 +150,8 @@ class Timeline(QObject):
         self._follow()
 
     def _follow(self) -> None:
-        settled, run, viewer = self._session.settled, self._run, self._kit.playing.viewer
-        viewer = viewer if viewer in settled.world.players else NOBODY
+        settled, run = self._session.settled, self._run
+        _, viewer = self._kit.nations_in(settled.world)
         same = (
             run
             and (run.viewer, run.turns) == (viewer, self.turns)

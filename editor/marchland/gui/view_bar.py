@@ -3,11 +3,12 @@
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QTabBar, QWidget
 
+from marchland.gui.inputs import Choice, player_options
 from marchland.gui.lenses import Lens
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.sidebars import Sidebars
 from marchland.gui.tools.kit import Kit
-from marchland.gui.widgets import Choice, label, player_options, row, tooltip
+from marchland.gui.widgets import label, row, tooltip
 from marchland.gui.workspaces import WORKSPACES
 from marchland.world.pieces import NOBODY
 

@@ -1,37 +1,28 @@
-"""Small widgets that the panels share. Names from files only ever reach them as plain text."""
+"""Labels and buttons, and the rows and columns that hold them. A name from a file stays plain text."""
 
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QComboBox,
-    QDialog,
     QFormLayout,
     QFrame,
     QHBoxLayout,
-    QHeaderView,
     QLabel,
     QLayout,
-    QLineEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
-    QSpinBox,
     QToolButton,
-    QTreeWidget,
     QVBoxLayout,
     QWidget,
 )
 
 from marchland.gui.overriding import qt_override
-from marchland.gui.theme import set_icon, swatch_icon
-from marchland.limits import MAX_NAME_LENGTH
-from marchland.world.pieces import NOBODY
-from marchland.world.world import World
+from marchland.gui.theme import set_icon
 
 Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -168,6 +159,15 @@ def holder(layout: QLayout) -> QWidget:
     return made
 
 
+def replace_content(place: QLayout, content: QWidget) -> None:
+    """In a layout that holds one widget at a time."""
+    if (item := place.takeAt(0)) and (old := item.widget()):
+        old.hide()
+        old.deleteLater()
+    place.addWidget(content)
+    content.show()
+
+
 class Scrolling(QScrollArea):
     """A panel that scrolls down but never sideways."""
 
@@ -178,188 +178,7 @@ class Scrolling(QScrollArea):
         self.setWidget(holder(column(*items, STRETCH, spacing=spacing, margins=(14, 12, 12, 12))))
 
 
-def table(headings: dict[str, int]) -> QTreeWidget:
-    """By heading, a column's width. The first takes what is left, and the others hold figures."""
-    made = QTreeWidget()
-    made.setProperty("role", "flat")
-    made.setHeaderLabels(list(headings))
-    made.setRootIsDecorated(False)
-    made.setUniformRowHeights(True)
-    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    header = made.header()
-    header.setStretchLastSection(False)
-    header.setMinimumSectionSize(20)
-    header.setSectionsMovable(False)
-    header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-    for index, width in list(enumerate(headings.values()))[1:]:
-        header.resizeSection(index, width)
-        made.headerItem().setTextAlignment(index, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    return made
+def __getattr__(name: str) -> Any:
+    from marchland.gui import inputs, tables
 
-
-def _is_undo_or_redo(event: QEvent) -> bool:
-    keys = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
-    return (
-        event.type() == QEvent.Type.ShortcutOverride
-        and isinstance(event, QKeyEvent)
-        and any(map(event.matches, keys))
-    )
-
-
-def is_enter(event: QKeyEvent) -> bool:
-    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-
-
-class NumberBox(QSpinBox):
-    """Reports a typed number once it is finished. Undo and the wheel pass it by."""
-
-    def __init__(self, low: int, high: int, value: int | None = None) -> None:
-        super().__init__()
-        self.setRange(low, high)
-        self.setValue(low if value is None else value)
-        self.setKeyboardTracking(False)
-        self.setCorrectionMode(QSpinBox.CorrectionMode.CorrectToNearestValue)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-
-    def show_value(self, value: int) -> None:
-        if value != self.value():
-            with QSignalBlocker(self):
-                self.setValue(value)
-
-    @property
-    def typing(self) -> bool:
-        return self.cleanText() != self.textFromValue(self.value())
-
-    def finish(self) -> None:
-        self.interpretText()
-
-    def revert(self) -> None:
-        self.lineEdit().setText(self.textFromValue(self.value()))
-
-    @qt_override
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        finishes = is_enter(event) and self.typing
-        super().keyPressEvent(event)
-        if finishes and isinstance(self.window(), QDialog):
-            # The dialog stays, to show what the number does. A second Enter accepts it.
-            event.accept()
-
-    @qt_override
-    def event(self, event: QEvent) -> bool:
-        return False if _is_undo_or_redo(event) and not self.typing else super().event(event)
-
-    @qt_override
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.hasFocus():
-            super().wheelEvent(event)
-        else:
-            event.ignore()
-
-
-class NameBox(QLineEdit):
-    entered = Signal(str)
-
-    def __init__(self, placeholder: str = "") -> None:
-        super().__init__()
-        self.setMaxLength(MAX_NAME_LENGTH)
-        self.setPlaceholderText(placeholder)
-        self.editingFinished.connect(self.finish)
-        self._shown = ""
-
-    def revert(self) -> None:
-        self.setText(self._shown)
-
-    def finish(self) -> None:
-        if self.isModified():
-            self.setModified(False)
-            self.entered.emit(self.text().strip())
-
-    def show_text(self, text: str) -> None:
-        """Leaves alone what the user is still typing."""
-        self._shown = text
-        if not self.isModified() and text != self.text():
-            self.setText(text)
-            self.setCursorPosition(0)
-
-    @qt_override
-    def event(self, event: QEvent) -> bool:
-        return False if _is_undo_or_redo(event) and not self.isModified() else super().event(event)
-
-
-def finish_typing(window: QWidget) -> None:
-    """Enters what has been typed so far, as leaving the box would."""
-    if isinstance(box := window.focusWidget(), NumberBox | NameBox):
-        box.finish()
-
-
-class SearchBox(QLineEdit):
-    """It filters as it is typed in, so Enter has nothing to do, least of all to close the dialog."""
-
-    def __init__(self, placeholder: str) -> None:
-        super().__init__(placeholderText=placeholder, clearButtonEnabled=True)
-        tipped(self, "Type to narrow the list.")
-
-    @qt_override
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not is_enter(event):
-            super().keyPressEvent(event)
-
-
-Option = tuple[str, Any] | tuple[str, Any, QIcon]
-
-
-class Choice(QComboBox):
-    """Reports only what the user picks, by its value."""
-
-    picked = Signal(object)
-
-    def __init__(self, options: Iterable[Option] = (), tip: str = "") -> None:
-        super().__init__()
-        self._options: list[Option] = []
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(6)
-        self.setMaxVisibleItems(18)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.offer(options)
-        self.activated.connect(lambda _: self.picked.emit(self.value))
-        tipped(self, tip)
-
-    @property
-    def value(self) -> Any:
-        return self._options[self.currentIndex()][1] if self.currentIndex() >= 0 else None
-
-    def offer(self, options: Iterable[Option]) -> None:
-        options, value = list(options), self.value
-        if options != self._options:
-            self._options = options
-            self.clear()
-            for text, _, *picture in options:
-                self.addItem(picture[0] if picture else QIcon(), text)
-            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 420))
-            if any(option[1] == value for option in options):
-                self.show_value(value)
-
-    def explain(self, tips: Iterable[str]) -> None:
-        """A tooltip for each option."""
-        for index, tip in enumerate(tips):
-            self.setItemData(index, tooltip(tip), Qt.ItemDataRole.ToolTipRole)
-
-    def show_value(self, value: object) -> None:
-        self.setCurrentIndex(
-            next((index for index, each in enumerate(self._options) if each[1] == value), -1)
-        )
-
-    @qt_override
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
-
-
-def named(names: Iterable[str]) -> list[Option]:
-    return [(name, name) for name in names]
-
-
-def player_options(world: World, *, nobody: bool = False) -> list[Option]:
-    options: list[Option] = [("Nobody", NOBODY)] if nobody else []
-    return options + [
-        (each.nation, number, swatch_icon(each.colour)) for number, each in sorted(world.players.items())
-    ]
+    return getattr(tables if name == "table" else inputs, name)

@@ -10,8 +10,9 @@ from marchland.grid.alignment import alignment
 from marchland.grid.grid import Grid
 from marchland.grid.locations import native
 from marchland.gui.dialogs.asking import Dialog
+from marchland.gui.inputs import Choice, NumberBox
 from marchland.gui.marked_picture import MOST_MARKS, MarkedPicture
-from marchland.gui.widgets import STRETCH, Choice, NumberBox, button, holder, label, row, sentence, tipped
+from marchland.gui.widgets import STRETCH, button, holder, label, row, sentence, tipped
 
 _USUAL_SIZE = QSize(1100, 760)
 _ADVICE = (

@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QMessageBox, QWidget
 
 from marchland.gui import preferences
-from marchland.gui.widgets import NameBox, column, label, tipped
+from marchland.gui.inputs import NameBox
+from marchland.gui.widgets import column, label, tipped
 
 _Role = QMessageBox.ButtonRole
 

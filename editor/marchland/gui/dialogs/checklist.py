@@ -6,8 +6,9 @@ from PySide6.QtCore import QAbstractItemModel, QEvent, QModelIndex, QPersistentM
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from marchland.gui.dialogs.asking import Dialog
+from marchland.gui.inputs import SearchBox
 from marchland.gui.overriding import qt_override
-from marchland.gui.widgets import SearchBox, button, row, tipped
+from marchland.gui.widgets import button, row, tipped
 
 
 class _WholeRow(QStyledItemDelegate):

@@ -8,8 +8,10 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QDialog, QTreeWidgetItem, QWidget
 
 from marchland.gui import theme
+from marchland.gui.inputs import SearchBox, is_enter
 from marchland.gui.overriding import qt_override
-from marchland.gui.widgets import SearchBox, column, is_enter, label, table, tipped
+from marchland.gui.tables import align_right, table
+from marchland.gui.widgets import column, label, tipped
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
@@ -80,11 +82,10 @@ class CommandSearch(QDialog):
         self._listed = matching(self._entries, query)
         colours = theme.colours()
         for entry in self._listed:
-            item = QTreeWidgetItem(self.list, [entry.title, entry.place, entry.keys])
+            item = align_right(QTreeWidgetItem(self.list, [entry.title, entry.place, entry.keys]))
             item.setForeground(0, QColor(colours.text if entry.enabled else colours.faint))
             for index in (1, 2):
                 item.setForeground(index, QColor(colours.hint))
-                item.setTextAlignment(index, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.list.setCurrentIndex(self.list.model().index(0, 0))
         self._explain()
 

@@ -1,11 +1,11 @@
 """Starting a map: blank, from a seed, or from a picture."""
 
 import random
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QTabBar, QWidget
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from marchland.arrays import Array
 from marchland.atlas.image_input import pixels_of, read_image
@@ -19,26 +19,22 @@ from marchland.generate.choices import TOPOLOGIES, choices_for, chosen_grid, cho
 from marchland.generate.recipe import KNOBS, SEA_LEVEL, SEED, STYLES, USUAL_SEA_LEVEL, Recipe
 from marchland.grid.server_sizes import MAX_SIDE, MIN_SIDE
 from marchland.gui.background import Background
-from marchland.gui.dialogs.asking import Dialog, choose_folder, choose_picture
-from marchland.gui.dialogs.preview import Preview
+from marchland.gui.dialogs.asking import choose_folder, choose_picture
+from marchland.gui.dialogs.preview import PreviewDialog, wrap_switches
 from marchland.gui.dialogs.seen_city import nation_choice
-from marchland.gui.overriding import qt_override
+from marchland.gui.inputs import Choice, NumberBox, named
 from marchland.gui.slider import NumberSlider
 from marchland.gui.widgets import (
     STRETCH,
-    Choice,
     ElidedLabel,
     FormRows,
-    NumberBox,
     button,
     column,
     divider,
     form,
     holder,
     label,
-    named,
     row,
-    sentence,
     tipped,
 )
 from marchland.rules.presets import preset
@@ -56,21 +52,19 @@ _MOST_STARTS_ON_SLIDER = 40
 _ruleset = lru_cache(maxsize=4)(open_ruleset)
 
 
-class NewMapDialog(Dialog):
+class NewMapDialog(PreviewDialog):
     def __init__(self, parent: QWidget, background: Background, *, running_game: bool = False) -> None:
-        super().__init__(parent, "New map of a running game" if running_game else "New map", "Create")
+        title = "New map of a running game" if running_game else "New map"
+        super().__init__(parent, title, "Create", background)
         self._running_game = running_game
         self._pixels: Array | None = None
-        self._accepting = False
         self.columns = tipped(NumberBox(MIN_SIDE, MAX_SIDE, 80), "Columns: the server's xsize.")
         self.rows = tipped(NumberBox(MIN_SIDE, MAX_SIDE, 60), "Rows: the server's ysize.")
         self.topology = Choice(
             named(TOPOLOGIES),
             "The shape of the tiles. Iso and iso-hex rows are half as high, so give them twice as many.",
         )
-        self.wrap_x = tipped(QCheckBox("East-west"), "The left edge joins the right.")
-        self.wrap_y = tipped(QCheckBox("North-south"), "The top edge joins the bottom.")
-        self.wrap_x.setChecked(True)
+        self.wrap_x, self.wrap_y = wrap_switches(east_west=True, north_south=False)
         self.ruleset = Choice(
             [*named(ruleset_names()), ("From a folder…", "")], "The rules that the map is played under."
         )
@@ -113,12 +107,10 @@ class NewMapDialog(Dialog):
                 )
             ),
         ]
-        self.preview, self.remark = Preview(background), label(role="notice", wrap=True)
-        self.remark.setMinimumHeight(32)
-        self._lay_out()
+        self._arrange()
         self._connect()
 
-    def _lay_out(self) -> None:
+    def _arrange(self) -> None:
         size = row(self.columns, label("×"), self.rows)
         for box in (self.columns, self.rows):
             size.setStretchFactor(box, 1)
@@ -128,7 +120,7 @@ class NewMapDialog(Dialog):
             "Wraps": row(self.wrap_x, self.wrap_y),
         }
         self._seed_row = holder(form({"Seed": row(self.seed, self.reroll)}))
-        choices = holder(
+        choices = self.lay_out(
             column(
                 form({**shape, "Ruleset": self.ruleset}),
                 self.kind,
@@ -139,11 +131,9 @@ class NewMapDialog(Dialog):
                 STRETCH,
             )
         )
-        choices.setFixedWidth(300)
         choices.setMinimumHeight(470)
         for part in (self.kind, *self.knobs.values()) if self._running_game else ():
             part.hide()
-        self.fill(row(choices, column(self.preview, self.remark), spacing=16))
 
     def _connect(self) -> None:
         for box in (self.columns, self.rows, self.seed, self.turn):
@@ -163,17 +153,6 @@ class NewMapDialog(Dialog):
         self._topology = self.topology.value
         self.topology.picked.connect(self._keep_proportions)
         self.ruleset.picked.connect(self._pick_ruleset)
-        self.preview.finished.connect(self._previewed)
-        self.finished.connect(self._finish)
-
-    @qt_override
-    def showEvent(self, event: Any) -> None:
-        super().showEvent(event)
-        self.refresh()
-
-    def _finish(self) -> None:
-        self.outcome = self.preview.outcome
-        self.preview.cancel()
 
     def _keep_proportions(self, topology: str) -> None:
         """Iso rows lie much closer than their columns, so the same numbers would give a thin strip."""
@@ -214,7 +193,7 @@ class NewMapDialog(Dialog):
         self._picture_name.setText(path.name)
         self.refresh()
 
-    def refresh(self) -> None:
+    def maker(self) -> Callable[[Warn], World]:
         kind = _GAME if self._running_game else self.kind.currentIndex()
         source, value = (
             ("generate", self.land_style.value),
@@ -249,19 +228,4 @@ class NewMapDialog(Dialog):
                 chosen_world(chosen_grid(*shape), _ruleset(ruleset), choices, warn), first, warn
             )
 
-        self._accepting = False
-        self.ok.setEnabled(True)
-        self.preview.request(make)
-
-    @qt_override
-    def accept(self) -> None:
-        """The click that finishes a typed number may come before its map is ready, and then waits for it."""
-        self._accepting = self.preview.busy
-        if self.preview.outcome:
-            super().accept()
-
-    def _previewed(self, remark: str) -> None:
-        self.remark.setText(sentence(remark) if remark else "")
-        self.ok.setEnabled(self.preview.outcome is not None)
-        if self._accepting:
-            self.accept()
+        return make

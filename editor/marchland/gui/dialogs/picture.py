@@ -10,7 +10,8 @@ from marchland.atlas.frame import Frame
 from marchland.atlas.picture import KINDS, LARGEST_TILE, Options, save_picture, usual_tile_size, whole_frame
 from marchland.atlas.sheet import Sheet
 from marchland.gui.dialogs.asking import Dialog
-from marchland.gui.widgets import Choice, FormRows, NameBox, NumberBox, form, label, tipped
+from marchland.gui.inputs import Choice, NameBox, NumberBox
+from marchland.gui.widgets import FormRows, form, label, tipped
 
 
 class PictureDialog(Dialog):

@@ -1,19 +1,22 @@
-"""A picture of a world that does not exist yet, redrawn in the background as its choices change."""
+"""Dialogs with a picture of a world that does not exist yet, redrawn as its choices change."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QLayout, QSizePolicy, QWidget
 
 from marchland.atlas.drawing import colour
 from marchland.atlas.picture import thumbnail
 from marchland.errors import MarchlandError, Warn
 from marchland.gui import theme
 from marchland.gui.background import Background, Newest
+from marchland.gui.dialogs.asking import Dialog
 from marchland.gui.overriding import qt_override
 from marchland.gui.session import Outcome
+from marchland.gui.widgets import column, holder, label, row, sentence, tipped
 from marchland.world.world import World
 
 
@@ -96,3 +99,65 @@ class Preview(QWidget):
                 target.moveCenter(QRectF(self.rect()).center())
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                 painter.drawImage(target, self._image)
+
+
+def wrap_switches(east_west: bool, north_south: bool) -> tuple[QCheckBox, QCheckBox]:
+    across = tipped(QCheckBox("East-west"), "The left edge joins the right.")
+    down = tipped(QCheckBox("North-south"), "The top edge joins the bottom.")
+    across.setChecked(east_west)
+    down.setChecked(north_south)
+    return across, down
+
+
+class PreviewDialog(Dialog):
+    """Choices beside their picture. The click that accepts may come before the picture, and waits for it."""
+
+    def __init__(self, parent: QWidget, title: str, accept: str, background: Background) -> None:
+        super().__init__(parent, title, accept)
+        self.preview, self.remark = Preview(background), label(role="notice", wrap=True)
+        self.remark.setMinimumHeight(48)
+        self.outcome: Outcome | None = None
+        """What was accepted."""
+        self._accepting = False
+        self.preview.finished.connect(self._previewed)
+        self.finished.connect(self.preview.cancel)
+
+    def lay_out(self, choices: QLayout) -> QWidget:
+        side = holder(choices)
+        side.setFixedWidth(300)
+        self.fill(row(side, column(self.preview, self.remark), spacing=16))
+        return side
+
+    @abstractmethod
+    def maker(self) -> Callable[[Warn], World]:
+        """Brings the controls into agreement, and gives what makes their world off the GUI thread."""
+
+    def worded(self, remark: str) -> str:
+        return sentence(remark) if remark else ""
+
+    def must_be_read(self, _remark: str) -> bool:
+        """Whether a click that came before this remark lapses."""
+        return False
+
+    def refresh(self) -> None:
+        make = self.maker()
+        self._accepting = False
+        self.ok.setEnabled(True)
+        self.preview.request(make)
+
+    @qt_override
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.refresh()
+
+    @qt_override
+    def accept(self) -> None:
+        self._accepting, self.outcome = self.preview.busy, self.preview.outcome
+        if self.outcome:
+            super().accept()
+
+    def _previewed(self, remark: str) -> None:
+        self.remark.setText(self.worded(remark))
+        self.ok.setEnabled(self.preview.outcome is not None)
+        if self._accepting and not self.must_be_read(remark):
+            self.accept()

@@ -1,40 +1,37 @@
 """Resizing, cropping and shifting the map, with a picture of the result and a word on what would fall off."""
 
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QGridLayout, QRadioButton, QWidget
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QRadioButton, QWidget
 
 from marchland.edits.edit import Edit, apply_edits
 from marchland.edits.resizing import ANCHORS, ResizeMap, SetWrapping, ShiftMap
 from marchland.edits.terrain import blank_terrain, paintable_terrains
+from marchland.errors import Warn
 from marchland.grid.server_sizes import MAX_SIDE, MIN_SIDE
-from marchland.gui.dialogs.asking import Dialog
-from marchland.gui.dialogs.preview import Preview
-from marchland.gui.overriding import qt_override
+from marchland.gui.dialogs.preview import PreviewDialog, wrap_switches
+from marchland.gui.inputs import Choice, NumberBox, named
 from marchland.gui.session import Session
 from marchland.gui.widgets import (
     STRETCH,
-    Choice,
     FormRows,
-    NumberBox,
     button,
     column,
     form,
-    holder,
     label,
-    named,
     row,
-    sentence,
     tipped,
 )
+from marchland.world.world import World
 
 _LOSS = "off the edge of the map: "
 
 
-class ReshapeDialog(Dialog):
+class ReshapeDialog(PreviewDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, "Resize or shift the map", "Apply")
+        super().__init__(parent, "Resize or shift the map", "Apply", session.background)
         self._world, self._area = session.world, session.area
-        self._accepting = False
         grid = self._world.grid
         self.columns, self.rows = (
             tipped(NumberBox(min(MIN_SIDE, side), MAX_SIDE, side), "The new size in tiles.")
@@ -46,12 +43,7 @@ class ReshapeDialog(Dialog):
         )
         for box in (self.rows, self.down):
             box.setSingleStep(1 + grid.staggered)
-        self.wrap_x, self.wrap_y = (
-            tipped(QCheckBox("East-west"), "The left edge joins the right."),
-            tipped(QCheckBox("North-south"), "The top edge joins the bottom."),
-        )
-        self.wrap_x.setChecked(grid.wrap_x)
-        self.wrap_y.setChecked(grid.wrap_y)
+        self.wrap_x, self.wrap_y = wrap_switches(grid.wrap_x, grid.wrap_y)
         self.terrain = Choice(
             named(each.name for each in paintable_terrains(self._world)), "For the tiles that are new."
         )
@@ -65,34 +57,19 @@ class ReshapeDialog(Dialog):
         self.anchors.button(ANCHORS.index("centre")).setChecked(True)
         self.crop = button("Crop to the selection", self._crop, "Keep just the box round the selected tiles.")
         self.crop.setEnabled(self._area is not None)
-        self.preview, self.remark = Preview(session.background), label(role="notice", wrap=True)
-        self.remark.setMinimumHeight(48)
         rows: FormRows = {
             "Size": row(self.columns, label("×"), self.rows),
             "Anchor": row(nine, STRETCH),
             "Move right": self.right,
             "Move down": self.down,
+            "Wraps": row(self.wrap_x, self.wrap_y),
+            "Fill with": self.terrain,
         }
-        choices = holder(
-            column(
-                form({**rows, "Wraps": row(self.wrap_x, self.wrap_y), "Fill with": self.terrain}),
-                self.crop,
-                STRETCH,
-            )
-        )
-        choices.setFixedWidth(300)
-        self.fill(row(choices, column(self.preview, self.remark), spacing=16))
+        self.lay_out(column(form(rows), self.crop, STRETCH))
         for box in (self.columns, self.rows, self.right, self.down):
             box.valueChanged.connect(self.refresh)
         for signal in (self.wrap_x.toggled, self.wrap_y.toggled, self.terrain.picked, self.anchors.idClicked):
             signal.connect(self.refresh)
-        self.preview.finished.connect(self._previewed)
-        self.finished.connect(self.preview.cancel)
-
-    @qt_override
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        self.refresh()
 
     def _crop(self) -> None:
         assert self._area is not None
@@ -117,25 +94,16 @@ class ReshapeDialog(Dialog):
         x, y = ResizeMap(size, ANCHORS[self.anchors.checkedId()]).corner(grid)
         return [ResizeMap(size, offset=(x + by[0], y + by[1]), terrain=terrain), wrapping]
 
-    def refresh(self) -> None:
+    def maker(self) -> Callable[[Warn], World]:
         grid = self._world.grid
         if grid.staggered and (self.columns.value(), self.rows.value()) != (grid.width, grid.height):
             self.rows.show_value(self.rows.value() + self.rows.value() % 2)
-        world, edits = self._world, self.edits
-        self._accepting = False
-        self.ok.setEnabled(True)
-        self.preview.request(lambda warn: apply_edits(world, edits, warn))
+        return partial(apply_edits, self._world, self.edits)
 
-    @qt_override
-    def accept(self) -> None:
-        """Before the preview is ready it waits, and lapses if there turns out to be a loss to read of."""
-        self._accepting = self.preview.busy
-        if self.preview.outcome:
-            super().accept()
+    def worded(self, remark: str) -> str:
+        if remark.startswith(_LOSS):
+            return f"These would fall off: {remark.removeprefix(_LOSS)}."
+        return super().worded(remark) or "Nothing but empty sea would fall off."
 
-    def _previewed(self, remark: str) -> None:
-        lost = f"These would fall off: {remark.removeprefix(_LOSS)}." if remark.startswith(_LOSS) else ""
-        self.remark.setText(lost or (sentence(remark) if remark else "Nothing but empty sea would fall off."))
-        self.ok.setEnabled(self.preview.outcome is not None)
-        if self._accepting and not remark:
-            self.accept()
+    def must_be_read(self, remark: str) -> bool:
+        return bool(remark)

@@ -10,8 +10,9 @@ from marchland.edits.settings import SetScenario, SetServerSetting, UnsetServerS
 from marchland.errors import MarchlandError
 from marchland.gui import theme
 from marchland.gui.dialogs.asking import Dialog
+from marchland.gui.inputs import NameBox, SearchBox
 from marchland.gui.overriding import qt_override
-from marchland.gui.widgets import NameBox, SearchBox, column, form, label, row, sentence, tipped
+from marchland.gui.widgets import column, form, label, row, sentence, tipped
 from marchland.rules.ruleset import Scalar
 from marchland.world.world import World
 

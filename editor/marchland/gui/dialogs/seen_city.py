@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from marchland.edits.observing import ObserveCity
 from marchland.gui.dialogs.asking import Dialog
+from marchland.gui.inputs import Choice, NameBox, NumberBox, named, player_options
 from marchland.gui.overriding import qt_override
-from marchland.gui.widgets import Choice, NameBox, NumberBox, form, named, player_options, row, tipped
+from marchland.gui.widgets import form, row, tipped
 from marchland.limits import MAX_CITY_SIZE
 from marchland.world.pieces import NOBODY
 from marchland.world.world import World

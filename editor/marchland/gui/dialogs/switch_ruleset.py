@@ -10,7 +10,8 @@ from marchland.edits.switching import SwitchRuleset
 from marchland.errors import MarchlandError
 from marchland.formats.rulesets import open_ruleset, ruleset_names
 from marchland.gui.dialogs.asking import Dialog, choose_folder
-from marchland.gui.widgets import Choice, Option, Scrolling, form, label, named, sentence
+from marchland.gui.inputs import Choice, Option, named
+from marchland.gui.widgets import Scrolling, form, label, sentence
 from marchland.rules.ruleset import Ruleset
 from marchland.world.world import World
 

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QWidget
 from marchland.edits.labelling import SortTerrain
 from marchland.edits.terrain import paintable_terrains
 from marchland.gui.dialogs.asking import Dialog
-from marchland.gui.widgets import Choice, Scrolling, form, label, named
+from marchland.gui.inputs import Choice, named
+from marchland.gui.widgets import Scrolling, form, label
 from marchland.rules.naming import GENERAL_KINDS
 from marchland.toponymy.terrain_kinds import general_kind
 from marchland.world.world import World

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QWidget
 from marchland.gui.background import Newest
 from marchland.gui.panels.offers import offer_item
 from marchland.gui.panels.panel import Refresher
+from marchland.gui.tables import table
 from marchland.gui.tools.kit import Kit
-from marchland.gui.widgets import column, label, table, tipped
+from marchland.gui.widgets import column, label, tipped
 from marchland.toponymy.advice import advice
 from marchland.toponymy.features import Feature
 from marchland.toponymy.offers import Offer

@@ -6,21 +6,21 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QLayout
 
 from marchland.economy.sheet import Books
 from marchland.errors import MarchlandError
 from marchland.gui import theme
 from marchland.gui.background import Newest
 from marchland.gui.dialogs.checklist import choose_many
+from marchland.gui.inputs import Choice, NumberBox, named
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
+from marchland.gui.panels.sections import city_buildings
 from marchland.gui.panels.work_area import FoodBar, WorkAreaMap
 from marchland.gui.tools.kit import Kit
 from marchland.gui.widgets import (
     STRETCH,
-    Choice,
     ElidedLabel,
-    NumberBox,
     Scrolling,
     button,
     column,
@@ -28,7 +28,7 @@ from marchland.gui.widgets import (
     holder,
     icon_button,
     label,
-    named,
+    replace_content,
     row,
     sentence,
     tipped,
@@ -36,7 +36,6 @@ from marchland.gui.widgets import (
 from marchland.limits import MAX_CITY_SIZE
 from marchland.planning import sheet_words as words
 from marchland.planning.city_sheets import CitySheet, Supposing, city_sheet
-from marchland.world.pieces import NOBODY
 from marchland.world.world import World
 
 _INVITATION = "Click a city to see its sheet, or an empty tile to see what a city would make there."
@@ -133,8 +132,7 @@ class CitySheetPanel(Scrolling):
 
     def _choose_buildings(self) -> None:
         if sheet := self.sheet:
-            buildings = self._session.world.ruleset.buildings
-            offered = {each.name for each in buildings if each.genus not in ("Special", "Convert")}
+            offered = city_buildings(self._session.world.ruleset)
             chosen = choose_many(self, f"Supposed buildings of {sheet.name}", offered, sheet.buildings)
             if chosen is not None:
                 self._suppose(buildings=chosen)
@@ -142,10 +140,7 @@ class CitySheetPanel(Scrolling):
     def refresh(self) -> None:
         tile, latest = self._session.tile, self._session.latest
         world = latest.world
-        viewer, actor = (
-            each if each in world.players else NOBODY for each in (self._kit.playing.player, self._kit.player)
-        )
-        founder = actor if viewer == NOBODY else viewer
+        founder, viewer = self._kit.nations_in(world)
         if (tile, viewer, founder) != self._subject:
             if self._subject[1:2] != (viewer,):
                 # What the last viewer could see must not linger while the next sheet is worked out.
@@ -196,13 +191,5 @@ class CitySheetPanel(Scrolling):
             if books.left_out:
                 notes = (label(remark, "notice", wrap=True) for remark in books.left_out)
                 parts.insert(0, column(divider(), label("Left out", "heading"), *notes, spacing=5))
-            _put(self._table, holder(_output_table(books)))
-            _put(self._sections, holder(column(*parts, spacing=9)))
-
-
-def _put(place: QLayout, content: QWidget) -> None:
-    if (item := place.takeAt(0)) and (old := item.widget()):
-        old.hide()
-        old.deleteLater()
-    place.addWidget(content)
-    content.show()
+            replace_content(self._table, holder(_output_table(books)))
+            replace_content(self._sections, holder(column(*parts, spacing=9)))

@@ -19,7 +19,8 @@ from marchland.gui.overriding import qt_override
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.pinned_view import PinnedView
 from marchland.gui.session import Outcome
-from marchland.gui.theme import swatch_icon
+from marchland.gui.tables import align_right, table, trim_rows
+from marchland.gui.theme import player_icon
 from marchland.gui.tools.kit import Kit
 from marchland.gui.waiting import awaited
 from marchland.gui.widgets import (
@@ -31,7 +32,6 @@ from marchland.gui.widgets import (
     label,
     row,
     sentence,
-    table,
     tipped,
     tooltip,
 )
@@ -52,8 +52,7 @@ _MOST_ROWS = 500
 
 
 def _side(world: World, number: int) -> tuple[str, QIcon]:
-    colour = world.players[number].colour if number in world.players else (128, 128, 128)
-    return "Nobody" if number == NOBODY else world.nation_of(number), swatch_icon(colour)
+    return "Nobody" if number == NOBODY else world.nation_of(number), player_icon(world, number)
 
 
 class ComparePanel(QWidget):
@@ -181,8 +180,7 @@ class ComparePanel(QWidget):
     def _fill(self, report: Report) -> None:
         changes, shown = report.changes, report.transfers[:_MOST_ROWS]
         self._pairs = [(each.loser, each.gainer) for each in shown]
-        while self.table.topLevelItemCount() > len(shown):
-            self.table.takeTopLevelItem(len(shown))
+        trim_rows(self.table, len(shown))
         if changes is None:
             self.total.clear()
             return
@@ -196,7 +194,7 @@ class ComparePanel(QWidget):
                     item.setIcon(index, icon)
                     item.setToolTip(index, tooltip(name))
             item.setText(2, f"{each.tiles:,}")
-            item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            align_right(item, 2)
             item.setToolTip(2, tooltip(f"{each.land:,} land and {each.water:,} water"))
             item.setSelected(self._pairs[place] == self.comparing.pair)
         total = f"{counted(len(changes.tiles), 'tile changes', 'tiles change')} hands"

@@ -11,17 +11,17 @@ from marchland.edits.edit import Edit
 from marchland.edits.player_naming import Cede, Extend, Merge, NameAfterCity, Rename, Revert, Show
 from marchland.grid.discs import disc
 from marchland.gui.dialogs.asking import ask_text
+from marchland.gui.inputs import Choice, player_options
 from marchland.gui.panels.names import kind_of
 from marchland.gui.tools.kit import Kit
 from marchland.gui.widgets import (
-    Choice,
     button,
     column,
     divider,
     holder,
     label,
     menu_text,
-    player_options,
+    replace_content,
     row,
     sentence,
 )
@@ -53,9 +53,9 @@ class Buttons(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setLayout(column(spacing=3))
+        self._place = column()
+        self.setLayout(self._place)
         self.by_text: dict[str, QPushButton] = {}
-        self._body: QWidget | None = None
 
     def offer(self, actions: list[tuple[str, Callable[[], object], str]]) -> None:
         """Each has its text, what it does, and any refusal."""
@@ -66,13 +66,7 @@ class Buttons(QWidget):
             made.setMinimumWidth(40)
             made.setEnabled(not refusal)
             parts += [made, label(sentence(refusal), "hint", wrap=True)] if refusal else [made]
-        layout = self.layout()
-        assert layout is not None
-        if self._body:
-            self._body.hide()
-            self._body.deleteLater()
-        self._body = holder(column(*parts, spacing=3))
-        layout.addWidget(self._body)
+        replace_content(self._place, holder(column(*parts, spacing=3)))
 
 
 class NamesHereSection(QWidget):

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTreeWidgetItem
 
@@ -19,6 +19,7 @@ from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.requirement_row import RequirementRow, offered_kinds, usual_requirement
 from marchland.gui.session import Session
 from marchland.gui.slider import NumberSlider
+from marchland.gui.tables import align_right, table
 from marchland.gui.widgets import (
     STRETCH,
     ElidedLabel,
@@ -30,7 +31,6 @@ from marchland.gui.widgets import (
     icon_button,
     label,
     row,
-    table,
     tipped,
     tooltip,
 )
@@ -45,13 +45,7 @@ _LIST_HEIGHT = 150
 def _when(effect: Effect) -> str:
     def brief(each: Requirement) -> str:
         kind = spelt(each.kind)
-        name = (
-            f"size {each.name}+"
-            if kind == "MinSize"
-            else f"{kind} {each.name}"
-            if kind in COUNTING
-            else each.name
-        )
+        name = f"size {each.name}+" if kind == "MinSize" else f"{kind} " * (kind in COUNTING) + each.name
         return "not " * (not each.present) + name
 
     return ", ".join(map(brief, effect.requirements)) or "always"
@@ -92,16 +86,12 @@ class EffectsPanel(Scrolling):
         self.value.chosen.connect(
             lambda value: session.perform(f"{self._name} adds {value}", ChangeRadiusEffect(self._name, value))
         )
-        session.interrupted.connect(self._abandon_drag)
+        session.interrupted.connect(self.value.abandon_drag)
         Refresher(self, self.refresh, session.edited)
 
     @property
     def _effects(self) -> tuple[Effect, ...]:
         return self._session.world.rules.radius_effects
-
-    def _abandon_drag(self) -> None:
-        self.value.slider.abandon_drag()
-        self.refresh()
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         if item:
@@ -156,8 +146,7 @@ class EffectsPanel(Scrolling):
 
     @staticmethod
     def _item(effect: Effect, own: bool) -> QTreeWidgetItem:
-        item = QTreeWidgetItem([" ".join(_when(effect).split()), f"{effect.value:+}"])
-        item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        item = align_right(QTreeWidgetItem([" ".join(_when(effect).split()), f"{effect.value:+}"]))
         item.setToolTip(0, tooltip("\n".join([effect.label, *map(requirement_text, effect.requirements)])))
         for place in () if own else (0, 1):
             item.setForeground(place, QColor(theme.colours().accent))

@@ -1,5 +1,6 @@
 """The recognised features: how many are shown, and naming them all."""
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from marchland.edits.autonaming import NameEverything, RerollLabels
@@ -62,9 +63,8 @@ class FeaturesSection(QWidget):
             geography.want()
         total = len(geography.survey.features) if geography.survey else 0
         self.suggest.setChecked(geography.suggesting)
-        self.count.blockSignals(True)
-        self.count.setMaximum(max(total, 1))
-        self.count.blockSignals(False)
+        with QSignalBlocker(self.count):
+            self.count.setMaximum(max(total, 1))
         self.count.show_value(geography.count)
         found = f"The {min(geography.count, total):,} most prominent of {total:,} features"
         self._summary.setText("Finding the map's features…" if geography.features is None else found)

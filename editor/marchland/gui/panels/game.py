@@ -15,15 +15,15 @@ from marchland.edits.rules import SetHistory, SetValue
 from marchland.edits.tiles import counted
 from marchland.gui import game_commands
 from marchland.gui.cell_editors import CellEditors
+from marchland.gui.inputs import Choice, NumberBox, player_options
 from marchland.gui.painted_lens import PAINTED
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.tracing import OpacitySlider
+from marchland.gui.tables import align_right, fit_rows, table, trim_rows
 from marchland.gui.theme import swatch_icon
 from marchland.gui.tools.kit import CLAIMED, Material
 from marchland.gui.widgets import (
     STRETCH,
-    Choice,
-    NumberBox,
     Scrolling,
     button,
     column,
@@ -31,9 +31,7 @@ from marchland.gui.widgets import (
     form,
     holder,
     label,
-    player_options,
     row,
-    table,
     tipped,
 )
 from marchland.limits import MAX_CITY_SIZE
@@ -70,7 +68,7 @@ class GamePanel(Scrolling):
         self.cities.itemClicked.connect(lambda item: window.go_to(item.data(0, Qt.ItemDataRole.UserRole)))
         editors = CellEditors(self.cities, {0: None, 1: range(1, MAX_CITY_SIZE + 1)})
         editors.entered.connect(self._update_city, Qt.ConnectionType.QueuedConnection)
-        signals = session.edited, session.settled_anew, session.interrupted, kit.changed, kit.playing.changed
+        signals = session.edited, session.settled_anew, kit.changed, kit.playing.changed
         Refresher(self, self.refresh, *signals)
 
     def _make_controls(self) -> None:
@@ -103,8 +101,7 @@ class GamePanel(Scrolling):
             "From CSV with the columns name, nation, x, y and size. Importing again updates them.",
         )
         self.export_cities = button("Export…", partial(commands.export_cities, window), "As CSV, for allies.")
-        self.cities = tipped(table({"City": 0, "Size": 58}), "Click a size to change it.")
-        self.cities.setStyleSheet(f"QTreeView::item {{ height: {_ROW_HEIGHT}px; }}")
+        self.cities = tipped(table({"City": 0, "Size": 58}, _ROW_HEIGHT), "Click a size to change it.")
         self.paint_borders = button(
             "Paint", self._paint_borders, "Paint each nation's territory, choosing the nation above the map."
         )
@@ -214,9 +211,7 @@ class GamePanel(Scrolling):
         if (cities, world.players) == self._listed:
             return
         self._listed = cities, world.players
-        # Rows are kept, so that the list neither scrolls nor loses its place as sizes are entered.
-        while self.cities.topLevelItemCount() > len(cities):
-            self.cities.takeTopLevelItem(len(cities))
+        trim_rows(self.cities, len(cities))
         for index, city in enumerate(cities):
             item = self.cities.topLevelItem(index) or QTreeWidgetItem(self.cities)
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
@@ -224,7 +219,6 @@ class GamePanel(Scrolling):
             item.setIcon(0, swatch_icon(world.players[city.owner].colour))
             item.setData(0, Qt.ItemDataRole.UserRole, city.tile)
             item.setData(1, Qt.ItemDataRole.EditRole, city.size)
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            align_right(item)
         self.cities.setVisible(bool(cities))
-        rows = min(len(cities), _MOST_ROWS)
-        self.cities.setFixedHeight(self.cities.header().sizeHint().height() + rows * _ROW_HEIGHT + 2)
+        fit_rows(self.cities, _MOST_ROWS)

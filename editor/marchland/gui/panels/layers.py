@@ -9,10 +9,11 @@ from marchland.atlas.layout import SMALLEST_EXACT
 from marchland.atlas.marks import SMALLEST_IMPROVEMENTS, SMALLEST_RESOURCES
 from marchland.edits.recolouring import UseSafeColours
 from marchland.gui.canvas import Canvas
+from marchland.gui.inputs import Choice
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.tracing import TracingSection
 from marchland.gui.session import Session
-from marchland.gui.widgets import Choice, Scrolling, button, divider, form, label, tipped
+from marchland.gui.widgets import Scrolling, button, divider, form, label, tipped
 
 _TIPS = {
     "relief": "Shading, and the symbols for mountains, forests and the like.",

@@ -1,12 +1,12 @@
 """What each player has spent on names."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from marchland.gui import theme
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.session import Session
-from marchland.gui.widgets import column, label, table, tipped, tooltip
+from marchland.gui.tables import align_right, table
+from marchland.gui.widgets import column, label, tipped, tooltip
 from marchland.world.names import Expense
 
 
@@ -14,9 +14,7 @@ def _line(title: str, expenses: list[Expense]) -> QTreeWidgetItem:
     sums = sum(each.turns for each in expenses), sum(each.shields for each in expenses)
     item = QTreeWidgetItem([" ".join(title.split()), *(f"{total:g}" if total else "·" for total in sums)])
     item.setToolTip(0, tooltip(title))
-    for index in (1, 2):
-        item.setTextAlignment(index, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    return item
+    return align_right(item)
 
 
 class LedgerPanel(QWidget):

@@ -7,21 +7,11 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSpinBox, QWidget
 
 from marchland.edits.consequences import SETTINGS_WITH_CONSEQUENCES
 from marchland.edits.rules import SetValue
+from marchland.gui.inputs import Choice, NumberBox, named
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.session import Session
 from marchland.gui.slider import NumberSlider
-from marchland.gui.widgets import (
-    Choice,
-    NumberBox,
-    Scrolling,
-    divider,
-    form,
-    holder,
-    label,
-    named,
-    set_style_flag,
-    tipped,
-)
+from marchland.gui.widgets import Scrolling, divider, form, holder, label, set_style_flag, tipped
 from marchland.rules.naming import (
     GENERAL_SETTINGS,
     LAYER_SUMMARIES,
@@ -71,7 +61,6 @@ class NameRulesPanel(Scrolling):
             *(part for parts in others for part in parts),
             spacing=5,
         )
-        session.interrupted.connect(self._abandon_drags)
         Refresher(self, self.refresh, session.edited)
 
     def _set(self, key: str, value: Scalar) -> None:
@@ -90,13 +79,15 @@ class NameRulesPanel(Scrolling):
             switch.clicked.connect(lambda: self._set(key, switch.isChecked()))
             return [switch]
         summary = setting.summary + ", in percent" * (scale > 1)
-        number = Number(key, setting.low * scale, setting.high * scale, summary, summary)
+        elsewhere = ". Commands and files give it as a fraction: 1.5 for 150." * (scale > 1)
+        number = Number(key, setting.low * scale, setting.high * scale, summary, summary + elsewhere)
         top = min(number.high, _WIDEST_SLIDER)
         slider = self.sliders[key] = NumberSlider(number, top=top, fine=max(top / 12, 4))
         slider.moved.connect(
             lambda value: self._session.preview([SetValue(key, value / scale if scale > 1 else value)])
         )
         slider.chosen.connect(lambda value: self._set(key, value / scale if scale > 1 else value))
+        self._session.interrupted.connect(slider.abandon_drag)
         if not setting.unlimited:
             return [slider]
         uncapped = self.uncapped[key] = tipped(
@@ -128,11 +119,6 @@ class NameRulesPanel(Scrolling):
                     cell.valueChanged.connect(partial(self._set, setting.key))
                     grid.addWidget(cell, line, column)
         return grid
-
-    def _abandon_drags(self) -> None:
-        for slider in self.sliders.values():
-            slider.slider.abandon_drag()
-        self.refresh()
 
     def refresh(self) -> None:
         value_of = self._session.world.naming_value

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QCheckBox, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -14,24 +14,21 @@ from marchland.edits.edit import Edit
 from marchland.edits.labelling import PinLabel, RemoveLabel, SetLabel
 from marchland.gui import overlays, theme
 from marchland.gui.background import Newest
+from marchland.gui.inputs import Choice, NameBox, SearchBox, player_options
 from marchland.gui.overriding import qt_override
 from marchland.gui.panels.features import FeaturesSection
 from marchland.gui.panels.panel import Refresher
+from marchland.gui.tables import align_right, table
 from marchland.gui.tools.kit import Kit
 from marchland.gui.widgets import (
     STRETCH,
-    Choice,
-    NameBox,
-    SearchBox,
     button,
     column,
     divider,
     holder,
     icon_button,
     label,
-    player_options,
     row,
-    table,
     tipped,
     tooltip,
 )
@@ -204,17 +201,11 @@ class NamesPanel(QWidget):
         self._show_chosen()
 
     def _item(self, name: Name) -> QTreeWidgetItem:
-        world = self._session.world
         item = QTreeWidgetItem([" ".join(name.text.split()), "locked " * name.locked + kind_of(name)])
-        item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        align_right(item)
         item.setForeground(0, QColor(theme.colours().faint if name.hidden else theme.colours().text))
         item.setForeground(1, QColor(theme.colours().hint))
-        item.setIcon(
-            0,
-            theme.swatch_icon(
-                world.players[name.player].colour if name.player in world.players else (128, 128, 128)
-            ),
-        )
+        item.setIcon(0, theme.player_icon(self._session.world, name.player))
         states = [
             word
             for word, holds in (("hidden", name.hidden), ("locked", name.locked), ("pinned", name.pin))

@@ -1,29 +1,20 @@
 """Name this place: each layer that a player could name at a tile, with its cost and gain or why not."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from marchland.edits.player_naming import NamePlace
 from marchland.gui import theme
+from marchland.gui.inputs import Choice, NameBox
+from marchland.gui.tables import align_right, fit_rows, table
 from marchland.gui.tools.kit import Kit
-from marchland.gui.widgets import (
-    Choice,
-    NameBox,
-    button,
-    column,
-    label,
-    row,
-    sentence,
-    table,
-    tipped,
-    tooltip,
-)
+from marchland.gui.widgets import button, column, label, row, sentence, tipped, tooltip
 from marchland.rules.naming import LAYER_SUMMARIES
 from marchland.toponymy.coining import proposed_name
 from marchland.toponymy.offers import Offer
 
-ROW_HEIGHT = 19
+_ROW_HEIGHT = 19
 _AUDIENCES = [
     ("Everyone sees it", "everyone"),
     ("Only its owner", "owner"),
@@ -44,9 +35,7 @@ def offer_item(title: str, offer: Offer) -> QTreeWidgetItem:
         item.setToolTip(
             index, tooltip(sentence(offer.refusal) if offer.refusal else LAYER_SUMMARIES[offer.layer])
         )
-        if index:
-            item.setTextAlignment(index, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    return item
+    return align_right(item)
 
 
 class OffersSection(QWidget):
@@ -58,10 +47,9 @@ class OffersSection(QWidget):
         """Chosen again in each new list."""
         self._proposal = ""
         self.table = tipped(
-            table({"Layer": 0, "Tiles": 46, "Cost": 70, "Gains": 44}),
+            table({"Layer": 0, "Tiles": 46, "Cost": 70, "Gains": 44}, _ROW_HEIGHT),
             "Choose a layer to see its tiles on the map.",
         )
-        self.table.setStyleSheet(f"QTreeView::item {{ height: {ROW_HEIGHT}px; }}")
         self.table.setAccessibleName("Layers to name")
         self.remark = label(role="notice", wrap=True)
         self.text, self.audience = (
@@ -97,7 +85,7 @@ class OffersSection(QWidget):
                 self.table.addTopLevelItem(item)
                 item.setFirstColumnSpanned(bool(offer.refusal))
                 item.setSelected(offer.layer == self.wanted_layer)
-        self.table.setFixedHeight(self.table.header().sizeHint().height() + len(offers) * ROW_HEIGHT + 2)
+        fit_rows(self.table)
         self.audience.setVisible(self._session.world.toponymy in ("open", "conquest"))
         self._show_chosen()
 

@@ -10,9 +10,10 @@ from marchland.edits.plans import AddPlan, MakeReal, RemovePencilled, RemovePlan
 from marchland.grid.grid import NOWHERE
 from marchland.gui.cell_editors import CellEditors
 from marchland.gui.panels.panel import Refresher
+from marchland.gui.tables import align_right, table
 from marchland.gui.theme import swatch_icon
 from marchland.gui.tools.kit import Kit
-from marchland.gui.widgets import STRETCH, button, column, icon_button, row, table, tipped, tooltip
+from marchland.gui.widgets import STRETCH, button, column, icon_button, row, tipped, tooltip
 from marchland.limits import MAX_CITY_SIZE
 from marchland.world.plans import Pencilled, Plan
 from marchland.world.world import World
@@ -24,6 +25,7 @@ _NAME, _SIZE, _TURN = range(3)
 
 class PlanList(QWidget):
     tile_wanted = Signal(int)
+    _switched = Signal(str, bool)
 
     def __init__(self, kit: Kit) -> None:
         super().__init__()
@@ -61,8 +63,6 @@ class PlanList(QWidget):
         self.rows.itemClicked.connect(self._clicked)
         Refresher(self, self.refresh, self._session.edited)
         Refresher(self, self._follow_selection, self._session.selected)
-
-    _switched = Signal(str, bool)
 
     @property
     def _chosen(self) -> tuple[str, int]:
@@ -162,10 +162,10 @@ def _plan_item(world: World, plan: Plan) -> QTreeWidgetItem:
 
 
 def _piece_item(world: World, plan: Plan, piece: Pencilled) -> QTreeWidgetItem:
-    item, (x, y) = _item(piece.title, plan, piece.tile), world.grid.position(piece.tile)
+    x, y = world.grid.position(piece.tile)
+    item = _item(piece.name or f"{piece.title} at {x}, {y}", plan, piece.tile)
     item.setIcon(0, swatch_icon(world.players[piece.player].colour))
     item.setToolTip(0, tooltip(f"{piece.title} ({world.nation_of(piece.player)}) at {x}, {y}"))
     for part, value in ((_SIZE, None if piece.base else piece.size), (_TURN, piece.turn)):
         item.setData(part, Qt.ItemDataRole.EditRole, value)
-        item.setTextAlignment(part, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    return item
+    return align_right(item)

@@ -4,6 +4,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from marchland.atlas import palette
+from marchland.gui.inputs import NumberBox
 from marchland.gui.overriding import qt_override
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.plan_list import PlanList
@@ -11,7 +12,7 @@ from marchland.gui.plots import Plot
 from marchland.gui.slider import Slider
 from marchland.gui.timeline import Timeline
 from marchland.gui.tools.kit import Kit
-from marchland.gui.widgets import ElidedLabel, NumberBox, button, column, label, row, sentence, tipped
+from marchland.gui.widgets import ElidedLabel, button, column, label, row, sentence, tipped
 from marchland.planning.forecast import ASSUMPTIONS, MOST_TURNS, Stage
 
 _LIST_WIDTH = 260

@@ -9,24 +9,13 @@ from PySide6.QtWidgets import QCheckBox
 from marchland.arrays import Ints
 from marchland.edits.rules import SetValue
 from marchland.gui.background import Newest
+from marchland.gui.inputs import Choice, explained, player_options
 from marchland.gui.overriding import qt_override
 from marchland.gui.panels.deeds import CampaignSection, NameHere, NamesHereSection
 from marchland.gui.panels.offers import OffersSection
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.tools.kit import Kit
-from marchland.gui.widgets import (
-    Choice,
-    Scrolling,
-    column,
-    divider,
-    form,
-    holder,
-    label,
-    named,
-    player_options,
-    row,
-    tipped,
-)
+from marchland.gui.widgets import Scrolling, column, divider, form, holder, label, row, tipped
 from marchland.rules.naming import MODES
 from marchland.toponymy.features import Feature
 from marchland.toponymy.offers import Offer, city_offers, offer, offers, options
@@ -83,7 +72,7 @@ class PlayPanel(Scrolling):
         self._asked: _Question | None = None
         self._worker = Newest(kit.session.background, self._show_answer)
         self.player = Choice(tip="The nation that acts here, and whose view of the map is shown.")
-        self.mode = Choice(named(MODES), "\n".join(f"{mode}: {text}" for mode, text in MODES.items()))
+        self.mode = explained(MODES)
         self.veiled = tipped(
             QCheckBox("Only what it knows"), "Show the map with this player's fog, borders and names."
         )

@@ -11,13 +11,11 @@ from marchland.edits.exploring import Hide, Reveal
 from marchland.edits.players import RemovePlayer, SetPlayer
 from marchland.edits.settings import SetColourMode
 from marchland.gui.dialogs.checklist import choose_many
+from marchland.gui.inputs import Choice, NameBox, NumberBox, explained, named, player_options
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.theme import swatch_icon
 from marchland.gui.tools.kit import EXPLORED, Kit
 from marchland.gui.widgets import (
-    Choice,
-    NameBox,
-    NumberBox,
     Scrolling,
     button,
     column,
@@ -26,8 +24,6 @@ from marchland.gui.widgets import (
     holder,
     icon_button,
     label,
-    named,
-    player_options,
     row,
     tipped,
 )
@@ -64,9 +60,7 @@ class PlayersPanel(Scrolling):
         self.reveal = button("All", partial(self._explore, Reveal), "Let this player know the whole map.")
         self.hide_all = button("None", partial(self._explore, Hide), "Let this player forget the whole map.")
         self.paint = button("Paint", self._paint_knowledge, "Paint the explored tiles with the brush.")
-        self.colour_mode = Choice(
-            named(_COLOUR_MODES), "\n".join(f"{mode}: {text}" for mode, text in _COLOUR_MODES.items())
-        )
+        self.colour_mode = explained(_COLOUR_MODES)
         self._nobody = label("No players yet. Add one here, or just place a city.", "hint", wrap=True)
         details = {"Ruler": self.name, "Nation": self.nation, "Colour": self.colour, "Team": self.team}
         self._body = holder(

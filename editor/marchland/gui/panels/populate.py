@@ -26,10 +26,11 @@ from marchland.edits.populating import (
 from marchland.edits.rules import SetValue
 from marchland.edits.tiles import counted
 from marchland.gui.background import Newest
+from marchland.gui.inputs import NumberBox
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.session import Session
 from marchland.gui.slider import NumberSlider
-from marchland.gui.widgets import NumberBox, Scrolling, button, divider, icon_button, label, row, tipped
+from marchland.gui.widgets import Scrolling, button, divider, icon_button, label, row, tipped
 from marchland.limits import MAX_CITY_SIZE
 from marchland.rules.settings import Number
 from marchland.world.world import World
@@ -144,8 +145,8 @@ class PopulatePanel(Scrolling):
 
     def _abandon_drag(self) -> None:
         self._preview.cancel()
-        self.grow.slider.abandon_drag()
-        self.refresh()
+        self.grow.abandon_drag()
+        self._count(self._sizes)
 
     def _count(self, sizes: Ints) -> None:
         spread = f" of size {sizes.min()} to {sizes.max()}." if len(sizes) else " to grow."

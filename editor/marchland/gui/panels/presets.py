@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from marchland.edits.tuning import UseChanges, change_text, changes_of, tuning_of
@@ -16,9 +16,10 @@ from marchland.formats.saved_presets import (
     store_preset,
 )
 from marchland.gui.dialogs.asking import ask, ask_text, tell
+from marchland.gui.inputs import Choice, Option
 from marchland.gui.overriding import qt_override
 from marchland.gui.session import Session
-from marchland.gui.widgets import Choice, Option, icon_button, row, tooltip
+from marchland.gui.widgets import icon_button, row
 
 _NONE, _CHANGED, _SAVE, _RENAME, _DELETE = range(5)
 _Role = QMessageBox.ButtonRole
@@ -110,7 +111,8 @@ class PresetRow(QWidget):
         if self._current:
             options += [("Rename…", _RENAME), ("Delete…", _DELETE)]
         self.choice.offer(options)
-        for index, each in enumerate(self._presets):
-            lines = [f"Made on {each.ruleset}", *map(change_text, each.changes[:30])]
-            self.choice.setItemData(index, tooltip("\n".join(lines)), Qt.ItemDataRole.ToolTipRole)
+        self.choice.explain(
+            "\n".join([f"Made on {each.ruleset}", *map(change_text, each.changes[:30])])
+            for each in self._presets
+        )
         self.choice.show_value(self._current or (_CHANGED if tuned else _NONE))

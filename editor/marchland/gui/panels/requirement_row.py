@@ -5,7 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from marchland.gui.widgets import Choice, NumberBox, column, icon_button, named, row, tipped
+from marchland.gui.inputs import Choice, NumberBox, named
+from marchland.gui.widgets import column, icon_button, row, tipped
 from marchland.rules.effects import Requirement
 from marchland.rules.requirement_text import (
     CITY_REQUIREMENTS,

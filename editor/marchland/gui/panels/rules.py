@@ -2,17 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 
 from marchland.edits.rules import AcceptBorders, SetHistory, SetValue, UseRules
 from marchland.formats.rulesets import ruleset_names
+from marchland.gui.inputs import Choice, Option, explained, named
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.presets import PresetRow
 from marchland.gui.session import Session
 from marchland.gui.slider import NumberSlider
 from marchland.gui.widgets import (
-    Choice,
-    Option,
     Scrolling,
     button,
     column,
@@ -20,10 +19,9 @@ from marchland.gui.widgets import (
     form,
     icon_button,
     label,
-    named,
     row,
+    set_style_flag,
     tipped,
-    tooltip,
 )
 from marchland.rules.ruleset import Ruleset
 from marchland.rules.settings import (
@@ -69,15 +67,8 @@ class RulesPanel(Scrolling):
         self._session = session
         self._installed = ruleset_names()
         self.ruleset = Choice(tip="Whose border rules to draw by. The map itself stays as it is.")
-        self.history = Choice(
-            named(HISTORIES), "\n".join(f"{name}: {text}" for name, text in HISTORIES.items())
-        )
-        self.mode = Choice(
-            named(BORDER_MODES), "\n".join(f"{name}: {text}" for name, text in BORDER_MODES.items())
-        )
-        for choice, texts in ((self.history, HISTORIES), (self.mode, BORDER_MODES)):
-            for index, text in enumerate(texts.values()):
-                choice.setItemData(index, tooltip(text), Qt.ItemDataRole.ToolTipRole)
+        self.history = explained(HISTORIES)
+        self.mode = explained(BORDER_MODES)
         self.techs = {flag: Choice(tip=text) for flag, text in OCEAN_FLAGS.items()}
         self.sliders: dict[str, NumberSlider] = {}
         self._bases = column(spacing=4)
@@ -126,13 +117,13 @@ class RulesPanel(Scrolling):
         self.mode.picked.connect(partial(self._set, "borders"))
         for flag, choice in self.techs.items():
             choice.picked.connect(partial(self._set, flag))
-        session.interrupted.connect(self._abandon_drags)
         Refresher(self, self.refresh, session.edited)
 
     def _slider(self, number: Number, fine: float, top: int | None = None) -> NumberSlider:
         slider = self.sliders[number.key] = NumberSlider(number, fine=fine, top=top)
         slider.moved.connect(lambda value: self._session.preview([SetValue(number.key, value)]))
         slider.chosen.connect(partial(self._set, number.key))
+        self._session.interrupted.connect(slider.abandon_drag)
         return slider
 
     def _set(self, key: str, value: int | str) -> None:
@@ -143,11 +134,6 @@ class RulesPanel(Scrolling):
         from marchland.gui.dialogs.write_ruleset import write_ruleset
 
         write_ruleset(self.window(), self._session)
-
-    def _abandon_drags(self) -> None:
-        for slider in self.sliders.values():
-            slider.slider.abandon_drag()
-        self.refresh()
 
     def _pick_ruleset(self, choice: str) -> None:
         world = self._session.world
@@ -178,17 +164,10 @@ class RulesPanel(Scrolling):
             choice.show_value(world.rules.overrides.get(flag, own))
             choice.setEnabled(not world.ruleset.claims_by_effect)
         self._by_effect.setVisible(world.ruleset.claims_by_effect)
-        idle = (
-            _STORED
-            if world.history == "stored"
-            else _DISABLED
-            if world.setting("borders") == "DISABLED"
-            else ""
-        )
+        idle = _STORED if world.history == "stored" else _DISABLED * (world.setting("borders") == "DISABLED")
         self.notice.setText(idle)
         self.notice.setVisible(bool(idle))
-        self.keeps_claims.setProperty("role", "notice" if _shrunk(world) else "hint")
-        self.keeps_claims.style().polish(self.keeps_claims)
+        set_style_flag(self.keeps_claims, "role", "notice" if _shrunk(world) else "hint")
 
     def _refresh_rulesets(self, world: World) -> None:
         own, in_force = world.stored.rules.ruleset, world.ruleset

@@ -19,26 +19,29 @@ from marchland.edits.register import pieces_under
 from marchland.edits.units import RemoveUnit, tile_of
 from marchland.grid.grid import Position
 from marchland.gui.dialogs.checklist import choose_many
+from marchland.gui.inputs import Choice, NameBox, NumberBox, player_options
 from marchland.gui.session import Session
 from marchland.gui.slider import Slider
 from marchland.gui.widgets import (
     STRETCH,
-    Choice,
     FormRows,
-    NameBox,
-    NumberBox,
     button,
     column,
     divider,
     form,
     icon_button,
     label,
-    player_options,
     row,
     tipped,
 )
 from marchland.limits import MAX_CITY_SIZE
+from marchland.rules.ruleset import Ruleset
 from marchland.world.world import World
+
+
+def city_buildings(ruleset: Ruleset) -> set[str]:
+    """Without spaceship parts and Coinage, which are built but never stand in a city."""
+    return {each.name for each in ruleset.buildings if each.genus not in ("Special", "Convert")}
 
 
 class Section(QWidget):
@@ -115,8 +118,7 @@ class CitySection(Section):
     def _choose_buildings(self) -> None:
         world = self.session.world
         city = world.cities[self.tile]
-        offered = {each.name for each in world.ruleset.buildings if each.genus not in ("Special", "Convert")}
-        chosen = choose_many(self, f"Buildings of {city.name}", offered, city.buildings)
+        chosen = choose_many(self, f"Buildings of {city.name}", city_buildings(world.ruleset), city.buildings)
         if chosen is not None:
             self._change(
                 "Build in",

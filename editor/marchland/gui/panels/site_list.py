@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QSizePolicy, QTreeWidgetItem, QWidget
 
 from marchland.gui.lenses import Lens, Lenses
-from marchland.gui.widgets import column, table, tipped
+from marchland.gui.tables import align_right, table
+from marchland.gui.widgets import column, tipped
 
 
 class SiteList(QWidget):
@@ -39,9 +40,7 @@ class SiteList(QWidget):
         with QSignalBlocker(self.table):
             self.table.clear()
             for texts in rows:
-                item = QTreeWidgetItem(self.table, list(texts))
-                for index in range(1, len(texts)):
-                    item.setTextAlignment(index, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+                align_right(QTreeWidgetItem(self.table, list(texts)))
 
     def mark(self, tile: int | None) -> None:
         with QSignalBlocker(self.table):

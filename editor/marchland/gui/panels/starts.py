@@ -7,12 +7,13 @@ from PySide6.QtCore import Signal
 
 from marchland.errors import MarchlandError
 from marchland.gui.background import Newest
+from marchland.gui.inputs import NumberBox
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.score_sheet import ScoreSheet, figure
 from marchland.gui.panels.site_list import HeatSwitch, SiteList
 from marchland.gui.site_marks import start_lens
 from marchland.gui.tools.kit import Kit
-from marchland.gui.widgets import STRETCH, NumberBox, Scrolling, label, row, sentence, tipped
+from marchland.gui.widgets import STRETCH, Scrolling, label, row, sentence, tipped
 from marchland.limits import MAX_CITY_SIZE
 from marchland.planning.fairness import ScoredStart, scored_starts, verdict
 from marchland.world.world import World

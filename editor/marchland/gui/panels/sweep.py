@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from marchland.edits.rules import SetHistory
 from marchland.errors import MarchlandError
 from marchland.gui.dialogs.asking import choose_destination, tell
+from marchland.gui.inputs import Choice, Option
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.sweep_form import SweepForm
 from marchland.gui.sweep_chart import SweepChart, figure_text
@@ -20,9 +21,7 @@ from marchland.gui.theme import swatch_icon
 from marchland.gui.tools.kit import Kit
 from marchland.gui.widgets import (
     STRETCH,
-    Choice,
     ElidedLabel,
-    Option,
     button,
     column,
     label,

@@ -9,23 +9,11 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 from marchland.edits.tiles import counted
 from marchland.errors import MarchlandError
 from marchland.gui.dialogs.asking import choose_map
+from marchland.gui.inputs import Choice, NumberBox, Option, finish_typing, named
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.session import Session
 from marchland.gui.sweeping import Sweeping
-from marchland.gui.widgets import (
-    Choice,
-    NumberBox,
-    Option,
-    button,
-    column,
-    finish_typing,
-    icon_button,
-    label,
-    named,
-    row,
-    sentence,
-    tipped,
-)
+from marchland.gui.widgets import button, column, icon_button, label, row, sentence, tipped
 from marchland.planning.sweep_ranges import Value, Variable, check_count, values_between, variables
 from marchland.world.world import HISTORIES
 

@@ -9,10 +9,11 @@ from marchland.gui.background import Newest
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.tile import describe_tile
 from marchland.gui.session import Outcome
+from marchland.gui.tables import align_right, fit_rows, table
 from marchland.gui.theme import swatch_icon
 from marchland.gui.timeline import Timeline
 from marchland.gui.tools.kit import Kit
-from marchland.gui.widgets import Scrolling, label, table, tipped, tooltip
+from marchland.gui.widgets import Scrolling, label, tipped, tooltip
 from marchland.planning.forecast import Stage
 from marchland.planning.taking import SizeNeeded, sizes_needed
 from marchland.vision.known import as_known
@@ -41,8 +42,9 @@ class TakingPanel(Scrolling):
             label(wrap=True),
             label(role="hint", wrap=True),
         )
-        self.cities = tipped(table({"City": 0, "Size": 40, "Needs": 66}), "Choose a city to read why.")
-        self.cities.setStyleSheet(f"QTreeView::item {{ height: {_ROW_HEIGHT}px; }}")
+        self.cities = tipped(
+            table({"City": 0, "Size": 40, "Needs": 66}, _ROW_HEIGHT), "Choose a city to read why."
+        )
         self.everyone = tipped(QCheckBox("Other nations too"), "Also ask who could take the tile from you.")
         self.fill(self.place, self.sentence, self.estimate, self.cities, self.everyone, spacing=6)
         self.cities.currentItemChanged.connect(self._explain)
@@ -62,7 +64,7 @@ class TakingPanel(Scrolling):
 
     def refresh(self) -> None:
         tile, settled, stage = self._session.tile, self._session.settled, self._timeline.stage
-        viewer = self._kit.playing.viewer if self._kit.playing.viewer in settled.world.players else NOBODY
+        _, viewer = self._kit.nations_in(settled.world)
         player = None if self.everyone.isChecked() else self._kit.playing.in_question(self._kit.player)
         if tile is None or settled.world.grid != self._session.world.grid:
             self._worker.cancel()
@@ -93,9 +95,7 @@ class TakingPanel(Scrolling):
         self.place.setText(describe_tile(world, tile) + ahead)
         self.cities.clear()
         self.cities.addTopLevelItems([_item(world, each) for each in self.answers])
-        self.cities.setFixedHeight(
-            self.cities.header().sizeHint().height() + len(self.answers) * _ROW_HEIGHT + 2
-        )
+        fit_rows(self.cities)
         self.cities.setVisible(bool(self.answers))
         for part in (self.sentence, self.everyone):
             part.show()
@@ -119,6 +119,4 @@ def _item(world: World, answer: SizeNeeded) -> QTreeWidgetItem:
     item.setFont(0, font)
     for index in range(item.columnCount()):
         item.setToolTip(index, tooltip(answer.sentence))
-        if index:
-            item.setTextAlignment(index, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    return item
+    return align_right(item)

@@ -12,13 +12,13 @@ from marchland.atlas.image_input import read_image
 from marchland.edits.tracing import LONGEST_SIDE, ChangeTracing, SetTracing, with_picture
 from marchland.errors import MarchlandError
 from marchland.gui.dialogs.asking import choose_picture, tell
+from marchland.gui.inputs import NumberBox
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.session import Session
 from marchland.gui.slider import NumberSlider
 from marchland.gui.widgets import (
     STRETCH,
     ElidedLabel,
-    NumberBox,
     button,
     column,
     form,
@@ -58,7 +58,7 @@ class OpacitySlider(NumberSlider):
         super().__init__(_OPACITY, terse=True)
         self.moved.connect(lambda value: session.preview([ChangeTracing(opacity=value)]))
         self.chosen.connect(lambda value: session.perform("Fade the tracing", ChangeTracing(opacity=value)))
-        session.interrupted.connect(self.slider.abandon_drag)
+        session.interrupted.connect(self.abandon_drag)
 
 
 class TracingSection(QWidget):
@@ -89,7 +89,7 @@ class TracingSection(QWidget):
                 label("Tracing picture", "heading"), row(self.choose, STRETCH, self.remove), self._controls
             )
         )
-        Refresher(self, self.refresh, session.edited, session.interrupted)
+        Refresher(self, self.refresh, session.edited)
 
     def _placed(self) -> None:
         if tracing := self._session.world.tracing:

@@ -104,6 +104,11 @@ class Kit(QObject):
             **{name: values[0] for name, values in offered.items() if getattr(self, name) not in values},
         )
 
+    def nations_in(self, world: World) -> tuple[int, int]:
+        """The nation that advice is for and the one that views. NOBODY for one that this world lacks."""
+        player, viewer = self.playing.in_question(self.player), self.playing.viewer
+        return player if player in world.players else NOBODY, viewer if viewer in world.players else NOBODY
+
     def owner(self) -> tuple[list[Edit], int]:
         """The player who places things. On a map without any, with the edit that makes the first."""
         world = self.session.world

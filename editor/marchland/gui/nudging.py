@@ -1,0 +1,21 @@
+"""Small steps of one control, as by its arrows, which are undone as one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_series: ContextVar[object] = ContextVar("series", default=None)
+
+
+@contextmanager
+def nudging(series: object) -> Iterator[None]:
+    """An edit made meanwhile joins the last undo step, if that belongs to an equal series."""
+    token = _series.set(series)
+    try:
+        yield
+    finally:
+        _series.reset(token)
+
+
+def present_series() -> object:
+    return _series.get()
