@@ -16,7 +16,7 @@ from marchland.errors import MarchlandError
 from tests.support.random_edits import peopled, random_edit
 from tests.support.worlds import plain_world
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "edits.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
 ODD_VALUES = [
     *(None, True, -1, 0, 2**31 - 1, 10**30, 1.5, float("nan"), "", "x" * 300, "\ud800", {}, {"a": []}),
     *([], [[]], [""], [1], [-1, -1], [2**31 - 1, 2**31 - 1], [10**30, 0], [[10**30, 0]], [True, 0]),

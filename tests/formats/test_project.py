@@ -271,7 +271,7 @@ def test_the_keys_of_place_names_may_be_absent(tmp_path):
 
 
 def test_every_key_is_documented():
-    text = (Path(__file__).parents[2] / "docs" / "project-format.md").read_text("utf-8")
+    text = (Path(__file__).parents[2] / "docs" / "formats.md").read_text("utf-8")
     keys = set()
     with zipfile.ZipFile(BytesIO(project_bytes(full_world()))) as archive:
         json.loads(archive.read("project.json"), object_hook=lambda found: keys.update(found))

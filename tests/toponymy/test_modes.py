@@ -159,7 +159,7 @@ def test_every_setting_takes_its_range_and_refuses_the_rest_by_name(world, key):
 
 
 def test_the_manual_lists_every_setting():
-    manual = (Path(__file__).parents[2] / "docs" / "naming-rules.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "names.md").read_text("utf-8")
     assert [each.key for each in GENERAL_SETTINGS if f"| `{each.key}` |" not in manual] == []
 
 
