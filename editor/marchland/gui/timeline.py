@@ -194,6 +194,11 @@ class Timeline(QObject):
         )
         return self._on_show if fits and _alike(shown, real, {"plans", *_NO_SAY}) else None
 
+    @property
+    def turn_on_map(self) -> int | None:
+        """None while the map shows the real borders."""
+        return covering[0].turn if (covering := self._covers()) else None
+
     def dressed(self, frame: Frame) -> Frame:
         if (covering := self._covers()) is None:
             return frame
