@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable
 
-_LONGEST_NAME = 40
-
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def some_of(names: Iterable[object], most: int = 5) -> str:
+def some_of(names: Iterable[object], most: int = 5, longest: int = 40) -> str:
     """The first few, each once and on one line, and how many more there are."""
-    listed = [str(name)[:_LONGEST_NAME].replace("\n", " ") for name in dict.fromkeys(names)]
+    listed = [str(name)[:longest].replace("\n", " ") for name in dict.fromkeys(names)]
     return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from marchland.arrays import Ints
 from marchland.economy.figures import celebrating, city_total
 from marchland.economy.upkeep import supported_units
+from marchland.limits import MAX_NAME_LENGTH
 from marchland.rules.effects import CITY_RADIUS, ECONOMY_EFFECTS, Effect
 from marchland.rules.ruleset import UNKNOWN_TERRAIN
 from marchland.wording import some_of
@@ -22,6 +23,10 @@ def gaps(world: World, city: City, tiles: Ints, *, disorder: bool) -> list[str]:
         *_of_the_city(world, city, disorder),
         *_of_effects(world, city),
     ]
+
+
+def _some(names: list[str]) -> str:
+    return some_of(sorted(names), _MOST_NAMED, MAX_NAME_LENGTH)
 
 
 def _of_the_rules(world: World, city: City, tiles: Ints) -> Iterator[str]:
@@ -42,7 +47,7 @@ def _of_the_rules(world: World, city: City, tiles: Ints) -> Iterator[str]:
         world.player(city.owner).government,
     ]
     if strange := [name for name in in_use if name.casefold() not in folded]:
-        yield f"The rules {ruleset.name} know nothing of {some_of(sorted(strange), _MOST_NAMED)}."
+        yield f"The rules {ruleset.name} know nothing of {_some(strange)}."
 
 
 def _of_the_city(world: World, city: City, disorder: bool) -> Iterator[str]:
@@ -67,5 +72,4 @@ def _of_effects(world: World, city: City) -> Iterator[str]:
             if (cause := obstacle(effect)) and may_apply(effect):
                 by_cause.setdefault(cause, []).append(f"[{effect.label}]")
         for cause, labels in by_cause.items():
-            named = some_of(sorted(labels), _MOST_NAMED)
-            yield f"Left out of {topic}: {named}, since {cause} cannot be evaluated."
+            yield f"Left out of {topic}: {_some(labels)}, since {cause} cannot be evaluated."
