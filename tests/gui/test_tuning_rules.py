@@ -132,6 +132,16 @@ def test_populating_and_growing_are_one_step_each(user):
     assert len(user.world.cities) == 9
 
 
+@pytest.mark.parametrize("replacing", [True, False])
+def test_units_go_with_the_cities_that_are_replaced(user, replacing):
+    user.keys("U")
+    user.click((5, 5))
+    if not replacing:
+        user.push(user.panels.populate.clear)
+    user.push(user.panels.populate.go)
+    assert bool(user.world.units) != replacing
+
+
 @pytest.mark.parametrize(("mode", "after"), [("DISABLED", "ENABLED"), ("EXPAND", "EXPAND")])
 def test_a_populated_map_has_borders(user, mode, after):
     user.open(edited(plain_world(), ("set", {"key": "borders", "value": mode})))

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from marchland.economy.prospects import Footprint, Progress
-from marchland.edits.tiles import counted
 from marchland.errors import MarchlandError
 from marchland.gui.panels.score_sheet import figure
 from marchland.gui.session import Outcome
 from marchland.gui.widgets import sentence
 from marchland.planning.sites import Advisor, ScoredSite, Wishes, advisor_for
 from marchland.vision.known import as_known
+from marchland.wording import counted
 from marchland.world.pieces import NOBODY
 
 _LISTED = 30

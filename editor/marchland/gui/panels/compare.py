@@ -9,7 +9,6 @@ from PySide6.QtGui import QHideEvent, QIcon, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QHeaderView, QToolButton, QTreeWidgetItem, QWidget
 
 from marchland.edits.rules import SetHistory
-from marchland.edits.tiles import counted
 from marchland.errors import MarchlandError
 from marchland.formats.files import open_world
 from marchland.gui.canvas import Canvas
@@ -36,6 +35,7 @@ from marchland.gui.widgets import (
     tooltip,
 )
 from marchland.planning.comparison import turn_change
+from marchland.wording import counted
 from marchland.world.pieces import NOBODY
 from marchland.world.world import World
 

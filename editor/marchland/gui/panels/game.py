@@ -12,7 +12,6 @@ from marchland.borders.observed import unexplained
 from marchland.edits.cities import MAX_TURN
 from marchland.edits.observing import ObserveCity, SetTurn
 from marchland.edits.rules import SetHistory, SetValue
-from marchland.edits.tiles import counted
 from marchland.gui import game_commands
 from marchland.gui.cell_editors import CellEditors
 from marchland.gui.inputs import Choice, NumberBox, player_options
@@ -36,6 +35,7 @@ from marchland.gui.widgets import (
 )
 from marchland.limits import MAX_CITY_SIZE
 from marchland.vision.known import visible_cities
+from marchland.wording import counted
 from marchland.world.pieces import NOBODY, City
 from marchland.world.world import World
 

@@ -10,21 +10,9 @@ from PySide6.QtWidgets import QCheckBox
 
 from marchland.arrays import Ints
 from marchland.edits.edit import apply_edits
-from marchland.edits.populating import (
-    CITIES,
-    PLAYERS,
-    SEED,
-    SIZE,
-    SPACING,
-    USUAL_SPACING,
-    GrowCities,
-    Populate,
-    TakeCities,
-    grown_sizes,
-    settlers,
-)
+from marchland.edits.growing import GrowCities, TakeCities, grown_sizes
+from marchland.edits.populating import CITIES, PLAYERS, SEED, SIZE, SPACING, USUAL_SPACING, Populate, settlers
 from marchland.edits.rules import SetValue
-from marchland.edits.tiles import counted
 from marchland.gui.background import Newest
 from marchland.gui.inputs import NumberBox
 from marchland.gui.panels.panel import Refresher
@@ -33,6 +21,7 @@ from marchland.gui.slider import NumberSlider
 from marchland.gui.widgets import Scrolling, button, divider, icon_button, label, row, tipped
 from marchland.limits import MAX_CITY_SIZE
 from marchland.rules.settings import Number
+from marchland.wording import counted
 from marchland.world.world import World
 
 _MEAN_SIZE = Number(
@@ -87,7 +76,7 @@ class PopulatePanel(Scrolling):
         self.roll = icon_button("dice", "Populate from another seed", self._roll)
         self.clear = tipped(
             QCheckBox("Replace the map's cities"),
-            "First remove every city and claim. Otherwise the nations spread from the cities that they have.",
+            "First remove every city, unit and claim. Otherwise the nations spread from their cities.",
         )
         self.clear.setChecked(True)
         self.go = button("Populate", self._populate, "Found the cities, as one undo step.")
@@ -124,7 +113,8 @@ class PopulatePanel(Scrolling):
     def _populate(self) -> None:
         sizes = self.smallest.value, self.largest.value
         numbers = self.players.value, self.cities.value, self.spacing.value
-        edit = Populate(*numbers, sizes, self.seed.value(), self.clear.isChecked())
+        clear = self.clear.isChecked()
+        edit = Populate(*numbers, sizes, self.seed.value(), clear, clear_units=clear)
         # Several of Freeciv's bare maps come so, and their nations would own nothing.
         edits = [SetValue("borders", "ENABLED")] * _borderless(self._session.world)
         self._session.perform(f"Populate from seed {edit.seed}", *edits, edit, slow=True)

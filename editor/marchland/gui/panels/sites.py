@@ -10,7 +10,6 @@ from marchland.atlas.frame import Frame
 from marchland.atlas.washes import WashLayer
 from marchland.economy.prospects import Footprint
 from marchland.edits.plans import Pencil
-from marchland.edits.tiles import counted
 from marchland.gui.background import Newest
 from marchland.gui.lenses import Lens
 from marchland.gui.overriding import qt_override
@@ -24,6 +23,7 @@ from marchland.gui.stoppable import Stoppable
 from marchland.gui.tools.kit import Kit
 from marchland.gui.widgets import Scrolling, button, label, row, tipped
 from marchland.planning.sites import ScoredSite, Wishes
+from marchland.wording import counted
 from marchland.world.pieces import NOBODY
 
 _NUMBERED = 10

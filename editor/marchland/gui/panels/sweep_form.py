@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
-from marchland.edits.tiles import counted
 from marchland.errors import MarchlandError
 from marchland.gui.dialogs.asking import choose_map
 from marchland.gui.inputs import Choice, NumberBox, Option, finish_typing, named
@@ -15,6 +14,7 @@ from marchland.gui.session import Session
 from marchland.gui.sweeping import Sweeping
 from marchland.gui.widgets import button, column, icon_button, label, row, sentence, tipped
 from marchland.planning.sweep_ranges import Value, Variable, check_count, values_between, variables
+from marchland.wording import counted
 from marchland.world.world import HISTORIES
 
 _USUAL = {"radius_sq_city": (1, 41, 2), "size_effect": (0, 8, 1), "radius_sq_city_permanent": (-6, 24, 2)}

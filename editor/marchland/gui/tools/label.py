@@ -14,7 +14,6 @@ from marchland.edits.adopting import AdoptName
 from marchland.edits.autonaming import RerollLabels
 from marchland.edits.edit import Edit
 from marchland.edits.labelling import AddLabel, PinLabel, RemoveLabel, RepaintLabel, SetLabel
-from marchland.edits.tiles import counted
 from marchland.errors import MarchlandError
 from marchland.grid.grid import NOWHERE
 from marchland.grid.shapes import brush, distinct, line
@@ -28,6 +27,7 @@ from marchland.gui.tools.tool import Pointer, Tool
 from marchland.gui.widgets import menu_text
 from marchland.toponymy.coining import proposed_name
 from marchland.toponymy.layers import Ground, custom_ground, ground_for
+from marchland.wording import counted
 from marchland.world.gazetteer import names_at, plain_label
 from marchland.world.names import Name
 
