@@ -12,7 +12,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def may_change(value: object) -> bool:
-    return isinstance(value, dict | list) or (isinstance(value, np.ndarray) and value.flags.writeable)
+    return isinstance(value, (dict, list)) or (isinstance(value, np.ndarray) and value.flags.writeable)
 
 
 def remember(count: int = 4) -> Callable[[Function], Function]:
@@ -30,7 +30,7 @@ def remember(count: int = 4) -> Callable[[Function], Function]:
         def cached(*arguments: object) -> object:
             if any(map(may_change, arguments)):
                 return function(*arguments)
-            key = tuple((value,) if isinstance(value, int | str) else id(value) for value in arguments)
+            key = tuple((value,) if isinstance(value, (int, str)) else id(value) for value in arguments)
             with lock:
                 if key in results:
                     results.move_to_end(key)

@@ -97,6 +97,14 @@ class Window:
         marked.put(places[:, None] + self._shifts[places // self.tiles.shape[1] & 1], True, mode="clip")
         return np.flatnonzero(marked.take(self.own))
 
+    def box_round(self, bricks: Ints) -> Box:
+        width, height = self.near.width, self.near.height
+        x, y = (
+            self.origin[0] + self._half_column[bricks] * width // 2,
+            self.origin[1] + self._row[bricks] * height,
+        )
+        return Box.round(x, y).grown(max(width, height))
+
     def new_pixels(self, kind: type) -> Array:
         return np.zeros((len(self.rows) * self.near.height, (len(self.columns) + 1) * self.near.width), kind)
 

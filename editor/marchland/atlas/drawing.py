@@ -5,10 +5,11 @@ from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QBuffer, QPointF, Qt
+from PySide6.QtCore import QBuffer, QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from marchland.arrays import Array, Floats
+from marchland.atlas.layout import Box
 
 ARGB = QImage.Format.Format_ARGB32_Premultiplied
 OPAQUE = QImage.Format.Format_RGB32
@@ -32,6 +33,10 @@ def pen(paint: Paint, width: float = 1.0, alpha: float = 1.0, dashes: Sequence[f
     if dashes:
         made.setDashPattern(list(dashes))
     return made
+
+
+def rect_of(box: Box) -> QRect:
+    return QRect(box.left, box.top, box.width, box.height)
 
 
 def polyline(points: Iterable[Sequence[float]], *, closed: bool = False) -> QPainterPath:

@@ -34,6 +34,7 @@ def draw_neatline(painter: QPainter, frame: Frame, inner: QRectF) -> None:
         (view.left, layout.brick_width, layout.grid.width),
         (view.top, layout.brick_height, layout.grid.height),
     )
+    bands: list[QRectF] = []
     for axis, (start, brick, count) in enumerate(axes):
         pitch, length = brick / layout.ratio, (inner.width(), inner.height())[axis]
         band, numbered = _round_step(9 / pitch), _round_step(48 / pitch)
@@ -42,7 +43,7 @@ def draw_neatline(painter: QPainter, frame: Frame, inner: QRectF) -> None:
             low = cell * pitch - start / layout.ratio
             low, high = max(low, 0), min(low + band * pitch, length)
             if cell // band % 2 == 0 and low < high:
-                _draw_bands(painter, inner, axis, low, high)
+                bands += _bands(inner, axis, low, high)
         for turn in range(first // count, math.floor((first + length / pitch) / count) + 1):
             for number in (
                 range(0, count - numbered // 2, numbered) if turn == 0 or layout.wraps[axis] else ()
@@ -52,18 +53,22 @@ def draw_neatline(painter: QPainter, frame: Frame, inner: QRectF) -> None:
                     spot = (inner.left() + at, inner.top() - 10), (inner.left() - 14, inner.top() + at)
                     box = QRectF(spot[axis][0] - 20, spot[axis][1] - 7, 40, 14)
                     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, str(number))
+    ink = colour(_RULER_INK)
+    for rect in bands:
+        painter.fillRect(rect, ink)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setPen(pen(palette.SEPIA, 1))
     for gap in (0.5, _BAND + 0.5):
         painter.drawRect(inner.adjusted(-gap, -gap, gap, gap))
 
 
-def _draw_bands(painter: QPainter, inner: QRectF, axis: int, low: float, high: float) -> None:
-    for edge in (inner.left() - _BAND, inner.right()) if axis else (inner.top() - _BAND, inner.bottom()):
-        along = QRectF(inner.left() + low, edge, high - low, _BAND)
-        painter.fillRect(
-            QRectF(edge, inner.top() + low, _BAND, high - low) if axis else along, colour(_RULER_INK)
-        )
+def _bands(inner: QRectF, axis: int, low: float, high: float) -> list[QRectF]:
+    """One on each side of the map."""
+    if axis:
+        return [
+            QRectF(x, inner.top() + low, _BAND, high - low) for x in (inner.left() - _BAND, inner.right())
+        ]
+    return [QRectF(inner.left() + low, y, high - low, _BAND) for y in (inner.top() - _BAND, inner.bottom())]
 
 
 Sample = Callable[[QPainter], None]

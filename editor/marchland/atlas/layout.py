@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from marchland.arrays import Floats, Ints
+from marchland.arrays import Array, Floats, Ints
 from marchland.grid.grid import NOWHERE, Grid
 from marchland.grid.patches import Patch
 from marchland.grid.plane import pitch
@@ -55,6 +55,12 @@ class Box:
     @classmethod
     def between(cls, left: int, top: int, right: int, bottom: int) -> "Box":
         return cls(left, top, right - left, bottom - top)
+
+    @classmethod
+    def round(cls, xs: Array, ys: Array) -> "Box":
+        """The least that holds the points."""
+        left, top, right, bottom = map(math.floor, (xs.min(), ys.min(), xs.max(), ys.max()))
+        return cls.between(left, top, right + 1, bottom + 1)
 
     def joined(self, other: "Box") -> "Box":
         """The least that holds both."""

@@ -1,23 +1,50 @@
 """Lays the layers of a frame over one another."""
 
-import numpy as np
-from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QPainter
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QRegion
 
 from marchland.atlas import palette
 from marchland.atlas.chunks import Chunk, Chunks, Job, Style, boxes_in
-from marchland.atlas.drawing import colour, saved
+from marchland.atlas.composite import Composite
+from marchland.atlas.drawing import colour, rect_of, saved
 from marchland.atlas.frame import Frame
 from marchland.atlas.layout import Box
-from marchland.atlas.marks import Marks
 from marchland.atlas.names import Names
-from marchland.atlas.outlines import fill_tiles
 from marchland.atlas.overview import Political, draw_plain_terrain, draw_spread, terrain_image
 from marchland.atlas.ownership import Ownership
+from marchland.atlas.sketch import Sketch
 from marchland.atlas.washes import WashLayer
 
 _BASE, _INK = 0, 1
-_MOST_SKETCHED = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class _Scene:
+    """The layers of one frame's ground."""
+
+    frame: Frame
+    style: Style
+    chunks: dict[Box, Chunk | None]
+    """By where each shows. None: not painted yet."""
+    sketch: Sketch
+    under: list[Ownership]
+    """Under the chunks' ink."""
+    over: list[Ownership]
+
+    def changes(self, last: "_Scene | None") -> list[Box | None]:
+        """Where the terrain looks otherwise than in the last scene."""
+        if last is None or (last.style, last.under, last.over) != (self.style, self.under, self.over):
+            return [self.frame.box]
+        edited = last.frame.world.terrain is not self.frame.world.terrain
+
+        def differs(now: Chunk | None, then: Chunk | None) -> bool:
+            return now.base is not then.base if now and then else now is not then or edited
+
+        boxes = [box for box, chunk in self.chunks.items() if differs(chunk, last.chunks.get(box))]
+        return [*boxes, self.sketch.changes(last.sketch)]
 
 
 class MapPainter:
@@ -30,45 +57,60 @@ class MapPainter:
         self._political = Political()
         self._fog = WashLayer()
         self._last_whole: Style | None = None
+        self._composite = Composite()
+        self._scene: _Scene | None = None
 
     def terrain_jobs(self, frame: Frame, margin: int = 0) -> list[Job]:
         return self.chunks.jobs(frame, margin) if frame.layout.detailed else []
 
     def paint_ground(self, painter: QPainter, frame: Frame) -> None:
         """All but the names and markers. The painter's coordinates are those of the plane."""
-        self._paint_land_and_borders(painter, frame)
+        if frame.layout.detailed:
+            scene = self._next_scene(frame)
+            self._composite.draw(painter, frame.box, partial(self._paint_scene, scene))
+        else:
+            painter.fillRect(rect_of(frame.box), colour(palette.PAPER))
+            self._paint_far(painter, frame)
         self._fog.draw(painter, frame, frame.fog)
 
-    def _paint_land_and_borders(self, painter: QPainter, frame: Frame) -> None:
-        view, layout, layers = frame.box, frame.layout, frame.layers
-        bounds = layout.bounds
-        inside_x = layout.wraps[0] or (view.left >= bounds.left and view.right <= bounds.right)
-        inside_y = layout.wraps[1] or (view.top >= bounds.top and view.bottom <= bounds.bottom)
-        if not (inside_x and inside_y and layout.detailed):
-            painter.fillRect(QRect(view.left, view.top, view.width, view.height), colour(palette.PAPER))
-        if not layout.detailed:
-            self._paint_far(painter, frame)
-            return
-        style = Style.of(frame)
-        showings = [
-            (self.chunks.get(style, box), Box(x, y, box.width, box.height))
-            for box, x, y in boxes_in(layout, view)
-        ]
-        if all(chunk for chunk, _ in showings):
+    def _next_scene(self, frame: Frame) -> _Scene:
+        """Also tells the composite where the scene differs from the last."""
+        style, layers = Style.of(frame), frame.layers
+        chunks = {
+            Box(x, y, box.width, box.height): self.chunks.get(style, box)
+            for box, x, y in boxes_in(frame.layout, frame.box)
+        }
+        if all(chunks.values()):
             self._last_whole = style
-        with saved(painter):
-            left, width = (view.left, view.width) if layout.wraps[0] else (bounds.left, bounds.width)
-            top, height = (view.top, view.height) if layout.wraps[1] else (bounds.top, bounds.height)
-            painter.setClipRect(QRect(left, top, width, height), Qt.ClipOperation.IntersectClip)
-            self._paint_terrain(painter, frame, showings, _BASE)
-            if "borders" in layers:
-                (self._tiles if frame.exact else self._land).draw(painter, frame)
-            self._paint_terrain(painter, frame, showings, _INK)
-            self._patch(
-                painter, frame, [chunk for chunk, _ in showings if chunk and not chunk.shows(frame.world)]
-            )
-            if {"borders", "sea_claims"} <= layers and not frame.exact:
-                self._sea.draw(painter, frame)
+        stale = (
+            each.world for each in chunks.values() if each and each.world and not each.shows(frame.world)
+        )
+        under = [self._tiles if frame.exact else self._land] * ("borders" in layers)
+        over = [self._sea] * ({"borders", "sea_claims"} <= layers and not frame.exact)
+        last, scene = self._scene, _Scene(frame, style, chunks, Sketch.over(frame, stale), under, over)
+        changes = [each.follow(frame) for each in (*under, *over)] + scene.changes(last)
+        for box in filter(None, changes):
+            self._composite.spoil(box)
+        self._scene = scene
+        return scene
+
+    def _paint_scene(self, scene: _Scene, painter: QPainter, region: QRegion) -> None:
+        frame, layout = scene.frame, scene.frame.layout
+        view, bounds = frame.box, layout.bounds
+        left, width = (view.left, view.width) if layout.wraps[0] else (bounds.left, bounds.width)
+        top, height = (view.top, view.height) if layout.wraps[1] else (bounds.top, bounds.height)
+        if not (on_map := Box(left, top, width, height)).holds(view):
+            painter.fillRect(rect_of(view), colour(palette.PAPER))
+            painter.setClipRect(rect_of(on_map), Qt.ClipOperation.IntersectClip)
+        showings = [(chunk, box) for box, chunk in scene.chunks.items() if region.intersects(rect_of(box))]
+        self._paint_terrain(painter, frame, showings, _BASE)
+        for ownership in scene.under:
+            ownership.draw(painter)
+        self._paint_terrain(painter, frame, showings, _INK)
+        rect = region.boundingRect()
+        scene.sketch.draw(painter, Box(rect.left(), rect.top(), rect.width(), rect.height()))
+        for ownership in scene.over:
+            ownership.draw(painter)
 
     def _paint_far(self, painter: QPainter, frame: Frame) -> None:
         if "borders" in frame.layers:
@@ -85,9 +127,7 @@ class MapPainter:
                 painter.drawImage(box.left, box.top, chunk.ink if part == _INK else chunk.base)
                 continue
             with saved(painter):
-                painter.setClipRect(
-                    QRect(box.left, box.top, box.width, box.height), Qt.ClipOperation.IntersectClip
-                )
+                painter.setClipRect(rect_of(box), Qt.ClipOperation.IntersectClip)
                 if not self._paint_scaled(painter, frame, box, part) and not (frame.exact and part == _INK):
                     draw_plain_terrain(painter, frame, box, water_only=part == _INK)
 
@@ -111,30 +151,3 @@ class MapPainter:
             target = QRectF(x * across, y * down, each.width * across, each.height * down)
             painter.drawImage(target, chunk.ink if part == _INK else chunk.base)
         return True
-
-    @staticmethod
-    def _patch(painter: QPainter, frame: Frame, stale: list[Chunk]) -> None:
-        """Until their chunks are painted again, show freshly edited tiles in a quick, plain way."""
-        world, layout = frame.world, frame.layout
-        earlier = {
-            (id(each.world.terrain), id(each.world.extras)): each.world for each in stale if each.world
-        }
-        if not earlier:
-            return
-        near = layout.patch_over(frame.box.grown(round(2 * layout.tile_size))).tiles
-        repainted, furnished = np.zeros((2, len(near)), np.bool_)
-        for other in earlier.values():
-            repainted |= other.terrain.take(near) != world.terrain.take(near)
-            if other.extras is not world.extras and other.extras.shape == world.extras.shape:
-                furnished |= (world.extras.take(near, 1) & ~other.extras.take(near, 1)).any(0)
-        tiles = near[repainted]
-        kinds = world.terrain[tiles]
-        for kind in np.unique(kinds).tolist():
-            paint = colour(palette.terrain_colour(world.terrains[kind], close=True))
-            fill_tiles(painter, layout, tiles[kinds == kind], frame.box, paint)
-        if 0 < furnished.sum() <= _MOST_SKETCHED:
-            marks = Marks(world, layout, frame.box, exact=frame.exact, only=near[furnished])
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            marks.sketch_rivers(painter)
-            marks.draw_roads(painter)
-            marks.draw_extras(painter, resources=True, improvements=True)

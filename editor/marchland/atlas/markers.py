@@ -13,6 +13,7 @@ from marchland.grid.patches import Patch
 from marchland.lineage import Following
 from marchland.memo import remember
 from marchland.rules.ruleset import Extra
+from marchland.world.bases import base_tiles
 from marchland.world.pieces import City, Site, Unit
 from marchland.world.world import World, has_kind
 
@@ -35,9 +36,14 @@ def symbol_side(layout: Layout) -> float:
     return round(min(max(0.62 * layout.zoom, 4 + 0.4 * layout.zoom), 44) * layout.ratio)
 
 
+def _standing(city: City) -> int:
+    """Less for one that leads."""
+    return (-city_rank(city) << 32) + city.id
+
+
 def _standings(cities: Mapping[int, City]) -> Ints:
-    """Two rows: each city's tile, and a number that is less for one that leads."""
-    places = ((-city_rank(city) << 32) + city.id for city in cities.values())
+    """Two rows: each city's tile and its standing."""
+    places = map(_standing, cities.values())
     return frozen(np.stack([np.fromiter(each, np.intp, len(cities)) for each in (cities, places)]))
 
 
@@ -63,20 +69,13 @@ def _far_standings(standings: Ints, layout: Layout) -> Ints:
 
 def shown_cities(cities: Mapping[int, City], layout: Layout, within: Patch | None = None) -> list[City]:
     """Leading cities first."""
+    if within is not None and layout.detailed and len(within) < len(cities) // 8:
+        return sorted(map(cities.__getitem__, cities.keys() & within.tiles.tolist()), key=_standing)
     standings = _standings_of(cities)
     if cities and not layout.detailed:
         standings = _far_standings(standings, layout)
     tiles, places = standings if within is None else standings.compress(within.holds(standings[0]), 1)
     return [cities[tile] for tile in tiles[np.argsort(places)].tolist()]
-
-
-@remember()
-def _base_tiles(extra_types: tuple[Extra, ...], extras: Bytes) -> Ints:
-    return np.flatnonzero(has_kind(extra_types, extras, "base"))
-
-
-def base_tiles(world: World) -> Ints:
-    return _base_tiles(world.extra_types, world.extras)
 
 
 def base_marks(world: World, tiles: Ints) -> bytes:

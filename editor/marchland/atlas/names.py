@@ -6,12 +6,12 @@ from functools import partial, reduce
 from math import inf
 
 import numpy as np
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 
 from marchland.arrays import Ints, frozen
 from marchland.atlas.chunks import Job
-from marchland.atlas.drawing import blank_image, painting
+from marchland.atlas.drawing import blank_image, painting, rect_of
 from marchland.atlas.frame import Frame
 from marchland.atlas.layout import Box, Layout
 from marchland.atlas.markers import MARKER_REACH, base_marks, draw_markers
@@ -117,7 +117,7 @@ class Names:
         with painting(image) as layer:
             layer.translate(-box.left, -box.top)
             for part in parts:
-                rect = QRect(part.left, part.top, part.width, part.height)
+                rect = rect_of(part)
                 layer.setClipRect(rect)
                 layer.setCompositionMode(QPainter.CompositionMode.CompositionMode_Clear)
                 layer.fillRect(rect, Qt.GlobalColor.black)

@@ -1,5 +1,6 @@
 """Sets of tiles as fills and as outlines, in their true shapes."""
 
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -13,9 +14,12 @@ from marchland.atlas.overview import draw_spread, texel_image
 from marchland.grid.grid import Grid
 
 MOST_STAMPED = 3000
+_MOST_IN_A_FIGURE = 1000
+_WIDEST_FIGURE = 400
+"""Logical pixels."""
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=32)
 def _sides(layout: Layout) -> Floats:
     """The ends of a tile's sides, in the order of its side neighbours."""
     steps = np.stack(layout.shift_of(*np.array(layout.grid.side_offsets).T), 1)
@@ -33,6 +37,30 @@ def edges(layout: Layout, tiles: Ints, box: Box, *, every: bool = False) -> list
     index, direction = np.nonzero(open_sides)
     ends = _sides(layout)[direction] + np.column_stack([x[index], y[index]])[:, None]
     return [QLineF(*line) for line in ends.reshape(-1, 4).tolist()]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A small set of tiles, wherever on the map it lies."""
+
+    layout: Layout
+    """Of a map just large enough for it."""
+    tiles: tuple[int, ...]
+
+    @classmethod
+    def of(cls, layout: Layout, tiles: Ints) -> "tuple[Figure, int, int] | None":
+        """With the point of the plane for its origin. None if it is large, or may go on across a seam."""
+        if not (layout.detailed and 0 < len(tiles) <= _MOST_IN_A_FIGURE):
+            return None
+        grid, (rows, columns) = layout.grid, np.divmod(tiles, layout.grid.width)
+        left, top = int(columns.min()), int(rows.min()) & ~1
+        width, height = int(columns.max()) + 1 - left, int(rows.max()) + 1 - top
+        pixels = max(width * layout.brick_width, height * layout.brick_height)
+        if width + 1 > grid.width or height + 2 > grid.height or pixels > _WIDEST_FIGURE * layout.ratio:
+            return None
+        own = replace(layout, grid=Grid(width, height, grid.iso, grid.hex))
+        figure = cls(own, tuple(((rows - top) * width + columns - left).tolist()))
+        return figure, int(left * layout.brick_width), int(top * layout.brick_height)
 
 
 def pixel_of(paint: QColor) -> int:

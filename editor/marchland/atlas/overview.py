@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from operator import is_
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -114,11 +115,16 @@ class Political:
 
     def __init__(self) -> None:
         self._made_of: tuple[Grid, Array, Ints, Bytes] | None = None
+        self._asked: tuple[Grid, bool, int] | None = None
+        self._arrays: tuple[object, ...] = ()
         self._texels: Array = np.empty(0)
 
     def image(self, world: World, claims: Claims, *, sea_claims: bool = True, stride: int = 1) -> QImage:
         """It lasts until the next call. With a `stride`, it shows only every so many rows and columns."""
-        grid = world.grid
+        grid, arrays = world.grid, (claims.owner, world.terrain, world.terrains, world.players)
+        if self._asked == (grid, sea_claims, stride) and all(map(is_, arrays, self._arrays)):
+            return view_of(self._texels)
+        self._asked, self._arrays = (grid, sea_claims, stride), arrays
         owner = claims.owner.reshape(grid.height, grid.width)[::stride, ::stride]
         terrain = world.terrain.reshape(grid.height, grid.width)[::stride, ::stride]
         grid = grid if stride == 1 else Grid(*owner.shape[::-1])

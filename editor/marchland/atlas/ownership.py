@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from operator import is_
 from typing import Literal
 
 import numpy as np
@@ -90,28 +91,22 @@ class Ownership:
         self._codes: Array = np.empty(0)
         self._inputs: tuple[object, ...] = ()
 
-    def draw(self, painter: QPainter, frame: Frame) -> None:
-        stamps = stamps_for(frame.layout, self._kind == "tiles")
-        window = self._window
-        if window is None or window.near is not stamps.near or not window.box.holds(frame.box):
-            window = self._move(Window(stamps.near, frame.box.grown(_SLACK)))
-        world = frame.world
+    def follow(self, frame: Frame) -> Box | None:
+        """Gives the part of the plane that looks otherwise than in the last frame of this layout."""
+        stamps, world, window = stamps_for(frame.layout, self._kind == "tiles"), frame.world, self._window
         inputs = frame.claims, topography(world), world.players, "sea_claims" in frame.layers, frame.plain
-        if not self._inputs or any(new is not old for new, old in zip(inputs, self._inputs, strict=True)):
-            self._update(frame, window, stamps)
-            self._inputs = inputs
-        if self._codes.max() <= 1:
-            # Nobody holds anything here, as at sea when the view lies inland.
-            return
-        view = Box(
-            frame.box.left - window.origin[0],
-            frame.box.top - window.origin[1],
-            frame.box.width,
-            frame.box.height,
-        )
-        painter.drawImage(
-            frame.box.left, frame.box.top, view_of(self._pixels), view.left, view.top, view.width, view.height
-        )
+        alike = bool(self._inputs) and all(map(is_, inputs, self._inputs))
+        self._inputs = inputs
+        if window and window.near is stamps.near and window.box.holds(frame.box):
+            return None if alike else self._update(frame, window, stamps)
+        self._update(frame, self._move(Window(stamps.near, frame.box.grown(_SLACK))), stamps)
+        return None if alike else frame.box
+
+    def draw(self, painter: QPainter) -> None:
+        """As of the frame last followed."""
+        # Often nobody holds anything, as at sea when the view lies inland.
+        if self._window and self._codes.max() > 1:
+            painter.drawImage(*self._window.origin, view_of(self._pixels))
 
     def _move(self, window: Window) -> Window:
         """A pan keeps the bricks that stay in the window."""
@@ -123,7 +118,7 @@ class Ownership:
             drawn = self._codes.reshape(old.tiles.shape)[near.rows : -near.rows, near.columns : -near.columns]
             _paste(drawn, codes[near.rows : -near.rows, near.columns : -near.columns], down, across)
             _paste(self._pixels, pixels, down * near.height, across * near.width)
-        self._window, self._pixels, self._codes, self._inputs = window, pixels, codes.ravel(), ()
+        self._window, self._pixels, self._codes = window, pixels, codes.ravel()
         return window
 
     def _read_codes(self, frame: Frame, tiles: Ints) -> Ints:
@@ -134,7 +129,7 @@ class Ownership:
             return np.where(shown, codes + water, 0)
         return np.where(on_map & (water == (self._kind == "sea")), codes, 2 * ABSTAINS)
 
-    def _update(self, frame: Frame, window: Window, stamps: Stamps) -> None:
+    def _update(self, frame: Frame, window: Window, stamps: Stamps) -> Box | None:
         codes = self._read_codes(frame, window.tiles.ravel())
         owners = max(int(codes.max()) // 2, max(frame.world.players, default=0) + 1)
         table = _colour_table(
@@ -145,8 +140,12 @@ class Ownership:
             frame.layout.ratio,
         )
         if table is self._table and len(self._codes):
-            bricks = window.bricks_touching(np.flatnonzero(codes != self._codes))
+            if not len(changed := np.flatnonzero(codes != self._codes)):
+                return None
+            bricks = window.bricks_touching(changed)
+            redrawn = window.box_round(bricks) if len(bricks) else None
         else:
+            redrawn = window.box
             self._pixels.fill(0)
             bricks = window.bricks_touching(np.flatnonzero(codes > 1))
         self._codes, self._table = codes, table
@@ -165,3 +164,4 @@ class Ownership:
             shapes = stamps.shapes(some >> 1)
             rows = np.take_along_axis(some.astype(np.int32) * LEVELS, shapes // LEVELS, 1)
             window.lay(self._pixels, bricks[start : start + batch], table.take(rows + shapes % LEVELS))
+        return redrawn

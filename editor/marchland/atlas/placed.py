@@ -10,11 +10,11 @@ from marchland.arrays import Floats, Ints
 from marchland.atlas.frame import Frame
 from marchland.atlas.layout import Box
 from marchland.atlas.lettering import shortened
-from marchland.atlas.markers import base_tiles
 from marchland.atlas.placement import wants_realm_names
 from marchland.atlas.typesetter import Lettered
 from marchland.grid.patches import Patch
 from marchland.lineage import changed_keys
+from marchland.world.bases import base_tiles
 from marchland.world.world import World
 
 SLACK = 96

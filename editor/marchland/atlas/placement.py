@@ -12,11 +12,12 @@ from marchland.atlas.arcs import tile_points
 from marchland.atlas.frame import Frame
 from marchland.atlas.layout import SMALLEST_EXACT, Box, Layout
 from marchland.atlas.lettering import Face, shortened, text_width
-from marchland.atlas.markers import base_tiles, city_rank, marker_scale, shown_cities, symbol_side
+from marchland.atlas.markers import city_rank, marker_scale, shown_cities, symbol_side
 from marchland.atlas.symbols import city_radius
 from marchland.atlas.typesetter import Lettered, Subject, Typesetter
 from marchland.grid.bodies import bodies
 from marchland.grid.patches import Patch
+from marchland.world.bases import base_tiles
 from marchland.world.gazetteer import names_touching
 from marchland.world.names import CITY, Name
 from marchland.world.pieces import NOBODY, City

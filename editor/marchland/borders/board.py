@@ -18,6 +18,7 @@ from marchland.grid.bias import Bias, shortened
 from marchland.grid.discs import Discs, discs
 from marchland.grid.grid import NOWHERE
 from marchland.grid.patches import Patch
+from marchland.grid.rewrites import copy_of, sealed
 from marchland.world.pieces import NOBODY
 from marchland.world.world import Claims, World
 
@@ -46,13 +47,17 @@ class Board:
         self.grid, self._bias, self.ruler = world.grid, bias, Ruler(world.grid, bias)
         self.claimable, self.patch = Claimable(world), patch
         self.knowledge = None if world.setting("borders") == "EXPAND" else knowledge
-        self._owner, self.source = claims.owner.copy(), claims.source.copy()
+        self._start, copied = claims, np.copy if patch is None else copy_of
+        self._owner, self.source = copied(claims.owner), copied(claims.source)
         self.between_batches: Callable[[], None] = lambda: None
         """It may raise, to give the work up."""
         self.place(sources)
 
     def claims(self) -> Claims:
-        return Claims(frozen(self._owner), frozen(self.source))
+        if self.patch is None:
+            return Claims(frozen(self._owner), frozen(self.source))
+        start, tiles = self._start, self.patch.tiles
+        return Claims(sealed(start.owner, self._owner, tiles), sealed(start.source, self.source, tiles))
 
     def place(self, sources: Sources) -> None:
         """These stand from now on, and no others. One that is gone keeps no strength and no ring."""
@@ -95,8 +100,8 @@ class Board:
         return bars
 
     def batches(self, sizes: Ints) -> Iterator[slice]:
-        cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // PAIRS_PER_BATCH)) + 1
-        for start, stop in pairwise([0, *cuts.tolist(), len(sizes)]):
+        starts = np.flatnonzero(starts_run(sizes.cumsum() // PAIRS_PER_BATCH))
+        for start, stop in pairwise([*starts.tolist(), len(sizes)]):
             self.between_batches()
             yield slice(start, stop)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from marchland.arrays import Bools, Ints, frozen
 from marchland.grid.patches import Patch
+from marchland.grid.rewrites import differing, rewritten
 from marchland.world.topography import NO_BODY, SEVERAL_BODIES, Topography
 
 LARGEST_LAKE = 20
@@ -57,7 +58,7 @@ def _one_each(keys: Ints, values: Ints) -> bool:
 def _amended(old: Coasts, land: Topography) -> Coasts | None:
     """From a look round what has changed. None if that may have parted or joined continents."""
     grid = land.grid
-    if not len(changed := np.flatnonzero(old.water != land.water)):
+    if not len(changed := differing(old.water, land.water)):
         return old
     near = Patch.round(grid, changed).stepped(_NEAR)
     inner = near.stepped(LARGEST_LAKE + 2)
@@ -89,10 +90,9 @@ def _amended(old: Coasts, land: Topography) -> Coasts | None:
     if not near.holds(tiles[kept & (numbers[after.body] != number)]).all():
         return None
     # The moat falsifies the water near it, but alike before and after.
-    code, codes = old.code.copy(), _codes(after, numbers)
+    codes = _codes(after, numbers)
     differs = codes != _codes(before, old_numbers)
-    code[tiles[differs]] = codes[differs]
-    return Coasts(land.water, frozen(code), old.count + len(fresh))
+    return Coasts(land.water, rewritten(old.code, tiles[differs], codes[differs]), old.count + len(fresh))
 
 
 _known: WeakKeyDictionary[Topography, Coasts] = WeakKeyDictionary()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from marchland.arrays import Bytes, Ints, frozen, write_flag
+from marchland.arrays import Bytes, Ints, write_flag
 from marchland.borders.board import Board
 from marchland.borders.claimable import Claimable
 from marchland.borders.distances import Ruler
@@ -15,6 +15,7 @@ from marchland.borders.replay import Replay
 from marchland.borders.sources import Sources, sources_of
 from marchland.grid.bias import Bias
 from marchland.grid.patches import Patch
+from marchland.grid.rewrites import rewritten
 from marchland.lineage import descendant
 from marchland.memo import remember
 from marchland.rules.ruleset import Extra
@@ -134,13 +135,14 @@ def _bases_before(
     }
     if not sites:
         return extras, owners
-    tiles, extras, owners = np.array(list(sites)), extras.copy(), owners.copy()
-    owners[tiles] = [site.base_owner for site in sites.values()]
+    tiles = np.array(list(sites))
+    planes = extras[:, tiles]
     for flag, extra in enumerate(kinds):
         if extra.kind == "base":
-            write_flag(extras, flag, tiles, False)
-            write_flag(extras, flag, tiles[[extra.name in site.bases for site in sites.values()]])
-    return frozen(extras), frozen(owners)
+            write_flag(planes, flag, slice(None), False)
+            write_flag(planes, flag, np.array([extra.name in site.bases for site in sites.values()]))
+    old_owners = [site.base_owner for site in sites.values()]
+    return rewritten(extras, tiles, planes), rewritten(owners, tiles, old_owners)
 
 
 def released(world: World, sources: Sources, bias: Bias | None = None, patch: Patch | None = None) -> Ints:

@@ -6,28 +6,24 @@ from operator import eq, is_
 
 import numpy as np
 
-from marchland.arrays import Array, Ints
+from marchland.arrays import Ints
 from marchland.borders.coasts import coasts_following
 from marchland.borders.histories import compute_borders, compute_within
 from marchland.borders.locality import furthest_sq, is_local, minds_bodies, minds_ground
 from marchland.grid.bias import Bias
 from marchland.grid.grid import Grid
 from marchland.grid.patches import Patch
+from marchland.grid.rewrites import differing
 from marchland.lineage import changed_keys
 from marchland.memo import remember
 from marchland.world.benefits import border_bias
 from marchland.world.pieces import SourceEdit
 from marchland.world.topography import topography
-from marchland.world.world import Claims, World
+from marchland.world.world import Claims, World, has_kind
 
 _FELT_EVERYWHERE = ("grid", "history", "turn", "settings", "players", "terrains", "extra_types")
 _NONE: Ints = np.empty(0, np.intp)
 _MOST_CHANGES = 20_000
-
-
-def _differing(old: Array, new: Array) -> Ints:
-    """The tiles, perhaps more than once, in which two arrays or two sets of bit planes differ."""
-    return _NONE if old is new else np.flatnonzero(old != new) % new.shape[-1]
 
 
 def _edited_tiles(old: Sequence[SourceEdit], new: Sequence[SourceEdit]) -> list[int]:
@@ -67,17 +63,13 @@ def _moved_coasts(old: World, new: World) -> Ints | None:
     if before is after:
         return _NONE
     both = None if minds_bodies(new) else coasts_following(before, after)
-    return None if both is None else _differing(both[0].code, both[1].code)
+    return None if both is None else differing(both[0].code, both[1].code)
 
 
 def _rebuilt_bases(old: World, new: World) -> list[Ints]:
-    masks = np.packbits([each.kind == "base" for each in new.extra_types] + [False], bitorder="little")
-    found = [_differing(old.extra_owner, new.extra_owner)]
-    for before, after, mask in zip(old.extras, new.extras, masks, strict=False):
-        if mask and old.extras is not new.extras:
-            tiles = _differing(before, after)
-            found.append(tiles[(before[tiles] ^ after[tiles]) & mask != 0])
-    return found
+    tiles = differing(old.extras, new.extras)
+    rebuilt = has_kind(new.extra_types, old.extras[:, tiles] ^ new.extras[:, tiles], "base")
+    return [tiles[rebuilt], differing(old.extra_owner, new.extra_owner)]
 
 
 def _rebiased(old: Bias | None, new: Bias | None) -> Ints:
@@ -100,13 +92,13 @@ def affected(old: World, new: World) -> Patch | None:
         coasts,
     ]
     if minds_ground(new):
-        ground = np.append(_differing(old.terrain, new.terrain), _differing(old.extras, new.extras))
+        ground = np.append(differing(old.terrain, new.terrain), differing(old.extras, new.extras))
         sites.append(Patch.round(grid, ground).stepped(1).tiles)
     tiles = [
         _rebiased(*biases),
-        _NONE if old.known is None or new.known is None else _differing(old.known, new.known),
-        _differing(old.stored.claims.owner, new.stored.claims.owner),
-        _differing(old.stored.claims.source, new.stored.claims.source),
+        _NONE if old.known is None or new.known is None else differing(old.known, new.known),
+        differing(old.stored.claims.owner, new.stored.claims.owner),
+        differing(old.stored.claims.source, new.stored.claims.source),
     ]
     if sum(map(len, sites)) > _MOST_CHANGES:
         return None

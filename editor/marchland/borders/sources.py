@@ -1,7 +1,7 @@
 """Cities and bases as the engine sees them: a reach, a strength and a safe ring."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from operator import attrgetter, is_
 
@@ -11,7 +11,7 @@ from marchland.arrays import Bools, Ints, read_flag
 from marchland.grid.discs import disc_areas
 from marchland.limits import MAX_PLAYERS
 from marchland.lineage import Following
-from marchland.memo import may_change, remember
+from marchland.memo import may_change
 from marchland.rules.effects import (
     BORDER_STRENGTH,
     CITY_RADIUS,
@@ -23,9 +23,10 @@ from marchland.rules.effects import (
 )
 from marchland.rules.ruleset import Ruleset
 from marchland.rules.settings import MAX_COUNTED_SIZE, MAX_WORK_RADIUS_SQ, Rules
+from marchland.world.bases import base_tiles
 from marchland.world.facts import Facts, has_working
 from marchland.world.pieces import NOBODY, City, Site
-from marchland.world.world import World, has_kind
+from marchland.world.world import World
 
 NO_RING = -1
 # Its square still fits the 32 bits that the board keeps for a strength.
@@ -54,9 +55,7 @@ class Sources:
 
     @classmethod
     def joined(cls, *parts: "Sources") -> "Sources":
-        return cls(
-            *(np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(cls))
-        )
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
     def in_tile_order(self) -> "Sources":
         return self[np.argsort(self.tile)]
@@ -198,16 +197,14 @@ def _base_sources(world: World, tiles: Ints, owners: Ints, radius_sq: Ints) -> S
     return Sources(tiles, owners, radius_sq, strength, no_ring, no_ring)
 
 
-@remember()
-def _owned(extra_owner: Ints) -> Ints:
-    return np.flatnonzero(extra_owner != NOBODY)
-
-
 def sources_of(world: World) -> Sources:
     """Every source by seniority: cities by founding turn and id, then bases by tile."""
-    cities, tiles = _city_columns(world.cities), _owned(world.extra_owner)
-    tiles = tiles[has_kind(world.extra_types, world.extras[:, tiles], "base")]
-    tiles = tiles[[tile not in world.cities for tile in tiles.tolist()]]
+    cities, tiles = _city_sources(world, _city_columns(world.cities)), base_tiles(world)
+    tiles = tiles[world.extra_owner.take(tiles) != NOBODY]
+    if not len(tiles):
+        return cities
+    if covered := world.cities.keys() & tiles.tolist():
+        tiles = tiles[~np.isin(tiles, list(covered))]
     radius_sq = np.full(len(tiles), -1)
     flags = {extra.name: flag for flag, extra in enumerate(world.extra_types)}
     for name, reach in reversed(world.rules.claiming_bases.items()):
@@ -215,7 +212,7 @@ def sources_of(world: World) -> Sources:
             radius_sq[read_flag(world.extras, flags[name], tiles)] = reach
     tiles, radius_sq = tiles[radius_sq >= 0], radius_sq[radius_sq >= 0]
     bases = _base_sources(world, tiles, world.extra_owner[tiles].astype(np.intp), radius_sq)
-    return Sources.joined(_city_sources(world, cities), bases)
+    return Sources.joined(cities, bases)
 
 
 def claiming_base(rules: Rules, site: Site) -> str | None:

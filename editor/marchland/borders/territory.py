@@ -6,6 +6,8 @@ import numpy as np
 
 from marchland.arrays import Bools, Ints
 from marchland.borders.sources import city_counts
+from marchland.grid.rewrites import differing
+from marchland.grid.shapes import distinct
 from marchland.limits import MAX_PLAYERS
 from marchland.memo import may_change
 from marchland.world.topography import topography
@@ -36,9 +38,11 @@ def _tally(owner: Ints, water: Bools) -> Ints:
     """Land and water by owner + 1. Finding what differs from the last tally is far quicker than counting."""
     counts = None
     for old_owner, old_water, old_counts in _last[:]:
-        differs = (old_owner != owner) | (old_water != water) if len(old_owner) == len(owner) else None
-        if differs is not None and np.count_nonzero(differs) < len(owner) // 8:
-            tiles = np.flatnonzero(differs)
+        if len(old_owner) != len(owner):
+            continue
+        tiles = np.append(differing(old_owner, owner), differing(old_water, water))
+        if len(tiles) < len(owner) // 8:
+            tiles = distinct(tiles)
             lost, gained = _counted(old_owner[tiles], old_water[tiles]), _counted(owner[tiles], water[tiles])
             counts = old_counts - lost + gained
     counts = _counted(owner, water) if counts is None else counts

@@ -29,11 +29,13 @@ def extra_flag(draft: Draft, name: str) -> int:
 
 def put_bases(draft: Draft, tile: int, bases: frozenset[str], owner: int) -> None:
     """Any change to a tile's bases goes through here. They all have the one owner."""
-    before = draft.world.site(tile)
+    before, here = draft.world.site(tile), np.array([tile])
     for name in bases ^ before.bases:
         flag = extra_flag(draft, name)
-        write_flag(draft.planes("extras", flag), flag, tile, name in bases)
-    draft.array("extra_owner")[tile] = owner if bases else NOBODY
+        planes = draft.world.extras[:, here]
+        write_flag(planes, flag, 0, name in bases)
+        draft.write("extras", here, planes)
+    draft.write("extra_owner", here, owner if bases else NOBODY)
     draft.record(tile, before)
 
 

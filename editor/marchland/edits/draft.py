@@ -4,9 +4,13 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
-from marchland.arrays import Array, with_room_for
+import numpy as np
+from numpy.typing import ArrayLike
+
+from marchland.arrays import Array, Ints, with_room_for
 from marchland.edits.register import Register
 from marchland.errors import Warn
+from marchland.grid import rewrites
 from marchland.lineage import note_descent
 from marchland.world.names import Name
 from marchland.world.pieces import City, Player, Site, SourceEdit, Start, Unit
@@ -23,9 +27,14 @@ class Draft:
         self.world = copy(world)
         self.warn = warn
         self._registers: dict[str, Register[Any]] = {}
+        self._written: dict[str, tuple[Array, list[Ints]]] = {}
+        """For each array that only `write` has changed: the one that it was copied from, and the tiles."""
 
     def snapshot(self) -> World:
         """The world so far, sealed. Further changes copy again."""
+        for name, (parent, tiles) in self._written.items():
+            rewrites.sealed(parent, getattr(self.world, name), np.concatenate(tiles))
+        self._written.clear()
         sealed = replace(self.world)
         for name, register in self._registers.items():
             if register.origin is not None and register.rewritten:
@@ -43,8 +52,20 @@ class Draft:
         vars(self.world).update(parts)
         for name in parts:
             self._registers.pop(name, None)
+            self._written.pop(name, None)
+
+    def write(self, name: str, tiles: Ints, values: ArrayLike) -> None:
+        """On a large map this is far quicker than `array`, for all that follows from the edit too."""
+        array = getattr(self.world, name)
+        if not array.flags.writeable:
+            self.set(**{name: rewrites.copy_of(array)})
+            self._written[name] = array, []
+        if name in self._written:
+            self._written[name][1].append(tiles)
+        getattr(self.world, name)[..., tiles] = values
 
     def array(self, name: str) -> Array:
+        self._written.pop(name, None)
         if not getattr(self.world, name).flags.writeable:
             self.set(**{name: getattr(self.world, name).copy()})
         array: Array = getattr(self.world, name)

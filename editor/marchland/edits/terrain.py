@@ -74,7 +74,7 @@ def put_terrain(draft: Draft, tiles: Ints, indexes: Ints | int) -> Ints:
     changed: Ints = tiles[draft.world.terrain[tiles] != indexes]
     if len(changed):
         was_unknown = _is_unknown(draft.world, changed)
-        draft.array("terrain")[tiles] = indexes
+        draft.write("terrain", tiles, indexes)
         _amend_the_past(draft, changed[was_unknown | _is_unknown(draft.world, changed)])
         shrink_names(draft, changed)
     return changed

@@ -6,7 +6,7 @@ which are turned by 45 degrees against the native ones on iso and hex maps.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -143,14 +143,13 @@ class Grid:
         native_dx, native_dy = self.to_native(y, dx, dy)
         return self.wrapped(x + native_dx, y + native_dy)
 
-    @cached_property
+    @property
     def neighbour_offsets(self) -> tuple[Offset, ...]:
-        ring = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)]
-        return tuple(offset for offset in ring if self.offset_steps(*offset) == 1)
+        return _offsets(self.iso, self.hex, False)
 
-    @cached_property
+    @property
     def side_offsets(self) -> tuple[Offset, ...]:
-        return tuple(offset for offset in self.neighbour_offsets if self.offset_length_sq(*offset) == 1)
+        return _offsets(self.iso, self.hex, True)
 
     def neighbours(self, tiles: ArrayLike, *, sides: bool = False) -> Ints:
         """Shape (..., 4, 6 or 8), with NOWHERE past the edge."""
@@ -159,22 +158,38 @@ class Grid:
 
     def padded(self, values: AnyArray, columns: int, rows: int, outside: float) -> AnyArray:
         """Per-tile values as rows, with a margin that wraps where the map does."""
-        table = values.reshape(self.height, self.width)
-        for margin, wraps in (
-            (((rows, rows), (0, 0)), self.wrap_y),
-            (((0, 0), (columns, columns)), self.wrap_x),
-        ):
-            table = np.pad(table, margin, "wrap") if wraps else np.pad(table, margin, constant_values=outside)
+        height, width = self.height, self.width
+        # By hand, since `np.pad` would take most of the time on a small part of the map.
+        table = np.full((height + 2 * rows, width + 2 * columns), outside, values.dtype)
+        table[rows : rows + height, columns : columns + width] = values.reshape(height, width)
+        for lines, margin, wraps in ((table, rows, self.wrap_y), (table.T, columns, self.wrap_x)):
+            if wraps:
+                count = len(lines) - 2 * margin
+                spare = np.append(np.arange(-margin, 0), np.arange(count, count + margin))
+                lines[margin + spare] = lines[margin + spare % count]
         return table  # type: ignore[return-value]
 
     def around(self, values: AnyArray, outside: float, *, sides: bool = False) -> Iterator[AnyArray]:
         """For each direction, every tile's neighbour's value."""
         table = self.padded(values, 1, 2, outside)
-        for offset in self.side_offsets if sides else self.neighbour_offsets:
-            shifted = np.empty_like(values).reshape(self.height, self.width)
-            for parity in (0, 1):
-                dx, dy = (int(part) for part in self.to_native(parity, *offset))
-                shifted[parity::2] = table[2 + dy + parity : 2 + dy + self.height : 2, 1 + dx :][
-                    :, : self.width
-                ]
+        for steps in _native_steps(self.iso, self.hex, sides):
+            shifted = np.empty((self.height, self.width), values.dtype)
+            for parity, (dx, dy) in enumerate(steps):
+                rows = slice(2 + dy + parity, 2 + dy + self.height, 2)
+                shifted[parity::2] = table[rows, 1 + dx : 1 + dx + self.width]
             yield shifted.ravel()  # type: ignore[misc]
+
+
+@cache
+def _offsets(iso: bool, hexagonal: bool, sides: bool) -> tuple[Offset, ...]:
+    grid = Grid(1, 1, iso, hexagonal)
+    measure = grid.offset_length_sq if sides else grid.offset_steps
+    return tuple((dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if measure(dx, dy) == 1)
+
+
+@cache
+def _native_steps(iso: bool, hexagonal: bool, sides: bool) -> list[list[Offset]]:
+    """To each neighbour, from an even and from an odd row."""
+    grid = Grid(1, 1, iso, hexagonal)
+    steps = ([grid.to_native(row, *each) for row in (0, 1)] for each in _offsets(iso, hexagonal, sides))
+    return [[(int(dx), int(dy)) for dx, dy in pair] for pair in steps]

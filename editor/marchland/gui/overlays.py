@@ -9,11 +9,11 @@ from PySide6.QtGui import QImage, QPainter, QTransform
 
 from marchland.arrays import Ints
 from marchland.atlas import palette
-from marchland.atlas.drawing import colour, pen, saved
+from marchland.atlas.drawing import colour, pen, rect_of, saved
 from marchland.atlas.frame import Frame
 from marchland.atlas.furniture import Sample, key_sprite
 from marchland.atlas.layout import Box
-from marchland.atlas.outlines import edges, fill_tiles
+from marchland.atlas.outlines import Figure, edges, fill_tiles
 from marchland.atlas.sprites import Sprite
 from marchland.borders.revision import held_by
 from marchland.borders.sources import source_at
@@ -49,8 +49,23 @@ _PERMANENT = Stroke("#e0584a", 3.6)
 _WORK = Stroke("#0f5c2a", 2.2, (0.2, 2.2), halo_alpha=0)
 
 
+@lru_cache(maxsize=12)
+def _outline(figure: Figure, stroke: Stroke) -> Sprite:
+    layout = figure.layout
+    box = layout.bounds.grown(round((stroke.width + 3) * layout.ratio))
+    lines = edges(layout, np.array(figure.tiles), box)
+    return Sprite(QRectF(rect_of(box)), 1, lambda painter: stroke.draw(painter, lines, layout.ratio))
+
+
 def outline_tiles(painter: QPainter, frame: Frame, tiles: Ints | list[int], stroke: Stroke) -> None:
-    stroke.draw(painter, edges(frame.layout, np.asarray(tiles, np.intp), frame.box), frame.layout.ratio)
+    layout, tiles = frame.layout, np.asarray(tiles, np.intp)
+    if found := Figure.of(layout, tiles):
+        # A ring or a brush keeps its shape as it moves, so it is drawn once and stamped.
+        figure, x, y = found
+        for dx, dy in layout.copies(frame.box.grown(round(2 * layout.tile_size))):
+            _outline(figure, stroke).stamp(painter, x + dx, y + dy)
+    else:
+        stroke.draw(painter, edges(layout, tiles, frame.box), layout.ratio)
 
 
 def shade_tiles(painter: QPainter, frame: Frame, tiles: Ints, paint: str, alpha: float) -> None:

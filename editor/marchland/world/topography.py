@@ -8,6 +8,7 @@ import numpy as np
 from marchland.arrays import Bools, Bytes, Ints, frozen
 from marchland.grid.bodies import bodies
 from marchland.grid.grid import Grid
+from marchland.grid.rewrites import differing, related, rewritten
 from marchland.memo import may_change
 from marchland.rules.ruleset import Terrain
 from marchland.world.world import World
@@ -33,15 +34,15 @@ class Topography:
 
     @cached_property
     def _shores(self) -> tuple[Ints, Bytes]:
-        lowest = np.full(self.grid.size, np.iinfo(np.int32).max, np.int32)
-        highest = np.full(self.grid.size, NO_BODY, np.int32)
+        lowest, highest = np.full((2, self.grid.size), NO_BODY, np.int32)
         alike = np.zeros(self.grid.size, np.uint8)
         for other in self.grid.around(self.body, NO_BODY):
             same = other == self.body
-            foreign = ~same & (other >= 0)
             alike += same
-            np.minimum(lowest, other, out=lowest, where=foreign)
-            np.maximum(highest, other, out=highest, where=foreign)
+            foreign = other | -same.view(np.int8)
+            # Without its sign, NO_BODY is the highest number of all.
+            np.minimum(lowest.view(np.uint32), foreign.view(np.uint32), out=lowest.view(np.uint32))
+            np.maximum(highest, foreign, out=highest)
         return np.where(lowest < highest, SEVERAL_BODIES, highest), alike
 
     @property
@@ -65,7 +66,7 @@ class Topography:
         return surrounder
 
 
-_recent: list[Topography] = []
+_recent: list[tuple[tuple[Terrain, ...], Bytes | None, Topography]] = []
 _by_terrain: dict[int, tuple[tuple[Terrain, ...], Topography]] = {}
 
 
@@ -90,12 +91,23 @@ def topography_of(grid: Grid, terrains: tuple[Terrain, ...], terrain: Bytes) -> 
 
 
 def _found(grid: Grid, terrains: tuple[Terrain, ...], terrain: Bytes) -> Topography:
-    water = _water(terrains, terrain)
+    recent = [each for each in _recent if each[2].grid == grid]
+    for kinds, earlier, land in recent:
+        if kinds is terrains and earlier is not None and related(earlier, terrain):
+            tiles = differing(earlier, terrain)
+            water = rewritten(land.water, tiles, _water(terrains, terrain[tiles]))
+            break
+    else:
+        water = _water(terrains, terrain)
     # Most strokes move no coast, and finding the bodies again would cost more than the rest of a frame.
-    alike = (each for each in _recent[:] if each.grid == grid and np.array_equal(each.water, water))
-    found = next(alike, None) or Topography(grid, water)
-    _recent[:] = [found, *(each for each in _recent[:] if each is not found)][:2]
+    found = next((land for *_, land in recent if _equal(land.water, water)), None) or Topography(grid, water)
+    entry = terrains, None if may_change(terrain) else terrain, found
+    _recent[:] = [entry, *(each for each in recent if each[2] is not found)][:2]
     return found
+
+
+def _equal(one: Bools, other: Bools) -> bool:
+    return not len(differing(one, other)) if related(one, other) else np.array_equal(one, other)
 
 
 def topography(world: World) -> Topography:

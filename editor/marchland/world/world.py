@@ -1,9 +1,9 @@
 """One map with everything on it, and the rules that it is shown under."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -23,6 +23,7 @@ HISTORIES: dict[History, str] = {
     "continue": "What happens from here? The saved claims, played on under these rules.",
     "rebuild": "What if it had always been so? Cities claim an empty map, oldest first.",
 }
+_TO_SEAL = np.ndarray, dict, list
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,13 +129,13 @@ class World:
     """The `rulesetdir` for an export to name. Empty: the origin's, or for a new map its ruleset's."""
 
     def __post_init__(self) -> None:
-        for member in fields(self):
-            value = getattr(self, member.name)
-            if isinstance(value, np.ndarray):
-                frozen(value)
-            elif isinstance(value, dict | list):
-                sealed: Any = MappingProxyType(value) if isinstance(value, dict) else tuple(value)
-                object.__setattr__(self, member.name, sealed)
+        parts = vars(self)
+        for name, value in parts.items():
+            if isinstance(value, _TO_SEAL):
+                if isinstance(value, np.ndarray):
+                    frozen(value)
+                else:
+                    parts[name] = MappingProxyType(value) if isinstance(value, dict) else tuple(value)
 
     @classmethod
     def of_terrain(cls, grid: Grid, ruleset: Ruleset, terrain: Bytes) -> "World":
