@@ -195,3 +195,20 @@ def test_no_tool_finds_a_city_that_the_viewer_has_not_seen(planner, tool):
     planner.drag((10, 6), (10, 7), (10, 8))
     assert planner.world.cities == cities
     assert "Secret" not in "".join(said)
+
+
+def test_a_click_on_a_listed_piece_selects_it_on_the_map(planner):
+    rows = planner.reach(planner.panels.plans.plans.rows)
+    piece = rows.visualItemRect(rows.topLevelItem(0).child(0))
+    planner.click_in(rows.viewport(), piece.topLeft() + QPoint(40, 6))
+    assert planner.session.tile == planner.tile((14, 12))
+
+
+def test_the_status_bar_follows_the_estimate_under_a_resting_pointer(planner):
+    timeline, place = wait_for_timeline(planner), planner.window.status.place
+    planner.reach(planner.panels.plans.slider).setFocus()
+    planner.hover((15, 12))
+    planner.wait(lambda: place.text().endswith("unclaimed"))
+    planner.keys("End")
+    estimate = f"{planner.world.nation_of(0)}, as estimated for turn {timeline.stage.turn}"
+    planner.wait(lambda: place.text().endswith(estimate))

@@ -23,6 +23,7 @@ class Document:
         self.position = 0
         """How many of the steps are in force; the rest can be redone."""
         self._saved: object = object() if unsaved else None
+        self._series: object = None
 
     @property
     def _last_step(self) -> Step | None:
@@ -39,17 +40,25 @@ class Document:
         """Apply edits as one step. Edits that change nothing leave no step, and give False."""
         return self.record(title, apply_edits(self.world, edits, warn))
 
-    def record(self, title: str, after: World) -> bool:
-        """The same, for edits that were applied to its world elsewhere."""
+    def record(self, title: str, after: World, series: object = None) -> bool:
+        """The same, for edits that were applied to its world elsewhere.
+
+        Steps of an equal `series` become one, unless a save, an undo or another step comes between them.
+        """
         change = Change(self.world, after)
-        if change:
-            self.steps[self.position :] = [Step(title, change)]
-            self.position += 1
-            self.world = after
-        return bool(change)
+        if not change:
+            return False
+        if series is not None and series == self._series and self.modified:
+            self.go_to(self.position - 1)
+            change = Change(self.world, after)
+        self.steps[self.position :] = [Step(title, change)] if change else []
+        self.position, self.world = len(self.steps), after
+        self._series = series if change else None
+        return True
 
     def go_to(self, position: int) -> None:
         """Undo or redo until that many steps are in force."""
+        self._series = None
         while self.position > max(position, 0):
             self.position -= 1
             self.world = self.steps[self.position].change.undone(self.world)

@@ -17,7 +17,7 @@ from marchland.errors import MarchlandError, Warn
 from marchland.formats.files import open_world
 from marchland.formats.rulesets import open_ruleset
 from marchland.gui import preferences
-from marchland.gui.dialogs.asking import ask, choose_file, choose_folder, tell
+from marchland.gui.dialogs.asking import ask, choose_file, choose_folder, choose_map, tell
 from marchland.gui.dialogs.new_map import NewMapDialog
 from marchland.gui.panels.rules import FROM_FOLDER, FROM_SCRIPT
 from marchland.gui.recovery import Rescue, abandoned
@@ -28,7 +28,6 @@ from marchland.rules.ruleset import Ruleset
 
 Result = TypeVar("Result")
 _PAUSE = 50
-_MAPS = "Maps (*.marchland *.sav *.sav.gz *.sav.xz *.sav.bz2 *.sav.zst)"
 
 
 def _read_map(path: Path, ruleset: Path | None, warn: Warn) -> Outcome:
@@ -83,7 +82,7 @@ class Opening(QObject):
             self.warned.emit([])
 
     def choose_map(self) -> None:
-        if path := choose_file(self._window, "Open a map", _MAPS):
+        if path := choose_map(self._window, "Open a map"):
             self.open_map(path)
 
     def open_map(self, path: Path, ruleset: Path | None = None) -> None:

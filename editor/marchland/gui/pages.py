@@ -181,7 +181,9 @@ class Pages(ABC):
     def plans(self) -> "PlansPanel":
         from marchland.gui.panels.plans import PlansPanel
 
-        return PlansPanel(self._kit, self._window.timeline)
+        panel = PlansPanel(self._kit, self._window.timeline)
+        panel.plans.tile_wanted.connect(self._window.go_to)
+        return panel
 
     @page("Territory", "lists", "Each nation's cities and tiles")
     def territory(self) -> TerritoryPanel:

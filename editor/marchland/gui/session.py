@@ -20,6 +20,7 @@ from marchland.edits.edit import Edit, apply_edits
 from marchland.errors import MarchlandError
 from marchland.grid.patches import Patch
 from marchland.gui.background import Background, Newest, Throttle
+from marchland.gui.nudging import present_series
 from marchland.gui.panels.panel import DURING_DRAGS
 from marchland.gui.waiting import awaited
 from marchland.world.world import Claims, World
@@ -183,7 +184,7 @@ class Session(QObject):
         before, done = self.world, True
         try:
             work = partial(apply_edits, before, edits, remarks.append)
-            self.document.record(title, self._awaited(work) if slow else work())
+            self.document.record(title, self._awaited(work) if slow else work(), present_series())
         except MarchlandError as error:
             remarks, done = [str(error)], False
         self._changed(before)

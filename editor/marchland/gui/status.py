@@ -9,6 +9,7 @@ from marchland.gui.canvas import Canvas
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.panels.tile import describe_tile
 from marchland.gui.session import Session
+from marchland.gui.timeline import Timeline
 from marchland.gui.widgets import ElidedLabel, label, sentence, set_style_flag, tipped
 from marchland.world.pieces import NOBODY
 
@@ -16,9 +17,9 @@ _REMARK_MILLISECONDS = 9000
 
 
 class Status(QStatusBar):
-    def __init__(self, session: Session, canvas: Canvas) -> None:
+    def __init__(self, session: Session, canvas: Canvas, timeline: Timeline) -> None:
         super().__init__()
-        self._session, self._canvas = session, canvas
+        self._session, self._canvas, self._timeline = session, canvas, timeline
         self._tile = NOWHERE
         self._advice = self._hint = self._remark = ""
         self.place, self.message, self.facts = ElidedLabel(), ElidedLabel(), label()
@@ -31,7 +32,9 @@ class Status(QStatusBar):
         session.remarked.connect(lambda text: self.remark(sentence(text)))
         # A remark belongs to the last thing done. One about this edit comes after `edited`.
         session.edited.connect(lambda: self.remark(""))
-        Refresher(self, self.refresh, session.shown, canvas.view_changed, milliseconds=DURING_DRAGS)
+        Refresher(
+            self, self.refresh, session.shown, canvas.view_changed, timeline.moved, milliseconds=DURING_DRAGS
+        )
 
     def advise(self, text: str) -> None:
         """What the tool does; shown when there is nothing more pressing."""
@@ -69,8 +72,11 @@ class Status(QStatusBar):
             place = "{}, {}  ·  unexplored".format(*grid.position(tile))
         elif 0 <= tile < grid.size:
             owner, source = int(claims.owner[tile]), int(claims.source[tile])
-            holder = f", by {source_name(world, source)}" if source != NOWHERE else ""
-            held = "unclaimed" if owner == NOBODY else world.nation_of(owner) + holder
+            held = "unclaimed" if owner == NOBODY else world.nation_of(owner)
+            if (turn := self._timeline.turn_on_map) is not None:
+                held += f", as estimated for turn {turn}"
+            elif owner != NOBODY and source != NOWHERE:
+                held += f", by {source_name(world, source)}"
             place = f"{describe_tile(world, tile)}  ·  {held}"
         self.place.setText(place)
         zoom = self._canvas.camera.layout.zoom

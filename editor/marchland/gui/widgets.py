@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -176,9 +176,3 @@ class Scrolling(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setWidget(holder(column(*items, STRETCH, spacing=spacing, margins=(14, 12, 12, 12))))
-
-
-def __getattr__(name: str) -> Any:
-    from marchland.gui import inputs, tables
-
-    return getattr(tables if name == "table" else inputs, name)

@@ -10,6 +10,7 @@ from marchland.atlas.frame import usual_layers
 from marchland.gui import game_commands, preferences
 from marchland.gui.banner import Banner
 from marchland.gui.canvas import Canvas
+from marchland.gui.inputs import finish_typing, is_enter
 from marchland.gui.key_pointer import KeyPointer
 from marchland.gui.known_map import KnownMap
 from marchland.gui.menus import Menus
@@ -28,7 +29,7 @@ from marchland.gui.toolbox import Toolbox
 from marchland.gui.tools.kit import Kit
 from marchland.gui.view_bar import ViewBar
 from marchland.gui.welcome import Welcome
-from marchland.gui.widgets import column, finish_typing, holder, is_enter, row
+from marchland.gui.widgets import column, holder, row
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".ppm", ".pgm")
 _USUAL_SIZE = QSize(1600, 900)
@@ -58,7 +59,7 @@ class Window(QMainWindow):
         middle.setStretchFactor(self.maps, 1)
         self.panels: Sidebars = Sidebars(self, holder(middle))
         self.view_bar = ViewBar(self.kit, self.panels)
-        self.status = Status(self.session, self.canvas)
+        self.status = Status(self.session, self.canvas, self.timeline)
         self.menus = Menus(self)
         self._lay_out()
         self._connect()

@@ -12,8 +12,9 @@ from marchland.gui.known_map import KnownMap
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.schemes import Colours
 from marchland.gui.session import Session
+from marchland.gui.tables import table
 from marchland.gui.tools.kit import Kit
-from marchland.gui.widgets import column, label, table, tipped, tooltip
+from marchland.gui.widgets import column, label, tipped, tooltip
 from marchland.rules.ruleset import Colour
 
 _NUMBER = Qt.ItemDataRole.UserRole

@@ -1,13 +1,14 @@
 """All about the selected tile."""
 
 from marchland.edits.marks import SetTileLabel
+from marchland.gui.inputs import NameBox
 from marchland.gui.known_map import KnownMap
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.sections import BaseSection, CitySection, StartSection, UnitSection
 from marchland.gui.panels.tile_names import TileNames
 from marchland.gui.panels.why import WhyPanel
 from marchland.gui.session import Session
-from marchland.gui.widgets import NameBox, Scrolling, column, divider, form, holder, label, tipped
+from marchland.gui.widgets import Scrolling, column, divider, form, holder, label, tipped
 from marchland.world.world import World
 
 

@@ -9,7 +9,8 @@ from marchland.gui import theme
 from marchland.gui.known_map import KnownMap
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.session import Session
-from marchland.gui.widgets import ElidedLabel, column, label, row, table, tipped, tooltip
+from marchland.gui.tables import table
+from marchland.gui.widgets import ElidedLabel, column, label, row, tipped, tooltip
 from marchland.world.pieces import NOBODY
 from marchland.world.world import World
 
