@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from marchland.errors import MarchlandError
+from marchland.formats.atomic import staging_path
 from marchland.formats.export.writer import export_text
 from marchland.formats.files import export_freeciv, export_notes, open_world, save_project, save_world
 from tests.support.exports import small_scenario
@@ -112,3 +113,23 @@ def test_a_kill_in_mid_write_leaves_the_old_file_whole(name, tmp_path):
     assert done.returncode == -signal.SIGXFSZ
     assert sorted(path.stat().st_size for path in tmp_path.iterdir()) == [500, len(old)]
     assert (tmp_path / name).read_bytes() == old
+
+
+def left_by_a_kill(target, seconds_ago, *, folder=False):
+    path = staging_path(target)
+    if folder:
+        (path / target.name).mkdir(parents=True)
+    else:
+        path.write_bytes(b"half")
+    os.utime(path, (time.time() - seconds_ago,) * 2)
+    return path
+
+
+@pytest.mark.parametrize("folder", [False, True])
+@pytest.mark.parametrize("name", NAMES)
+def test_a_save_clears_away_only_what_killed_saves_of_its_name_left(name, folder, tmp_path):
+    still_being_written = left_by_a_kill(tmp_path / name, 0, folder=folder)
+    of_another_map = left_by_a_kill(tmp_path / f"other-{name}", 3600, folder=folder)
+    left_by_a_kill(tmp_path / name, 3600, folder=folder)
+    save_world(WORLD, tmp_path / name)
+    assert set(tmp_path.iterdir()) == {tmp_path / name, still_being_written, of_another_map}

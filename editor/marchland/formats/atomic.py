@@ -2,27 +2,53 @@
 
 import os
 import shutil
+import time
 import uuid
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 
 from marchland.errors import MarchlandError
+
+_ABANDONED_AFTER_SECONDS = 60
+
+
+def staging_path(target: Path) -> Path:
+    """A new hidden name beside the target. It clears away what killed writes of that target left behind."""
+    # A digest, since the target's own name may leave no room for more.
+    stem = f".marchland-{sha256(os.fsencode(target.name)).hexdigest()[:8]}"
+    with suppress(OSError):
+        for leftover in target.parent.glob(f"{stem}-*.part"):
+            _remove_if_abandoned(leftover)
+    return target.parent / f"{stem}-{uuid.uuid4().hex[:12]}.part"
+
+
+def _remove_if_abandoned(path: Path) -> None:
+    """A fresh one may be that of another program, which is still writing."""
+    with suppress(OSError):
+        if time.time() - path.lstat().st_mtime > _ABANDONED_AFTER_SECONDS:
+            (shutil.rmtree if path.is_dir() else os.unlink)(path)
+
+
+def write_new(path: Path, content: bytes) -> None:
+    """It is on the disk when this returns."""
+    with path.open("xb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Whatever goes wrong, and whenever the process dies, `path` holds either the old bytes or the new."""
     # Through a link, so that the link itself stays.
     target = Path(os.path.realpath(path))
-    partial = target.parent / f".marchland-{uuid.uuid4().hex[:12]}.part"
+    partial = staging_path(target)
     try:
         if target.exists() and not target.is_file():
             raise MarchlandError("cannot write it: it is not an ordinary file", path)
         if target.exists() and not os.access(target, os.W_OK):
             raise MarchlandError("cannot write it: the file is read-only", path)
-        with partial.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+        write_new(partial, content)
         if target.exists():
             shutil.copymode(target, partial)
         partial.replace(target)

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import uuid
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from marchland.errors import MarchlandError, Warn, ignore
 from marchland.formats import syntax
+from marchland.formats.atomic import staging_path, write_new
 from marchland.formats.compression import read_bytes
 from marchland.formats.data_path import data_folders
 from marchland.formats.ruleset_changes import border_figures, change_parts, writable
@@ -233,22 +233,15 @@ def _check_written(copy: RulesetCopy, staged: Path) -> None:
         )
 
 
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("xb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-
-
 def write_copy(copy: RulesetCopy) -> None:
     """The folder appears whole or not at all."""
-    staging = copy.folder.with_name(f".marchland-{uuid.uuid4().hex[:12]}.part")
+    staging = staging_path(copy.folder)
     staged, staged_script = staging / copy.folder.name, staging / copy.script_path.name
     try:
         for place, content in copy.files.items():
-            _write(staged / place, content)
-        _write(staged_script, copy.script)
+            (staged / place).parent.mkdir(parents=True, exist_ok=True)
+            write_new(staged / place, content)
+        write_new(staged_script, copy.script)
         _check_written(copy, staged)
         _check_destination(Path(copy.rules.ruleset.location), copy.folder)
         staged.rename(copy.folder)
