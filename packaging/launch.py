@@ -46,17 +46,10 @@ WINDOW_LIBRARIES = {
     "libxkbcommon-x11.so.0": ("libxkbcommon-x11-0", "libxkbcommon-x11", "libxkbcommon-x11"),
 }
 COMMANDS_WITHOUT_QT = {
-    "info",
-    "rules",
-    "borders",
-    "convert",
-    "check",
-    "features",
-    "labels",
-    "--version",
-    "--help",
-    "-h",
+    *("info", "rules", "borders", "compare", "forecast", "features", "labels", "convert", "sites", "city"),
+    *("check", "presets", "write-ruleset", "--version", "--help", "-h"),
 }
+COMMANDS_WITHOUT_WINDOW = {"test", "render", "new", "sweep"}
 
 
 def say(text: str) -> None:
@@ -101,7 +94,7 @@ def install_system_packages(needs: dict[str, tuple[str, str, str]]) -> None:
 def ensure_libraries(first_word: str) -> None:
     if not sys.platform.startswith("linux") or first_word in COMMANDS_WITHOUT_QT:
         return
-    wanted = QT_LIBRARIES if first_word in ("test", "render", "new") else QT_LIBRARIES | WINDOW_LIBRARIES
+    wanted = QT_LIBRARIES if first_word in COMMANDS_WITHOUT_WINDOW else QT_LIBRARIES | WINDOW_LIBRARIES
     missing = {library: packages for library, packages in wanted.items() if not loads(library)}
     if missing:
         install_system_packages(missing)

@@ -6,6 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from marchland.cli.main import COMMANDS
+
 LAUNCHER = Path(__file__).resolve().parents[2] / "packaging" / "launch.py"
 
 
@@ -91,6 +93,13 @@ def test_a_failed_install_prints_the_command(machine):
 def test_only_what_the_command_needs_is_asked_for(machine, platform, word, library):
     machine.launch.sys.platform, machine.missing = platform, {library}
     assert machine.launch.main([word]) == 0
+    assert not machine.ran("apt-get")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_no_command_asks_for_what_only_a_window_needs(machine, command):
+    machine.missing = set(machine.launch.WINDOW_LIBRARIES)
+    assert machine.launch.main([command]) == 0
     assert not machine.ran("apt-get")
 
 
