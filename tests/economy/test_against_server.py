@@ -16,7 +16,6 @@ from marchland.economy.figures import city_total, work_radius_sq
 from marchland.economy.growth import next_turn
 from marchland.economy.labour import labour
 from marchland.economy.migration import cities_at_risk, migration_on
-from marchland.economy.output import city_output
 from marchland.economy.sheet import books
 from marchland.economy.upkeep import tech_upkeep
 from marchland.formats.files import open_world
@@ -25,6 +24,7 @@ from marchland.grid.discs import disc_areas
 from marchland.world.extras import can_bear, clash, needs
 from tests.support import server
 from tests.support.places import CASES, FREECIV_DATA, needs_cases, needs_server
+from tests.support.towns import city_output
 
 pytestmark = [needs_cases, needs_server]
 GAMES = {

@@ -9,9 +9,7 @@ import pytest
 from marchland import MarchlandError, describe_city, open_map
 from marchland.borders.histories import compute_borders
 from marchland.cli.main import main
-from marchland.economy import growth
 from marchland.economy.figures import new_city
-from marchland.economy.output import city_output
 from marchland.economy.waste import city_waste, waste_percent
 from marchland.economy.yields import centre_yields, city_yields, tile_yields
 from marchland.formats.files import open_world, save_project
@@ -26,7 +24,7 @@ from marchland.world.plans import Pencilled, Plan
 from tests.support.naming import box, do
 from tests.support.places import CASES, FREECIV_DATA, needs_cases, needs_freeciv_data
 from tests.support.secrets import half_explored, with_other_secrets
-from tests.support.towns import HOME, Town
+from tests.support.towns import EVERYWHERE, HOME, Town, city_output, growth
 from tests.support.worlds import TOPOLOGIES, drawn_world
 
 CLASSIC = preset("classic")
@@ -177,7 +175,7 @@ def test_growth_stops_at_the_limit_keeps_food_in_a_granary_and_starves():
         town = Town(
             CLASSIC, "Monarchy", size, buildings, ground=ground, extras=["Irrigation"] * (ground == "g")
         )
-        return town, growth.growth(town.world, town.city, turns)
+        return town, growth(town.world, town.city, turns)
 
     town, plain = stages(1, [], "g", 200)
     assert [(each.size, each.stock) for each in plain[4:7]] == [(1, 16), (2, 0), (2, 5)]
@@ -192,7 +190,8 @@ def test_growth_stops_at_the_limit_keeps_food_in_a_granary_and_starves():
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_whole_map_at_once_agrees_with_a_city_on_each_tile(name):
     world = jumbled(Town(preset(name), "Monarchy").world, 1)
-    fields, centres, lost = tile_yields(world, 0), centre_yields(world, 0), waste_percent(world, 0, "trade")
+    fields, centres = tile_yields(world, 0, EVERYWHERE), centre_yields(world, 0, EVERYWHERE)
+    lost = waste_percent(world, 0, "trade", EVERYWHERE)
     for tile in range(0, world.grid.size - 1, 23):
         city = new_city(world, 0, tile)
         made = city_yields(world, city, np.array([tile, tile + 1]))
@@ -202,8 +201,10 @@ def test_a_whole_map_at_once_agrees_with_a_city_on_each_tile(name):
 
 def test_without_a_capital_all_is_lost_but_a_first_city_is_one():
     world = Town(CLASSIC, "Monarchy").world
-    assert waste_percent(replace(world, cities={HOME: world.cities[HOME]}), 0, "trade").min() == 100
-    assert waste_percent(world, 1, "trade").max() == 37 / 2
+    assert (
+        waste_percent(replace(world, cities={HOME: world.cities[HOME]}), 0, "trade", EVERYWHERE).min() == 100
+    )
+    assert waste_percent(world, 1, "trade", EVERYWHERE).max() == 37 / 2
 
 
 @needs_freeciv_data
@@ -231,8 +232,8 @@ def test_a_preset_gives_the_sheets_of_the_real_ruleset(name):
         for kind in random.sample([each.name for each in real.unit_types], 8):
             world = do(world, "add_unit", at=[10, 10], player=0, kind=kind, home=[10, 10])
         ours = replace(world, rules=Rules(preset(name)))
-        assert np.array_equal(tile_yields(ours, 0), tile_yields(world, 0))
-        assert np.array_equal(centre_yields(ours, 0), centre_yields(world, 0))
+        assert np.array_equal(tile_yields(ours, 0, EVERYWHERE), tile_yields(world, 0, EVERYWHERE))
+        assert np.array_equal(centre_yields(ours, 0, EVERYWHERE), centre_yields(world, 0, EVERYWHERE))
         assert comparable(sheet(ours, (10, 10)).books) == comparable(sheet(world, (10, 10)).books)
 
 

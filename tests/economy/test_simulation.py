@@ -314,8 +314,9 @@ def test_democracy_doubles_gold_and_food(government):
 
 @pytest.mark.parametrize("bulbs", [0, 1999, 2000, 3999, 4000, 7500, 30_000])
 @pytest.mark.parametrize(("government", "free"), [("Monarchy", 1), ("Tribal", 2)])
-def test_tech_upkeep(government, free, bulbs):
-    assert tech_upkeep(Town(SIMULATION, government).world, 0, bulbs) == max(bulbs // 2000 - free, 0) * 2
+def test_tech_upkeep(government, free, bulbs, monkeypatch):
+    monkeypatch.setattr("marchland.economy.upkeep.known_bulbs", lambda *_: bulbs)
+    assert tech_upkeep(Town(SIMULATION, government).world, 0) == max(bulbs // 2000 - free, 0) * 2
 
 
 def test_tech_upkeep_follows_what_the_nation_knows(either):

@@ -90,3 +90,11 @@ def test_nor_a_city_that_the_viewer_never_saw_whoever_the_piece_is_for(whose, ex
 def test_refusals(edit, cause):
     with pytest.raises(MarchlandError, match=cause):
         apply_edits(PLANNED, [edit])
+
+
+def test_a_warning_tells_which_unnamed_city_is_too_close():
+    remarks = []
+    apply_edits(plain_world(), [Pencil((3, 3), 0), Pencil((4, 3), 0)], remarks.append)
+    assert remarks == [
+        "New city at 4, 3 is closer to the pencilled New city at 3, 3 than citymindist (2) allows"
+    ]

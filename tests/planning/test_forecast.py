@@ -7,7 +7,6 @@ import pytest
 import marchland
 from marchland.borders.histories import compute_borders
 from marchland.cli.main import main
-from marchland.economy.growth import food_surplus, growth
 from marchland.edits.bases import AddBase
 from marchland.edits.cities import AddCity, ResizeCity
 from marchland.edits.edit import apply_edits
@@ -20,6 +19,7 @@ from marchland.rules.effects import Effect, Requirement
 from marchland.world.pieces import CityState
 from tests.support.random_worlds import SHAPES
 from tests.support.secrets import half_explored, with_other_secrets
+from tests.support.towns import food_surplus, growth
 from tests.support.worlds import plain_world
 
 ALONE = apply_edits(plain_world(30, 20), [AddCity((5, 5), 0)])

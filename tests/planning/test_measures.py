@@ -10,7 +10,6 @@ from marchland.edits.cities import AddCity
 from marchland.edits.edit import apply_edits
 from marchland.edits.labelling import AddLabel
 from marchland.edits.rules import SetValue
-from marchland.planning import measures
 from marchland.planning.measures import gini, measure
 from tests.support.random_worlds import every_shape, random_world
 from tests.support.worlds import plain_world
@@ -44,7 +43,7 @@ def measured(world):
 
 @every_shape
 def test_the_measures_equal_their_definitions_tile_by_tile(shape, monkeypatch):
-    monkeypatch.setattr(measures, "_PAIRS_PER_BATCH", 60)
+    monkeypatch.setattr("marchland.planning.rivals._PAIRS_PER_BATCH", 60)
     for seed in range(3):
         world = random_world(seed, shape, ("rebuild", "continue")[seed % 2])
         assert measured(world) == tile_by_tile(world), f"seed {seed}"

@@ -1,17 +1,23 @@
 """One city on a plain, for reading its figures."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from marchland.arrays import write_flag
+from marchland.economy.growth import food_stock, next_turn
+from marchland.economy.labour import labour
+from marchland.economy.output import account
 from marchland.economy.sheet import books
 from marchland.economy.yields import city_yields
+from marchland.rules.ruleset import OUTPUTS
 from marchland.world.pieces import City
 from tests.support.worlds import drawn_world
 
 SIDE = 40
 HOME = 10 * SIDE + 10
+EVERYWHERE = np.arange(24 * SIDE)
 
 
 class Town:
@@ -46,3 +52,28 @@ class Town:
     def field(self):
         """What a tile beside the centre yields."""
         return tuple(city_yields(self.world, self.city, np.array([HOME - 1]))[:, 0])
+
+
+def city_output(world, city):
+    work = labour(world, city)
+    return {output: account(world, city, work, output) for output in OUTPUTS}
+
+
+def food_surplus(world, city):
+    return account(world, city, labour(world, city), "food").surplus
+
+
+class Granary(NamedTuple):
+    size: int
+    stock: int
+
+
+def growth(world, city, turns):
+    """The city now and after each turn, if nothing else changes."""
+    stages, surplus = [Granary(city.size, food_stock(city))], food_surplus(world, city)
+    for _ in range(turns):
+        stages.append(Granary(*next_turn(world, city, stages[-1].stock, surplus)))
+        if stages[-1].size != city.size:
+            city = replace(city, size=stages[-1].size, refit=True)
+            surplus = food_surplus(world, city)
+    return stages

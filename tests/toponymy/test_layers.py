@@ -9,7 +9,7 @@ from marchland.edits.labelling import AddLabel
 from marchland.errors import MarchlandError
 from marchland.rules.presets import preset
 from marchland.toponymy.features import Feature
-from marchland.toponymy.layers import tiles_for
+from marchland.toponymy.layers import ground_for
 from marchland.toponymy.terrain_kinds import natural_kind
 from marchland.world.gazetteer import all_names, find_name, names_at
 from tests.support.naming import box, do, places, places_of, setting
@@ -18,6 +18,14 @@ from tests.support.random_worlds import every_shape
 from tests.support.worlds import drawn_world, plain_world
 
 KINDS = {"g": "field", "p": "field", "h": "high", "m": "high", ".": "sea"}
+
+
+def tiles_for(world, layer, tile, features=()):
+    """The tiles that the author's label would take; none where it is refused."""
+    try:
+        return ground_for(world, layer, tile, features).area.tiles
+    except MarchlandError:
+        return np.empty(0, np.intp)
 
 
 def grown(geometry, start, suits, limit):

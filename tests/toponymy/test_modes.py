@@ -116,10 +116,10 @@ def test_bribes_cost_a_labels_owner_less_and_others_more_up_to_the_cap(world):
     world = do(setting(world, toponymy="structural"), "label", layer="place", at=[5, 5], player=0)
 
     def percent(world, briber, victim):
-        return bribe_percent(world, compute_borders(world), briber, victim)[105]
+        world = do(world, "add_unit", at=[5, 5], player=victim, kind="Warriors")
+        return bribe_percent(world, compute_borders(world), briber)[105]
 
     assert [percent(world, *pair) for pair in ((0, 1), (1, 0), (1, 2))] == [-10, 10, 0]
-    assert percent(do(world, "add_unit", at=[5, 5], player=0, kind="Warriors"), 1, None) == 10
     for layer in ("custom", "terrain", "region"):
         world = do(world, "label", layer=layer, at=[5, 5], player=0)
     assert [percent(setting(world, label__bribe_cap=cap), 1, 0) for cap in (25, "none")] == [25, 30]

@@ -13,6 +13,7 @@ from marchland.grid.grid import NOWHERE
 from marchland.memo import remember
 from marchland.rules.effects import Effect, Judge, Requirement, bonus
 from marchland.rules.ruleset import Economy, Ruleset, Scalar
+from marchland.rules.settings import SWITCH_WORDS
 from marchland.world.facts import Facts
 from marchland.world.pieces import City, Site
 from marchland.world.world import World
@@ -28,7 +29,6 @@ SETTING_DEFAULTS = {
     "notradesize": 0,
     "sciencebox": 100,
 }
-_SWITCHES = {"true": 1, "enabled": 1, "false": 0, "disabled": 0}
 _LARGEST_SETTING = 10_000
 
 
@@ -45,7 +45,7 @@ def setting(world: World, key: str) -> int:
     """A server setting that bears on the economy: the map's, else the ruleset's, else the default."""
     value: Scalar = world.settings.get(key, world.ruleset.settings.get(key, SETTING_DEFAULTS[key]))
     try:
-        number = int(_SWITCHES.get(str(value).lower(), value))
+        number = int(SWITCH_WORDS.get(str(value).lower(), value))
     except (ValueError, OverflowError):
         raise MarchlandError(f"the setting {key} must be a whole number, not {value!r}") from None
     return min(max(number, -_LARGEST_SETTING), _LARGEST_SETTING)

@@ -1,23 +1,9 @@
 """The food box, and how a city grows by it."""
 
-from dataclasses import dataclass, replace
-
-from marchland.arrays import Ints
 from marchland.economy.figures import city_total, economy_of, setting
-from marchland.economy.labour import labour
-from marchland.economy.output import account
 from marchland.limits import MAX_CITY_SIZE
 from marchland.world.pieces import City
 from marchland.world.world import World
-
-
-@dataclass(frozen=True)
-class Stage:
-    """A city between two turns."""
-
-    size: int
-    stock: int
-    surplus: int
 
 
 def food_box(world: World, size: int) -> int:
@@ -49,11 +35,6 @@ def food_stock(city: City) -> int:
     return city.state.food_stock if city.state else 0
 
 
-def food_surplus(world: World, city: City, owner: Ints | None = None) -> int:
-    """Per turn, after waste, citizens and units. `owner` gives each tile's owner, by default as stored."""
-    return account(world, city, labour(world, city, owner), "food").surplus
-
-
 def turns_to_grow(world: World, city: City, stock: int, surplus: int) -> int | None:
     """None: never, as things are."""
     missing = food_box(world, city.size) - stock
@@ -78,20 +59,3 @@ def next_turn(world: World, city: City, stock: int, surplus: int) -> tuple[int, 
     if stock < 0 and city.size > 1:
         return city.size - 1, food_box(world, city.size - 1) * _savings(world, city) // 100
     return city.size, max(stock, 0)
-
-
-def growth(
-    world: World, city: City, turns: int, owner: Ints | None = None, stock: int | None = None
-) -> list[Stage]:
-    """An estimate of the city now and after each turn, if nothing else changes. It need not be on the map."""
-    stock = food_stock(city) if stock is None else stock
-    by_size = {city.size: (city, food_surplus(world, city, owner))}
-    stages = [Stage(city.size, stock, by_size[city.size][1])]
-    for _ in range(turns):
-        now, surplus = by_size[stages[-1].size]
-        size, stock = next_turn(world, now, stock, surplus)
-        if size not in by_size:
-            grown = replace(now, size=size, refit=True)
-            by_size[size] = grown, food_surplus(world, grown, owner)
-        stages.append(Stage(size, stock, by_size[size][1]))
-    return stages

@@ -42,9 +42,10 @@ class Mood:
 
 def science_and_luxury(world: World, city: City, work: Labour, trade: int) -> tuple[int, int]:
     science, luxury = _taxes(world, city.owner, trade)
-    return account(world, city, work, "science", science).surplus, account(
-        world, city, work, "luxury", luxury
-    ).surplus
+    return (
+        account(world, city, work, "science", science).surplus,
+        account(world, city, work, "luxury", luxury).surplus,
+    )
 
 
 def _taxes(world: World, player: int, trade: int) -> tuple[int, int]:

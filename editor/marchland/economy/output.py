@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from marchland.arrays import Ints
 from marchland.economy.figures import celebrating, economy_of, percent_of, total
-from marchland.economy.labour import Labour, labour
+from marchland.economy.labour import Labour
 from marchland.economy.upkeep import unit_upkeep
 from marchland.economy.waste import city_waste
 from marchland.economy.yields import city_yields
@@ -64,9 +63,3 @@ def account(world: World, city: City, work: Labour, output: str, taxes: int = 0)
     else:
         base = int(city_yields(world, city, work.tiles[work.worked], [output]).sum())
     return Rates(world, city, output).account(base, work.specialists, city.size, taxes)
-
-
-def city_output(world: World, city: City, owner: Ints | None = None) -> dict[str, Account]:
-    """By "food", "shield" and "trade". `owner` is as for `labour`."""
-    work = labour(world, city, owner)
-    return {output: account(world, city, work, output) for output in OUTPUTS}

@@ -67,12 +67,12 @@ def known_bulbs(world: World, number: int) -> float:
     return bulbs * factor * setting(world, "sciencebox") / 100 / len(factors)
 
 
-def tech_upkeep(world: World, player: int, bulbs: float | None = None) -> int:
-    """Bulbs per turn, for so many known bulbs or else for what the player knows."""
+def tech_upkeep(world: World, player: int) -> int:
+    """Bulbs per turn."""
     economy = economy_of(world)
     if economy.tech_upkeep == "none":
         return 0
-    share = (known_bulbs(world, player) if bulbs is None else bulbs) / economy.tech_upkeep_divider
+    share = known_bulbs(world, player) / economy.tech_upkeep_divider
     share = math.floor(share) if economy.tech_upkeep_whole else share
     share -= total(Facts(world, player), "tech_upkeep_free")
     if economy.tech_upkeep == "cities":

@@ -47,9 +47,8 @@ class Waste:
         return np.asarray(first + (rest + 0 * lost if self.all_lost else lost))
 
 
-def waste_percent(world: World, player: int, output: str, tiles: Ints | None = None) -> Floats:
+def waste_percent(world: World, player: int, output: str, tiles: Ints) -> Floats:
     """What a new city on each tile would lose of its "trade", "shield" or "food", from 0 to 100."""
-    tiles = np.arange(world.grid.size) if tiles is None else np.asarray(tiles)
     return _waste(world, new_city(world, player), output, tiles).percent
 
 

@@ -14,23 +14,22 @@ from marchland.world.facts import Facts
 from marchland.world.pieces import City
 from marchland.world.world import World
 
-FOOD, SHIELD, TRADE = range(3)
+FOOD, SHIELD = map(OUTPUTS.index, ("food", "shield"))
 
 
-def tile_yields(world: World, player: int, tiles: Ints | None = None) -> Ints:
-    """As a new city of the player would work each tile, or else every tile of the map."""
-    return _yields(Facts(world, player, new_city(world, player), _or_all(world, tiles), centre=False))
+def tile_yields(world: World, player: int, tiles: Ints) -> Ints:
+    """As a new city of the player would work each tile."""
+    return _yields(Facts(world, player, new_city(world, player), tiles, centre=False))
 
 
-def centre_yields(world: World, player: int, tiles: Ints | None = None) -> Ints:
+def centre_yields(world: World, player: int, tiles: Ints) -> Ints:
     """As the centre of a new city of the player, with the road and all else that a centre gets free."""
-    facts = Facts(world, player, new_city(world, player), _or_all(world, tiles), centre=True)
+    facts = Facts(world, player, new_city(world, player), tiles, centre=True)
     return _yields(_with_free_extras(facts))
 
 
-def workable(world: World, city: City, tiles: Ints | None = None) -> Bools:
+def workable(world: World, city: City, tiles: Ints) -> Bools:
     """Whether the rules let the city work each tile, whoever owns it and however far it lies."""
-    tiles = _or_all(world, tiles)
     allowed = summed(world, "tile_workable", Facts(world, city.owner, city, tiles)) > 0
     return np.asarray(allowed & _mapped(world)[world.terrain[tiles]])
 
@@ -45,10 +44,6 @@ def terrains_in_force(world: World) -> list[Terrain]:
     """The map's kinds of terrain, each as the ruleset in force has it, if it does."""
     ruled = {terrain.name.casefold(): terrain for terrain in world.ruleset.terrains}
     return [ruled.get(terrain.name.casefold(), terrain) for terrain in world.terrains]
-
-
-def _or_all(world: World, tiles: Ints | None) -> Ints:
-    return np.arange(world.grid.size) if tiles is None else np.asarray(tiles, np.intp)
 
 
 def _mapped(world: World) -> Bools:

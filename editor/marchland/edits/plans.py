@@ -12,7 +12,7 @@ from marchland.edits.cities import MAX_TURN, AddCity, placement_faults
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.errors import MarchlandError, pick_name
-from marchland.grid.grid import Position
+from marchland.grid.grid import Grid, Position
 from marchland.limits import checked_name, checked_size
 from marchland.vision.known import visible_cities
 from marchland.vision.sight import Sight
@@ -28,6 +28,11 @@ def plan_named(world: World, name: str) -> Plan:
 def spare_plan_name(world: World) -> str:
     taken = {plan.name.casefold() for plan in world.plans}
     return next(name for number in count(1) if (name := f"Plan {number}").casefold() not in taken)
+
+
+def telling_name(grid: Grid, piece: Pencilled) -> str:
+    """Its name, or else what and where it is."""
+    return piece.name or "{} at {}, {}".format(piece.title, *grid.position(piece.tile))
 
 
 def edit_that_builds(world: World, piece: Pencilled) -> Edit:
@@ -88,7 +93,8 @@ def _faults(world: World, plan: Plan, piece: Pencilled, viewer: int) -> list[str
     cities = (other for other in plan.pieces if not other.base and other.tile != piece.tile)
     explored = Knowledge.after_edits(world).knows(np.array([viewer]), np.array([piece.tile])).all()
     return (placement_faults(world, piece.tile) if explored else []) + [
-        f"is closer to the pencilled {other.title} than citymindist ({world.city_distance}) allows"
+        f"is closer to the pencilled {telling_name(world.grid, other)} "
+        f"than citymindist ({world.city_distance}) allows"
         for other in cities
         if world.grid.steps(piece.tile, other.tile) < world.city_distance
     ]

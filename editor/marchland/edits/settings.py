@@ -12,14 +12,13 @@ from marchland.edits.setting_types import SETTING_TYPES
 from marchland.errors import MarchlandError
 from marchland.limits import checked_name
 from marchland.rules.ruleset import Scalar
-from marchland.rules.settings import NUMBERS, SERVER_DEFAULTS, server_value
+from marchland.rules.settings import NUMBERS, SERVER_DEFAULTS, SWITCH_WORDS, server_value
 from marchland.world.colours import colours_by_mode
 from marchland.world.world import World
 
 ColourMode = Literal["PLR_ORDER", "PLR_RANDOM", "PLR_SET", "TEAM_ORDER", "NATION_ORDER"]
 
 _SHAPE = ("topology", "wrap", "xsize", "ysize")
-_SWITCHES = {"true": True, "enabled": True, "1": True, "false": False, "disabled": False, "0": False}
 
 
 def _recolour(draft: Draft, seed: int = 0) -> None:
@@ -69,9 +68,9 @@ def _typed(key: str, value: Scalar, kind: type | None) -> Scalar:
     """The server refuses a value of the wrong type."""
     text = str(value).strip()
     if kind is bool:
-        if text.lower() not in _SWITCHES:
+        if text.lower() not in SWITCH_WORDS:
             raise MarchlandError(f"{key} must be TRUE or FALSE, not {text[:60]!r}")
-        return _SWITCHES[text.lower()]
+        return SWITCH_WORDS[text.lower()]
     if kind is int:
         if not re.fullmatch(r"[+-]?[0-9]{1,10}", text) or abs(int(text)) >= 2**31:
             raise MarchlandError(f"{key} must be a whole number, not {text[:60]!r}")

@@ -1,1 +1,1 @@
-"""Reading and writing files: section files, saves and rulesets."""
+"""Reading and writing files: saves, rulesets, projects, presets, and lists of edits, names and cities."""

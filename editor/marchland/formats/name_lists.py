@@ -17,6 +17,7 @@ from marchland.formats.atomic import write_atomically
 from marchland.formats.cells import flag_in, given_in, number_from, whole_from
 from marchland.formats.compression import read_bytes
 from marchland.formats.geojson import geojson_bytes
+from marchland.formats.json_text import parsed_json
 from marchland.formats.tables import decoded_table, read_table, table_bytes
 from marchland.grid.areas import Area, Areas
 from marchland.grid.grid import Grid
@@ -161,12 +162,7 @@ def _shared_name(world: World, record: Mapping[str, Any]) -> SharedName:
 
 
 def _json_records(world: World, text: str, path: Path) -> list[Any]:
-    try:
-        data = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise MarchlandError(f"this is not valid JSON: {error.msg}", path, error.lineno) from None
-    except (RecursionError, ValueError):
-        raise MarchlandError("this JSON is nested too deep or holds too long a number", path) from None
+    data = parsed_json(text, path)
     width, height = world.grid.width, world.grid.height
     if isinstance(data, dict):
         size = data.get("width", width), data.get("height", height)

@@ -5,10 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from marchland.arrays import Array
-from marchland.formats.export.origin import read_again
-from marchland.formats.plan_keys import check_plans
+from marchland.formats.export.origin import imported_world
 from marchland.formats.project_codec import Damage
-from marchland.formats.save_reader import parse_save
 from marchland.limits import MAX_PLAYERS
 from marchland.world.names import CITY
 from marchland.world.pieces import NOBODY
@@ -42,7 +40,7 @@ def check_world(world: World) -> None:
     _within("each source edit's tile", (edit.tile for edit in world.source_edits), 0, size)
     _within("each marker's tile", world.markers, 0, size)
     _check_names(world)
-    check_plans(world)
+    _check_plans(world)
     remembered = (memory.area for memories in world.memories.values() for memory in memories)
     _within("each remembered tile", (area.edges[-1] - 1 for area in remembered if area), 0, size)
     for edit in world.source_edits:
@@ -68,8 +66,21 @@ def _check_names(world: World) -> None:
         raise Damage("a city's name lies where no city stands")
 
 
+def _check_plans(world: World) -> None:
+    if len({plan.name.casefold() for plan in world.plans}) < len(world.plans):
+        raise Damage("two plans have the same name")
+    for plan in world.plans:
+        if len({piece.tile for piece in plan.pieces}) < len(plan.pieces):
+            raise Damage("a plan has two pieces on one tile")
+        for piece in plan.pieces:
+            if piece.tile >= world.grid.size:
+                raise Damage("a pencilled piece lies off the map")
+            if piece.player not in world.players:
+                raise Damage(f"a pencilled piece belongs to player {piece.player}, who is not listed")
+
+
 def _check_origin(world: World, origin: Origin) -> None:
-    old = read_again(parse_save(origin.text, "imported.sav"), world.stored.rules.ruleset).grid
+    old = imported_world(origin, world.stored.rules.ruleset).grid
     if origin.tiles is not None:
         _within("each tile's place in imported.sav", origin.tiles, -1, old.size)
     elif (old.width, old.height) != (world.grid.width, world.grid.height):

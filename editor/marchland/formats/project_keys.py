@@ -8,7 +8,6 @@ from types import SimpleNamespace
 from typing import Any
 
 from marchland.errors import MarchlandError
-from marchland.formats.plan_keys import PLANS
 from marchland.formats.project_codec import (
     FLAG,
     FRACTION,
@@ -40,6 +39,7 @@ from marchland.formats.project_economy import (
     UNIT_FIGURES,
 )
 from marchland.formats.project_names import PLACE_NAMES, PLAYER_SET
+from marchland.formats.project_plans import PLANS
 from marchland.grid.grid import Grid
 from marchland.limits import MAX_CITY_SIZE, MAX_PLAYERS, MAX_TILES
 from marchland.rules.effects import COUNTING, Effect, Requirement

@@ -5,9 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from marchland.errors import MarchlandError
-from marchland.formats.export.origin import read_again
+from marchland.formats.export.origin import imported_world
 from marchland.formats.rulesets import find_ruleset
-from marchland.formats.save_reader import parse_save
 from marchland.rules.effects import BORDER_EFFECTS, Effect
 from marchland.rules.presets import PRESETS, preset
 from marchland.rules.ruleset import Ruleset
@@ -81,7 +80,7 @@ def _with_books(world: World) -> World:
     """The imported save still tells each city's stock and workers."""
     if world.origin is None:
         return world
-    saved = read_again(parse_save(world.origin.text, "imported.sav"), world.stored.rules.ruleset)
+    saved = imported_world(world.origin, world.stored.rules.ruleset)
     states = {city.id: city.saved for city in saved.cities.values()}
     books = {number: player.saved for number, player in saved.players.items()}
     return replace(

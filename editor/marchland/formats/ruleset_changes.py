@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from marchland.errors import Warn
 from marchland.formats import syntax
+from marchland.formats.ruleset_economy import Release
+from marchland.formats.ruleset_economy import release as release_of
 from marchland.formats.ruleset_text import PartEditor, quoted
 from marchland.formats.sections import Row, Section, SectionFile
 from marchland.rules.effects import Effect, Requirement
@@ -13,15 +15,8 @@ from marchland.rules.requirement_text import spelt
 from marchland.rules.ruleset import Ruleset
 from marchland.rules.settings import BORDER_SQ, CLAIM_OCEAN, CLAIM_OCEAN_LIMITED, NUMBERS, Rules
 
-Release = tuple[int, int]
 _KNOWN_SINCE = {"radius_sq_city_permanent": (2, 6), CLAIM_OCEAN: (2, 5), CLAIM_OCEAN_LIMITED: (2, 6)}
 _ALWAYS_KNOWN = ("minsize", "tech", "building", "gov", "nation", "terrain", "terrainclass")
-
-
-def _release(file: SectionFile) -> Release:
-    """Freeciv21 names none, and reads as 3.0 does."""
-    found = re.search(r"-(\d)\.(\d)\b", file["datafile"].text("options", ""))
-    return (int(found[1]), int(found[2])) if found else (3, 0)
 
 
 def _rule_name(section: Section, key: str = "") -> str:
@@ -50,7 +45,7 @@ def border_figures(rules: Rules) -> dict[str, object]:
 
 def writable(rules: Rules, disk: Ruleset, game: SectionFile, warn: Warn) -> Rules:
     """Without the changes that these files have no place for, or that their server would refuse."""
-    release, overrides = _release(game), dict(rules.overrides)
+    release, overrides = release_of(game), dict(rules.overrides)
     for key, value in rules.overrides.items():
         if key.startswith(BORDER_SQ) and key not in (BORDER_SQ + base.name for base in disk.bases):
             cause = "has no such base"
@@ -119,7 +114,7 @@ def _change_vector(part: PartEditor, section: Section, dropped: set[str], added:
 
 
 def _change_effects(part: PartEditor, disk: Rules, wanted: Rules, warn: Warn) -> None:
-    old, release = {effect.label: effect for effect in disk.radius_effects}, _release(part.file)
+    old, release = {effect.label: effect for effect in disk.radius_effects}, release_of(part.file)
     for effect in wanted.radius_effects:
         before, section = old.pop(effect.label, None), part.file[effect.label]
         had = set(map(_plain, before.requirements if before else ()))

@@ -141,11 +141,11 @@ def _places(owner: Ints, key: Floats) -> Ints:
 
 
 def settle(
-    world: World, owners: Ints, players: Sequence[int], count: int | None, spacing: int, seed: int
+    world: World, owners: Ints, players: Sequence[int], count: int, spacing: int, seed: int
 ) -> Settlements:
     """Nations take turns to found a city, each outward from its own. `owners` are the borders so far.
 
-    There are fewer than `count` if the land has no room. Without a count, they fill it.
+    There are fewer than `count` if the land has no room.
     """
     plane = Plane(world.grid, seed)
     room = _Room(world.grid, _fit(world, owners, players), spacing)

@@ -1,1 +1,1 @@
-"""Questions asked of a whole map, such as what is wrong with it."""
+"""Questions asked of a whole map: comparisons, sweeps, sites, forecasts and scenario checks."""

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from marchland.formats.export.cities import city_name_bytes
-from marchland.formats.export.ground import LABEL_BYTES
 from marchland.formats.export.ids import highest_id
 from marchland.formats.export.job import FORMAT_3_0
+from marchland.formats.export.marks import LABEL_BYTES
 from marchland.formats.export.notes import MOST_PLAYERS_3_0
 from marchland.formats.export.players import NAME_BYTES
 from marchland.formats.export.settings import TEXT_BYTES

@@ -9,6 +9,7 @@ from marchland.economy.figures import new_city
 from marchland.edits.bases import put_bases
 from marchland.edits.cities import put_city
 from marchland.edits.draft import Draft
+from marchland.edits.plans import telling_name
 from marchland.errors import ignore
 from marchland.memo import remember
 from marchland.vision.known import Known
@@ -38,7 +39,7 @@ def founded(known: Known, pieces: Iterable[Pencilled]) -> Known:
             continue
         if not piece.base:
             city = new_city(world, piece.player, tile, piece.size)
-            put_city(draft, tile, replace(city, id=draft.new_id(), name=piece.title))
+            put_city(draft, tile, replace(city, id=draft.new_id(), name=telling_name(world.grid, piece)))
         elif piece.base in bases:
             put_bases(draft, tile, world.site(tile).bases | {piece.base}, piece.player)
     world = draft.finish()

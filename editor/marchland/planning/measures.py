@@ -1,19 +1,15 @@
 """What a sweep measures of one set of borders. docs/comparing.md defines each figure."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from marchland.arrays import Ints
-from marchland.borders.claimable import Claimable
-from marchland.borders.distances import Ruler
-from marchland.borders.knowledge import Knowledge
 from marchland.borders.sources import Sources, sources_of
-from marchland.grid.discs import Discs, discs
+from marchland.grid.discs import discs
 from marchland.grid.shapes import distinct
 from marchland.limits import MAX_PLAYERS
-from marchland.world.benefits import border_bias
+from marchland.planning.rivals import challenges, foreign_pairs
 from marchland.world.pieces import NOBODY
 from marchland.world.topography import topography
 from marchland.world.world import Claims, World
@@ -28,7 +24,6 @@ MEASURES = {
 }
 """By key, a title and a definition."""
 TOTALS = tuple(key for key in MEASURES if key != TERRITORY)
-_PAIRS_PER_BATCH = 65_000
 
 
 @dataclass(frozen=True)
@@ -68,44 +63,17 @@ def gini(shares: Ints) -> float:
     return round(int((np.sort(shares) * np.arange(1 - count, count, 2)).sum()) / (count * total), 6)
 
 
-def _foreign_pairs(
-    table: Discs, sources: Sources, radius_sq: Ints, owner: Ints
-) -> Iterator[tuple[Ints, Ints, Ints]]:
-    """In batches: the tiles within the radii that others own, with the offset and the source of each."""
-    sizes = table.sizes(sources.tile, radius_sq)
-    cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // _PAIRS_PER_BATCH)) + 1
-    for start, stop in zip([0, *cuts], [*cuts, len(sources)], strict=True):
-        tiles, offsets = table.rings(sources.tile[start:stop], sizes[start:stop])
-        which = np.repeat(np.arange(start, stop), sizes[start:stop] - 1)
-        holders = owner.take(tiles)
-        foreign = np.flatnonzero((holders != NOBODY) & (holders != sources.owner.take(which)))
-        yield tiles.take(foreign), offsets.take(foreign), which.take(foreign)
-
-
 def _contested(world: World, sources: Sources, owner: Ints) -> int:
-    """It strikes each tile that it counts from `owner`, which spares later batches the work."""
-    if not len(sources):
-        return 0
-    ruler, claimable = Ruler(world.grid, border_bias(world)), Claimable(world)
-    knowledge = None if world.setting("borders") == "EXPAND" else Knowledge.after_edits(world)
-    owner[sources.tile] = NOBODY
-    before = np.count_nonzero(owner != NOBODY)
-    furthest_sq = ruler.furthest_sq(sources)
-    table = discs(world.grid, int(furthest_sq.max()))
-    for tiles, offsets, which in _foreign_pairs(table, sources, furthest_sq, owner):
-        rivals = sources.owner.take(which)
-        could = claimable(tiles, sources.tile.take(which), rivals, table.inward_sq.take(offsets))
-        if knowledge:
-            could = could & knowledge.knows(rivals, tiles)
-        if ruler.bias:
-            could = could & (ruler.reach_sq(sources[which], tiles) <= sources.radius_sq.take(which))
-        owner[tiles[could]] = NOBODY
-    return int(before - np.count_nonzero(owner != NOBODY))
+    contested = np.zeros(len(owner), np.bool_)
+    for tiles, _ in challenges(world, sources, owner):
+        # Freeing a tile spares later batches the work.
+        contested[tiles], owner[tiles] = True, NOBODY
+    return int(np.count_nonzero(contested))
 
 
 def _workable_lost(world: World, cities: Sources, owner: Ints) -> int:
     if not len(cities):
         return 0
-    batches = _foreign_pairs(discs(world.grid, int(cities.work_sq.max())), cities, cities.work_sq, owner)
+    batches = foreign_pairs(discs(world.grid, int(cities.work_sq.max())), cities, cities.work_sq, owner)
     lost = [tiles * MAX_PLAYERS + cities.owner.take(which) for tiles, _, which in batches]
     return len(distinct(np.concatenate(lost)))

@@ -5,12 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from marchland.arrays import Bools, Ints
-from marchland.borders.board import FREE, PAIRS_PER_BATCH, strength
-from marchland.borders.claimable import Claimable
+from marchland.borders.board import FREE, strength
 from marchland.borders.distances import Ruler
-from marchland.borders.knowledge import Knowledge
 from marchland.borders.sources import sources_of
-from marchland.grid.discs import discs
+from marchland.planning.rivals import challenges
 from marchland.world.benefits import border_bias
 from marchland.world.pieces import NOBODY
 from marchland.world.world import Claims, World
@@ -49,27 +47,9 @@ class Holds:
     @cached_property
     def rival_strength(self) -> Ints:
         """That of the strongest source of another player which only the holder keeps out, or FREE."""
-        world, sources, ruler = self._world, self._sources, self._ruler
-        best = np.full(world.grid.size, FREE, np.int32)
-        if not len(sources):
-            return best
-        holder = np.append(self._claims.owner, NOBODY)
-        holder[sources.tile] = NOBODY
-        claimable = Claimable(world)
-        knowledge = None if world.setting("borders") == "EXPAND" else Knowledge.after_edits(world)
-        furthest_sq = ruler.furthest_sq(sources)
-        table = discs(world.grid, int(furthest_sq.max()))
-        sizes = table.sizes(sources.tile, furthest_sq)
-        cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // (4 * PAIRS_PER_BATCH))) + 1
-        for start, stop in zip([0, *cuts], [*cuts, len(sources)], strict=True):
-            tiles, _ = table.rings(sources.tile[start:stop], sizes[start:stop])
-            which = np.repeat(np.arange(start, stop), sizes[start:stop] - 1)
-            foreign = (holder[tiles] != NOBODY) & (holder[tiles] != sources.owner[which])
-            tiles, rivals = tiles[foreign], sources[which[foreign]]
-            able = ruler.reach_sq(rivals, tiles) <= rivals.radius_sq
-            able &= claimable(tiles, rivals.tile, rivals.owner, world.grid.distance_sq(tiles, rivals.tile))
-            if knowledge:
-                able &= knowledge.knows(rivals.owner, tiles)
-            power = strength(rivals.full_strength, ruler.strength_sq(rivals, tiles))
-            np.maximum.at(best, tiles[able], power[able].astype(np.int32))
+        best = np.full(self._world.grid.size, FREE, np.int32)
+        for tiles, which in challenges(self._world, self._sources, np.append(self._claims.owner, NOBODY)):
+            rivals = self._sources[which]
+            power = strength(rivals.full_strength, self._ruler.strength_sq(rivals, tiles))
+            np.maximum.at(best, tiles, power.astype(np.int32))
         return best

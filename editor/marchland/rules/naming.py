@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from marchland.errors import MarchlandError, pick_name
 from marchland.rules.ruleset import Scalar
+from marchland.rules.settings import SWITCH_WORDS
 
 Layer = Literal["landmass", "feature", "custom", "region", "terrain", "river", "road", "works", "place"]
 LAYERS: tuple[Layer, ...] = get_args(Layer)
@@ -32,7 +33,6 @@ LAYER_SUMMARIES: dict[Layer, str] = {
     "works": "Irrigated or mined tiles",
     "place": "One tile",
 }
-_SWITCH_WORDS = {"true": 1, "on": 1, "yes": 1, "enabled": 1, "false": 0, "off": 0, "no": 0, "disabled": 0}
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class NamingSetting:
         if self.unlimited and word == NO_LIMIT:
             return NO_LIMIT
         try:
-            number = float(_SWITCH_WORDS.get(word, word))
+            number = float(SWITCH_WORDS.get(word, word))
         except ValueError:
             number = float("nan")
         kind = type(self.default)

@@ -99,7 +99,10 @@ SERVER_DEFAULTS: Mapping[str, Scalar] = {
 }
 
 CITY_DISTANCE = Number("citymindist", 0, 11, "Least steps between cities", "0 takes the ruleset's value.")
-_SWITCH_WORDS = {"true": True, "enabled": True, "1": True, "false": False, "disabled": False, "0": False}
+SWITCH_WORDS = {
+    **dict.fromkeys(("true", "enabled", "on", "yes", "1"), True),
+    **dict.fromkeys(("false", "disabled", "off", "no", "0"), False),
+}
 
 
 def base_reach(base: str) -> Number:
@@ -114,7 +117,7 @@ def base_reach(base: str) -> Number:
 
 def server_value(key: str, value: Scalar) -> Scalar:
     """One spelling for the many in which saves, rulesets and scripts give a server setting."""
-    switch = _SWITCH_WORDS.get(str(value).lower())
+    switch = SWITCH_WORDS.get(str(value).lower())
     if key in SERVER_CHOICES:
         choices = SERVER_CHOICES[key]
         if switch is not None and choices[0] == "DISABLED":

@@ -141,5 +141,5 @@ class Coiner:
         return chosen[int(self._world.grid.distance_sq(tile, centres).argmin())]
 
 
-def proposed_name(world: World, ground: Ground, player: int = NOBODY, claims: Claims | None = None) -> str:
-    return Coiner(world, claims).coin(ground, player)
+def proposed_name(world: World, ground: Ground, player: int = NOBODY) -> str:
+    return Coiner(world).coin(ground, player)

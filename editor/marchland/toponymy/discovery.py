@@ -11,7 +11,7 @@ from marchland.toponymy.feature_names import is_automatic
 from marchland.toponymy.features import Feature
 from marchland.toponymy.layers import Ground
 from marchland.toponymy.matching import feature_areas, layer_of, named_features
-from marchland.toponymy.namers import is_wonder
+from marchland.toponymy.namers import is_great_wonder
 from marchland.vision.sight import Sight
 from marchland.world.gazetteer import names_at
 from marchland.world.names import Name, Naming
@@ -79,7 +79,7 @@ def named_by_wonders(world: World) -> list[Name]:
     renamed: dict[int, Name] = {}
     for city in sorted((city for city in world.cities.values() if city.buildings), key=_seniority):
         for wonder in sorted(city.buildings):
-            if not is_wonder(world, wonder) or any(text.rpartition(" ")[0] == wonder for text in given):
+            if not is_great_wonder(world, wonder) or any(text.rpartition(" ")[0] == wonder for text in given):
                 continue
             for name in _wonder_targets(world, city):
                 if is_automatic(name) and name.id not in renamed:

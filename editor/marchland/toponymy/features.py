@@ -25,6 +25,10 @@ FeatureKind = Literal[
     "river",
 ]
 FEATURE_KINDS: tuple[FeatureKind, ...] = get_args(FeatureKind)
+GREAT_SHARE = 0.05
+"""Of the map: the least continent or ocean."""
+LEAST_SEA = 50
+"""Tiles. A smaller body of water is a lake."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -209,14 +209,6 @@ def ground_for(
     return Ground(layer, kind, growth(world, Ground(layer, kind, Area.of(start)), tile, known))
 
 
-def tiles_for(world: World, layer: Layer, tile: int, features: Sequence[Feature] = ()) -> Ints:
-    """The tiles that the author's label would take; none where `ground_for` refuses."""
-    try:
-        return ground_for(world, layer, tile, features).area.tiles
-    except MarchlandError:
-        return np.empty(0, np.intp)
-
-
 def custom_ground(grid: Grid, tiles: Ints) -> Ground:
     if not len(tiles):
         raise MarchlandError("a custom label needs at least one tile")

@@ -9,7 +9,7 @@ from marchland.grid.areas import Area, Areas
 from marchland.grid.grid import Grid
 from marchland.memo import remember
 from marchland.rules.naming import Layer
-from marchland.toponymy.features import Feature, FeatureKind
+from marchland.toponymy.features import GREAT_SHARE, LEAST_SEA, Feature, FeatureKind
 from marchland.world.names import Name
 
 WATER_KINDS = frozenset({"ocean", "sea", "inland_sea", "lake", "gulf", "strait", "lake_district"})
@@ -24,8 +24,6 @@ _FAMILIES = {
 }
 """Kinds that turn into each other as a place grows."""
 _LEAST_OVERLAP = 0.4
-_GREAT_SHARE = 0.05
-_LEAST_SEA = 50
 
 
 def layer_of(kind: FeatureKind) -> Layer:
@@ -33,11 +31,11 @@ def layer_of(kind: FeatureKind) -> Layer:
 
 
 def body_kind(grid: Grid, water: bool, tiles: int) -> FeatureKind:
-    if tiles >= _GREAT_SHARE * grid.size:
+    if tiles >= GREAT_SHARE * grid.size:
         return "ocean" if water else "continent"
     if not water:
         return "island"
-    return "lake" if tiles < _LEAST_SEA else "inland_sea"
+    return "lake" if tiles < LEAST_SEA else "inland_sea"
 
 
 @remember()

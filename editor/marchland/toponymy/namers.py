@@ -60,9 +60,9 @@ def city_rights(world: World, city: City) -> Iterator[tuple[str, Layer, Ints]]:
         if building.casefold() in _RIGHTS:
             layer, at_sea = _RIGHTS[building.casefold()]
             yield building, layer, tiles[topography(world).water[tiles] == at_sea]
-        elif is_wonder(world, building):
+        elif is_great_wonder(world, building):
             yield building, "landmass", tiles
 
 
-def is_wonder(world: World, building: str) -> bool:
+def is_great_wonder(world: World, building: str) -> bool:
     return world.ruleset.building(building).genus == "GreatWonder"

@@ -46,18 +46,16 @@ def won_and_lost(world: World, claims: Claims, player: int | None = None) -> tup
     return moved & (claims.owner == player), moved & (without == player)
 
 
-def bribe_percent(world: World, claims: Claims, briber: int, victim: int | None = None) -> Ints:
+def bribe_percent(world: World, claims: Claims, briber: int) -> Ints:
     """The percent that names add to the cost of a bribe, or take off it.
 
-    Without a `victim`, it is whoever has a city or unit on the tile, or else owns it.
+    The victim is whoever has a city or unit on the tile, or else owns it.
     """
     given = benefits(world)
-    victims = claims.owner.copy() if victim is None else np.full(world.grid.size, victim, np.int16)
-    if victim is None:
-        for tile, owner in [
-            (each.tile, each.owner) for kind in (world.units, world.cities) for each in kind.values()
-        ]:
-            victims[tile] = owner
+    victims = claims.owner.copy()
+    for pieces in (world.units, world.cities):
+        for piece in pieces.values():
+            victims[piece.tile] = piece.owner
     victims[victims == briber] = NOBODY
     bribe = given.bribe if given else None
     return np.asarray(np.subtract(_spread(world, bribe, victims), _spread(world, bribe, briber)))

@@ -314,5 +314,5 @@ def test_a_later_bare_map_that_gains_players_keeps_its_format():
 
 
 def test_a_size_that_the_server_dislikes_is_noted():
-    assert noted(plain_world(20, 17, iso=True), "even height")
-    assert not noted(plain_world(20, 17), "even height")
+    assert noted(plain_world(20, 17, iso=True), "must be even")
+    assert not noted(plain_world(20, 17), "must be even")

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from marchland.economy.prospects import unwatched
 from marchland.generate.recipe import Recipe
 from marchland.generate.worlds import generate_world
 from marchland.grid.grid import Grid
@@ -129,14 +130,14 @@ def test_progress_rises_and_work_that_is_stopped_leaves_nothing_behind():
     assert len(shares) >= 3
     assert shares == sorted(set(shares))
     assert 0 <= shares[0] < shares[-1] < 1
-    assert listed(features) == listed(features_of(replace(survey_of(world))))
+    assert listed(features) == listed(features_of(replace(survey_of(world)), unwatched))
     assert recognise(world, stop) is features
 
 
 def test_threads_agree():
     surveys = [replace(survey_of(generated(wrap_x=True))) for _ in range(3)]
     with ThreadPoolExecutor(3) as pool:
-        first, *others = map(listed, pool.map(features_of, surveys))
+        first, *others = map(listed, pool.map(lambda survey: features_of(survey, unwatched), surveys))
     assert others == [first, first]
 
 

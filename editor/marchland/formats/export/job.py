@@ -101,7 +101,7 @@ class Job:
             self.place(record, tile, prefix)
         return tile
 
-    def nowhere(self) -> Bools:
+    def no_tiles(self) -> Bools:
         return np.zeros(self.world.grid.size, np.bool_)
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 from marchland.arrays import Bools, Bytes, read_flag
 from marchland.errors import MarchlandError
 from marchland.formats.export.cities import CityRow
-from marchland.formats.export.ground import EXTRAS_LAYERS, extras_vectors
+from marchland.formats.export.extras import EXTRAS_LAYERS, extras_vectors
 from marchland.formats.export.job import FORMAT_2_6, Job
 from marchland.formats.export.layers import HEX_DIGITS, flag_layer
 from marchland.formats.export.vectors import Vector
@@ -33,9 +33,9 @@ def write_known(job: Job, known: Bytes | None) -> dict[int, Bools]:
     changes = {}
     for number in sorted({*players, *job.gone}):
         if number not in players:
-            wanted = job.nowhere()
+            wanted = job.no_tiles()
         else:
-            wanted = ~job.nowhere() if known is None else read_flag(known, number)
+            wanted = ~job.no_tiles() if known is None else read_flag(known, number)
         # Where 2.3 has both forms, its `k` layers are scrambled from player 32 on and are not read.
         for prefix in prefixes[len(prefixes) > 1 and number >= 32 :]:
             if number not in job.staying or job.before.known is None:
@@ -62,9 +62,9 @@ def write_memories(
         if "dc_total" not in section:
             continue
         if not job.target.switched:
-            knows = ~job.nowhere() if known is None else read_flag(known, number)
+            knows = ~job.no_tiles() if known is None else read_flag(known, number)
             try:
-                flipped = explored.get(number, job.nowhere())
+                flipped = explored.get(number, job.no_tiles())
                 needed = needs.of(number, throughout=bool(flipped.any()))
                 _update_map(job, number, knows, flipped, needed, redrawn, reclaimed)
                 _update_cities(job, number, cities, knows)

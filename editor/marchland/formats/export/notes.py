@@ -6,12 +6,12 @@ import numpy as np
 
 from marchland.arrays import Bytes, read_flag
 from marchland.formats.export.job import FORMAT_3_0, Job, holdings
+from marchland.grid.server_sizes import size_faults
 from marchland.rules.settings import Rules
 from marchland.vision.lookouts import lookouts, sightings
 from marchland.world.world import World
 
 MOST_PLAYERS_3_0 = 160
-SHORTEST_SIDE = 16
 
 
 def note_rules(job: Job) -> None:
@@ -48,24 +48,20 @@ def note_rules(job: Job) -> None:
             "Under another ruleset, production, worklists, orders, trade routes, research goals, veteran "
             "levels, treaties under negotiation and what players remember of the map start afresh."
         )
-    if world.names or world.markers:
-        job.note(
-            "A Freeciv file has only a plain label to a tile: layered names and markers stay in the project."
-        )
+
+
+def note_map(job: Job) -> None:
+    world = job.world
     if unknown := int(world.unknown.sum()):
         job.note(f"The server cannot load a map with unknown terrain, which covers {unknown:,} of its tiles.")
     if any(plan.pieces for plan in world.plans):
         job.note("What is only pencilled in stays in the project.")
-    grid = world.grid
-    if min(grid.width, grid.height) < SHORTEST_SIDE or (grid.staggered and grid.height % 2):
-        job.note(
-            f"The server may refuse {grid.width} × {grid.height} tiles: it wants sides of {SHORTEST_SIDE} or "
-            "more, and an even height on iso and hex maps."
-        )
+    for fault in size_faults(world.grid):
+        job.note(f"The server may refuse the file: {fault}.")
 
 
-def note_map_only(job: Job, had_players: bool) -> None:
-    if had_players:
+def note_map_only(job: Job) -> None:
+    if job.world.players:
         job.note(
             "Only the map and its starts are written: no players, cities, units, borders or base owners."
         )

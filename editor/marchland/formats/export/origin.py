@@ -2,15 +2,20 @@
 
 from dataclasses import replace
 
-from marchland.formats.save_reader import world_from_save
+from marchland.formats.save_reader import parse_save, world_from_save
 from marchland.formats.sections import SectionFile
 from marchland.rules.ruleset import Ruleset
-from marchland.world.world import World
+from marchland.world.world import Origin, World
 
 
-def read_again(file: SectionFile, ruleset: Ruleset) -> World:
+def world_in(file: SectionFile, ruleset: Ruleset) -> World:
     # Without its folder, a ruleset puts up with a file that was made under another.
     return world_from_save(file, replace(ruleset, location=""))
+
+
+def imported_world(origin: Origin, ruleset: Ruleset) -> World:
+    """The file that a project carries, as it was before any edit."""
+    return world_in(parse_save(origin.text, "imported.sav"), ruleset)
 
 
 def is_running(file: SectionFile) -> bool:

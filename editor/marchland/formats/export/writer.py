@@ -7,13 +7,16 @@ from dataclasses import dataclass, replace
 
 from marchland.borders.histories import compute_borders
 from marchland.edits.setting_types import SETTING_TYPES
-from marchland.formats.export import frame, ground, notes, settings
+from marchland.formats.export import frame, notes, settings
 from marchland.formats.export.editor import FileEditor
+from marchland.formats.export.extras import write_extras
 from marchland.formats.export.game import write_game
 from marchland.formats.export.ids import with_valid_ids
 from marchland.formats.export.job import FORMAT_3_0, Job
-from marchland.formats.export.origin import is_running, read_again
+from marchland.formats.export.marks import write_labels, write_starts
+from marchland.formats.export.origin import is_running, world_in
 from marchland.formats.export.target import Target, target_of
+from marchland.formats.export.terrain import write_terrain
 from marchland.formats.save_reader import parse_save, ruleset_name
 from marchland.formats.sections import SectionFile
 from marchland.rules.ruleset import Scalar
@@ -30,7 +33,7 @@ class Export:
 def export_text(world: World, *, map_only: bool = False, as_scenario: bool | None = None) -> Export:
     file = parse_save(world.origin.text, "the imported file") if world.origin else None
     target = target_of(world, ruleset_name(file) if file else None)
-    before = read_again(file, target.ruleset) if file else None
+    before = world_in(file, target.ruleset) if file else None
     was_running = file is not None and is_running(file)
     running = not map_only and bool(world.players or (was_running and before and not before.players))
     anew = file is None or (running and not was_running and file["savefile"].number("version") < FORMAT_3_0)
@@ -39,6 +42,7 @@ def export_text(world: World, *, map_only: bool = False, as_scenario: bool | Non
     else:
         job = Job(FileEditor(file), before, world, target, world.origin.tiles if world.origin else None)
     notes.note_rules(job)
+    notes.note_map(job)
     fixed: dict[str, Scalar] = {}
     if running and not was_running:
         frame.begin_game(job)
@@ -51,17 +55,17 @@ def export_text(world: World, *, map_only: bool = False, as_scenario: bool | Non
         settings.write_ruleset_name(job)
     settings.write_settings(job, state_shape=anew or job.reshaped or target.switched, fixed=fixed)
     job.layers().carry()
-    repainted = ground.write_terrain(job)
-    redrawn = repainted | ground.write_extras(job)
-    ground.write_labels(job)
-    ground.write_starts(job)
+    repainted = write_terrain(job)
+    redrawn = repainted | write_extras(job)
+    write_labels(job)
+    write_starts(job)
     if running:
         notes.note_game(job)
         claims = compute_borders(world)
         job.world = with_valid_ids(job.world, job.before, job.version)
         write_game(job, claims, repainted, redrawn)
     else:
-        notes.note_map_only(job, bool(world.players))
+        notes.note_map_only(job)
     return Export(job.text(), job.version, job.notes)
 
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from marchland.arrays import Bools, Floats, Ints
 from marchland.grid.bodies import bodies
+from marchland.toponymy.features import LEAST_SEA
 from marchland.toponymy.recognition.basins import Basin, Watershed
 from marchland.toponymy.recognition.cuts import Cuts
 from marchland.toponymy.recognition.lobes import Lobe, lobes_of, provinces_of
 from marchland.toponymy.recognition.mesh import mesh_of
 from marchland.toponymy.recognition.necks import NECK, Neck, apart, necks_of
 from marchland.toponymy.recognition.survey import Relief, Survey
-from marchland.toponymy.recognition.wholes import LEAST_SEA
 
 _LOBE_SHARE, _LEAST_LOBES = 0.0006, (4, 8)
 """The least lobe, as a share of the map, and its bounds in tiles."""

@@ -24,9 +24,7 @@ def _answers(survey: Survey) -> list[tuple[Feature, ...]]:
     return []
 
 
-def features_of(
-    survey: Survey, progress: Callable[[float], None] = lambda share: None
-) -> tuple[Feature, ...]:
+def features_of(survey: Survey, progress: Callable[[float], None]) -> tuple[Feature, ...]:
     answers = _answers(survey)
     if not answers:
         found = [

@@ -5,17 +5,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from marchland.arrays import Ints
-from marchland.toponymy.features import Feature
+from marchland.toponymy.features import GREAT_SHARE, Feature
 from marchland.toponymy.recognition.basins import Basin
 from marchland.toponymy.recognition.forms import forms_of
 from marchland.toponymy.recognition.lobes import CUT_OFF, Depth, Lobe, distinct
 from marchland.toponymy.recognition.survey import Survey
 from marchland.toponymy.recognition.tile_sets import overlap
-from marchland.toponymy.recognition.wholes import (
-    GREAT_SHARE,
-    MOST_OF_BODY,
-    REGION_SHARE,
-)
+from marchland.toponymy.recognition.wholes import MOST_OF_BODY, REGION_SHARE
 
 _BROAD_SHARE = 0.01
 _BROAD_SHAPE, _BROAD_BOLDNESS = 0.75, 1.5

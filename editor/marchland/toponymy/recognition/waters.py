@@ -7,19 +7,13 @@ import numpy as np
 
 from marchland.arrays import Ints
 from marchland.grid.plane import pitch
-from marchland.toponymy.features import Feature, FeatureKind
+from marchland.toponymy.features import GREAT_SHARE, LEAST_SEA, Feature, FeatureKind
 from marchland.toponymy.recognition.forms import Forms, forms_of
 from marchland.toponymy.recognition.lobes import CUT_OFF, Depth, Lobe, distinct
 from marchland.toponymy.recognition.necks import Neck
 from marchland.toponymy.recognition.survey import Survey
 from marchland.toponymy.recognition.tile_sets import largest_piece, overlap, shared
-from marchland.toponymy.recognition.wholes import (
-    GREAT_SHARE,
-    LEAST_SEA,
-    MOST_OF_BODY,
-    REGION_SHARE,
-    is_closed,
-)
+from marchland.toponymy.recognition.wholes import MOST_OF_BODY, REGION_SHARE, is_closed
 
 _SEA_SHARE, _LEAST_SMALL_SEA = 0.005, 16
 _SEA_BREADTH = 0.15

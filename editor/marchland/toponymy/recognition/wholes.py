@@ -4,17 +4,14 @@ from collections.abc import Iterator
 from math import sqrt
 
 from marchland.arrays import Bools, Ints
-from marchland.toponymy.features import Feature
+from marchland.toponymy.features import GREAT_SHARE, LEAST_SEA, Feature
 from marchland.toponymy.recognition.survey import Survey
 from marchland.toponymy.recognition.tile_sets import grouped_where
 
-GREAT_SHARE = 0.05
-"""Of the map: the least continent or ocean."""
 REGION_SHARE = 0.03
 """Of the map: the least subcontinent."""
 MOST_OF_BODY = 0.3
 """A greater share of a lake is no gulf of it, and of a continent is a subcontinent."""
-LEAST_SEA = 50
 _PANGAEA_SHARE = 0.8
 
 

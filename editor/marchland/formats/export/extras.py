@@ -1,82 +1,21 @@
-"""Terrain, extras, labels and starts."""
+"""Extras, which older formats keep apart as specials, bases, roads and resources."""
 
-import string
 from collections.abc import Iterator
 
 import numpy as np
 
 from marchland.arrays import Bools, read_flag
-from marchland.errors import MarchlandError
-from marchland.formats.export.editor import RowEditor
 from marchland.formats.export.job import FORMAT_2_5, FORMAT_2_6, FORMAT_3_0, Job
 from marchland.formats.export.vectors import Vector
-from marchland.formats.syntax import rule_name
-from marchland.grid.grid import NOWHERE
 from marchland.rules.presets import PRESETS, preset
-from marchland.rules.ruleset import UNKNOWN_TERRAIN, Extra, Terrain
-from marchland.toponymy.anchors import as_plain_labels
+from marchland.rules.ruleset import Extra
 
-LABEL_BYTES = 63
 EXTRAS_LAYERS = r"res|(e|spe|b|r)\d+_"
 _PREFIXES = {"extras": "e", "specials": "spe", "bases": "b", "roads": "r"}
 _OLD_SPECIALS = ("Irrigation", "Mine", "Pollution", "Hut", "Farmland", "Fallout", "Road", "Railroad", "River")
 _OLD_BASES = ("Ruins",)
 """Plain extras in later rulesets."""
 _LEFT_OUT = "The file's ruleset or format has no such extras, so they are left out: {}."
-
-
-def write_terrain(job: Job) -> Bools:
-    """Gives the tiles that changed."""
-    world, head = job.world, job.file["savefile"]
-    rows = head.rows("terrident")
-    listed = bool(rows) or job.version >= FORMAT_3_0
-    if job.target.switched or not rows:
-        own = job.target.ruleset.terrains if listed and job.target.certain else ()
-        rows = [RowEditor.of({"name": each.name, "identifier": each.identifier}) for each in own]
-    letters = {rule_name(row.text("name")).casefold(): row.text("identifier") for row in rows}
-    pairs = {(rule_name(row.text("name")).casefold(), row.text("identifier")) for row in rows}
-    codes = np.zeros(len(world.terrains), np.uint8)
-    for index in np.flatnonzero(np.bincount(world.terrain)).tolist():
-        terrain = world.terrains[index]
-        letter = terrain.identifier
-        if listed and terrain.name != UNKNOWN_TERRAIN.name and (terrain.name.casefold(), letter) not in pairs:
-            if terrain.name.casefold() not in letters:
-                terrain = _playable(job, terrain)
-            if terrain.name.casefold() not in letters:
-                spare = (
-                    each for each in letter + string.ascii_letters if each not in {"u", *letters.values()}
-                )
-                letters[terrain.name.casefold()] = next(spare)
-                rows.append(
-                    RowEditor.of({"name": terrain.name, "identifier": letters[terrain.name.casefold()]})
-                )
-            letter = letters[terrain.name.casefold()]
-        if len(letter.encode("latin-1", "ignore")) != 1 or len(letter) != 1:
-            raise MarchlandError(f"the terrain {terrain.name} has no letter that a save can hold")
-        codes[index] = ord(letter)
-    head.put_rows("terrident", rows)
-    layer, wanted = job.layers().require("t"), codes.take(world.terrain)
-    changed: Bools = layer != wanted
-    layer[:] = wanted
-    return changed
-
-
-def _playable(job: Job, terrain: Terrain) -> Terrain:
-    """The terrain itself, or the ruleset's likest: the server dies of one that it does not know."""
-    own = job.target.ruleset.terrains
-    if not job.target.lacks(terrain.name, [each.name for each in own]):
-        return terrain
-    likest = min(
-        own,
-        key=lambda each: (
-            each.water != terrain.water,
-            abs(each.food - terrain.food)
-            + abs(each.shield - terrain.shield)
-            + abs(each.trade - terrain.trade),
-        ),
-    )
-    job.note("The file's ruleset has no such terrain: {}.", f"{terrain.name} becomes {likest.name}")
-    return likest
 
 
 def _vector_for(job: Job, extra: Extra) -> str:
@@ -125,7 +64,7 @@ def write_extras(job: Job) -> Bools:
             layers.require_flags(_PREFIXES[name], len(vector))
         elif extra in used:
             job.note(_LEFT_OUT, extra.name)
-    changed = job.nowhere()
+    changed = job.no_tiles()
     beyond_rivers = False
     for prefix, vector in extras_vectors(job):
         for flag, name in enumerate(vector.names):
@@ -175,47 +114,3 @@ def _switch_on_specials(job: Job) -> None:
         job.note("The server no longer scatters resources over this map: it has only those that are shown.")
         job.layers().require("res")
         job.layers().require_flags("spe", len(Vector(head, "specials")))
-
-
-def write_labels(job: Job) -> None:
-    section, grid = job.file["map"], job.world.grid
-    old = {job.before.grid.position(tile): text for tile, text in job.before.labels.items()}
-    labels, left_out = as_plain_labels(job.world)
-    new = {grid.position(tile): text for tile, text in sorted(labels.items())}
-    if len(labels) > len(job.world.labels):
-        job.note(
-            "Each name becomes a plain label on one tile, which all see, without its layer or its player."
-        )
-    if left_out:
-        job.note("These names have no free tile, and are left out: {}.", *(name.text for name in left_out))
-    if job.world.markers:
-        job.note("Markers are not written.")
-    if job.world.toponymy == "structural":
-        job.note("No Freeciv server plays by the rules of place names, so names will move no more borders.")
-    for key in section.matching(r"label_(\d+)_(\d+)"):
-        at = int(key[1]), int(key[2])
-        if (at in old or job.tiles is not None) and (at not in new or old.get(at) != new[at]):
-            section.delete(key[0])
-    for (x, y), text in new.items():
-        if old.get((x, y)) != text:
-            section.set(f"label_{x}_{y}", job.fitted(text, "a label", LABEL_BYTES))
-    if job.tiles is not None:
-        sprites = [(key, section.written(key[0])) for key in section.matching(r"spec_sprite_(\d+)_(\d+)")]
-        section.delete_matching(r"spec_sprite_\d+_\d+")
-        for key, written in sprites:
-            if written and (tile := job.destination(int(key[1]), int(key[2]))) != NOWHERE:
-                section.put("spec_sprite_{}_{}".format(*grid.position(tile)), written)
-
-
-def write_starts(job: Job) -> None:
-    section, starts = job.file["map"], job.world.starts
-    if starts == job.before.starts and job.tiles is None:
-        return
-    kept = {job.carry(row): row for row in section.rows("startpos", "startpos_count")}
-    rows = {tile: row for tile, row in kept.items() if tile in starts}
-    for tile, start in sorted(starts.items()):
-        row = rows.setdefault(tile, RowEditor())
-        job.place(row, tile)
-        row.update({"exclude": start.exclude, "nations": "#".join(start.nations)})
-    section.put_rows("startpos", rows.values(), "startpos_count")
-    section.set("startpos_count", len(rows))
