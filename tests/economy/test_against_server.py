@@ -1,4 +1,4 @@
-"""Work radii, yields and waste against what freeciv-server makes of played games. See docs/economy.md."""
+"""Work radii, yields and waste against what freeciv-server makes of played games. See docs/figures.md."""
 
 import re
 import shutil
@@ -229,7 +229,7 @@ def test_the_cities_at_risk_are_mostly_those_that_think_of_migrating():
 
 @every_game
 def test_the_books_agree_with_the_server(game, developed):
-    """With -s it prints the counts that docs/economy.md sums up."""
+    """With -s it prints the counts that docs/figures.md sums up."""
     world = open_world(CASES / "borders" / game / "played.sav.xz")
     text = server.load(developed_further(world, Random(game))).text if developed else world.origin.text
     first = one_turn(text)

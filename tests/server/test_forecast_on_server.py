@@ -1,4 +1,4 @@
-"""The timeline against real turns. `-s` prints the figures of docs/forecast.md."""
+"""The timeline against real turns. `-s` prints the figures of docs/figures.md."""
 
 import lzma
 

@@ -13,9 +13,6 @@ from marchland.edits.cities import put_city
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.exploring import look_anew
-from marchland.edits.growing import GrowCities as GrowCities
-from marchland.edits.growing import TakeCities as TakeCities
-from marchland.edits.growing import grown_sizes as grown_sizes
 from marchland.edits.name_keeping import is_city_name
 from marchland.edits.players import AddPlayer, RemovePlayer
 from marchland.edits.units import check_units

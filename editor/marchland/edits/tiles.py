@@ -8,7 +8,6 @@ from marchland.arrays import Ints
 from marchland.errors import MarchlandError
 from marchland.grid.grid import Grid, Position
 from marchland.grid.shapes import distinct
-from marchland.wording import counted as counted
 
 Tiles = tuple[Position, ...] | Ints
 """Native positions, as in JSON, or a flat array of tile indexes, as the geometry in `grid` gives."""

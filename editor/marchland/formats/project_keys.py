@@ -1,4 +1,4 @@
-"""The keys of project.json, as docs/project-format.md promises them.
+"""The keys of project.json, as docs/formats.md promises them.
 
 On the left is the file's key, which never changes; on the right the attribute, which may be renamed.
 """

@@ -1,4 +1,4 @@
-"""What a sweep measures of one set of borders. docs/comparing.md defines each figure."""
+"""What a sweep measures of one set of borders. docs/borders.md defines each figure."""
 
 from dataclasses import dataclass
 

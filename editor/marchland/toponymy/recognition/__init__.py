@@ -1,4 +1,4 @@
-"""Finding a map's geography. docs/recognition.md gives the rules."""
+"""Finding a map's geography. docs/names.md lists the kinds."""
 
 from collections.abc import Callable
 
