@@ -7,6 +7,7 @@ from threading import Lock
 from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
+from marchland.amended import Amended, dict_of
 from marchland.memo import remember
 
 Key = TypeVar("Key", bound=Hashable)
@@ -15,6 +16,7 @@ Value = TypeVar("Value")
 FEW = 2000
 """Up to so many entries are looked at afresh, so that small mappings never crowd out the large."""
 _MOST_KEYS = 2000
+_MOST_LAID = 200
 _MAPPINGS_KEPT = 12
 _VALUES_KEPT = 4
 
@@ -33,6 +35,9 @@ _lock = Lock()
 
 
 def _line_of(mapping: Mapping[Any, Any], unless_known: _Line | None = None) -> _Line:
+    if isinstance(mapping, Amended):
+        base = _line_of(mapping.base)
+        return _Line(base.root, base.rewritten.union(key for key, _ in mapping.writes))
     with _lock:
         _, line = _lines.setdefault(id(mapping), (mapping, unless_known or _Line(object())))
         _lines.move_to_end(id(mapping))
@@ -58,10 +63,18 @@ def changed_keys(old: Mapping[Key, Any], new: Mapping[Key, Any]) -> list[Key]:
     """Those that only one has, or whose values are not the very same."""
     if old is new:
         return []
-    known = [entry[1] for each in (old, new) if (entry := _lines.get(id(each)))]
+    lines = [_line_of(each) for each in (old, new) if isinstance(each, Amended)]
+    plain = (each for each in (old, new) if not isinstance(each, Amended))
+    known = lines + [entry[1] for each in plain if (entry := _lines.get(id(each)))]
     if len(known) == 2 and known[0].root is known[1].root:
         return _differing(old, new, known[0].rewritten | known[1].rewritten)
     return _differing(old, new, {*old, *new})
+
+
+def worth_amending(mapping: Mapping[Any, Any]) -> bool:
+    """Whether one more change is better laid over it than made in a copy."""
+    laid = len(mapping.writes) if isinstance(mapping, Amended) else 0
+    return not isinstance(mapping, dict) and len(mapping) > FEW and laid < _MOST_LAID
 
 
 class Following(Generic[Value]):
@@ -98,8 +111,7 @@ def descendant(
     parent: Mapping[Key, Value], entries: Mapping[Key, Value], gone: Collection[Key]
 ) -> Mapping[Key, Value]:
     """A sealed copy with these entries, and without those keys."""
-    # A proxy's own `copy` is ten times as quick as making a dict of it.
-    child: dict[Key, Value] = parent.copy() if isinstance(parent, MappingProxyType) else dict(parent)
+    child = dict_of(parent)
     child.update(entries)
     for key in gone:
         child.pop(key, None)

@@ -1,14 +1,15 @@
 """A picture that is kept and mended equals one that is made afresh."""
 
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import pytest
 
 from marchland import lineage
 from marchland.atlas import names as names_module
-from marchland.atlas import placed
-from marchland.atlas.drawing import colour, painting
+from marchland.atlas import outlines, placed
+from marchland.atlas.drawing import blank_image, colour, painting
 from marchland.atlas.frame import Wash
 from marchland.atlas.layout import Box
 from marchland.atlas.map_painter import MapPainter
@@ -20,8 +21,11 @@ from marchland.borders.histories import compute_borders
 from marchland.edits.bases import AddBase
 from marchland.edits.cities import AddCity, MoveCity, RemoveCity, RenameCity, ResizeCity
 from marchland.edits.edit import apply_edits
+from marchland.edits.extras import AddExtra
 from marchland.edits.terrain import Paint
+from marchland.grid.discs import disc
 from marchland.grid.grid import Grid
+from marchland.gui import overlays
 from tests.support.frames import frame_of, moved, painted, pixels, settled_world
 from tests.support.worlds import TOPOLOGIES, plain_world
 
@@ -111,3 +115,47 @@ def test_blended_washes_look_as_when_laid_one_by_one():
         for wash in washes:
             painter.drawImage(0, 0, tiles_image(grid, wash.tiles, colour(wash.paint, wash.alpha)))
     assert np.abs(pixels(Blend(grid, washes).image) - pixels(image)).max() <= 3
+
+
+@every_topology
+@pytest.mark.parametrize("zoom", [7, 28])
+def test_the_ground_follows_strokes_drags_and_pans_before_any_chunk_is_ready(shape, zoom):
+    world = settled_world(1, 40, 64, 30, wrap_x=True, **shape)
+    frame, atlas, random = frame_of(world, zoom, box=Box(30, 20, 300, 260)), MapPainter(), Random(zoom)
+    painted(frame, atlas)
+    for step in range(24):
+        x, y = world.grid.position(frame.layout.tile_at(frame.box.left + 150, frame.box.top + 130))
+        stroke = tuple(((x + n) % 40, y) for n in range(random.randint(1, 4)))
+        edits = [
+            [Paint(stroke, random.choice(["Ocean", "Hills"]))],
+            [Paint(stroke, "Plains"), AddExtra(stroke, "Road")],
+            [] if world.grid.tile((x, y)) in world.cities else [AddCity((x, y), 0)],
+            [],
+        ]
+        edited = apply_edits(world, random.choice(edits))
+        frame = replace(frame, world=edited, claims=compute_borders(edited))
+        frame = moved(frame, *random.choice([(0, 0), (0, 0), (37, 5), (-90, -4)]))
+        for _, work in atlas.terrain_jobs(frame)[: step % 3]:
+            work()
+        fresh = MapPainter()
+        fresh.chunks, fresh.names, fresh._last_whole = atlas.chunks, atlas.names, atlas._last_whole
+        assert np.array_equal(painted(frame, atlas, finish=False), painted(frame, fresh, finish=False)), step
+
+
+@every_topology
+@pytest.mark.parametrize("centre", [(20, 31), (9, 10), (0, 0), (39, 63)])
+def test_a_stamped_outline_is_the_drawn_one(shape, centre, monkeypatch):
+    frame = frame_of(plain_world(40, 64, wrap_x=True, **shape), 9)
+    tiles = disc(frame.world.grid, frame.world.grid.tile(centre), 5)
+
+    def outlined():
+        image = blank_image(frame.box.width, frame.box.height)
+        image.fill(colour("#808080"))
+        with painting(image) as painter:
+            overlays.outline_tiles(painter, frame, tiles, overlays.SELECTED)
+        return pixels(image)
+
+    stamped = outlined()
+    monkeypatch.setattr(outlines, "_MOST_IN_A_FIGURE", 0)
+    assert (stamped != 128).any()
+    assert np.abs(stamped - outlined()).max() <= 4

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from PySide6.QtGui import QPainter
 
+from marchland.amended import present
 from marchland.arrays import Bytes, Ints, frozen, read_flag
 from marchland.atlas.frame import Frame
 from marchland.atlas.layout import Box, Layout
@@ -70,7 +71,7 @@ def _far_standings(standings: Ints, layout: Layout) -> Ints:
 def shown_cities(cities: Mapping[int, City], layout: Layout, within: Patch | None = None) -> list[City]:
     """Leading cities first."""
     if within is not None and layout.detailed and len(within) < len(cities) // 8:
-        return sorted(map(cities.__getitem__, cities.keys() & within.tiles.tolist()), key=_standing)
+        return sorted(map(cities.__getitem__, present(cities, within.tiles.tolist())), key=_standing)
     standings = _standings_of(cities)
     if cities and not layout.detailed:
         standings = _far_standings(standings, layout)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from marchland.amended import present
 from marchland.arrays import Ints
 from marchland.grid.bias import Bias, lengthened
 from marchland.grid.patches import Patch
@@ -87,6 +88,6 @@ def narrowed(world: World, patch: Patch, bias: Bias | None) -> World:
         near |= Patch.round(world.grid, on_map(holders))
     # An effect may ask about the bases next to a source.
     near = near.stepped(1)
-    cities = {tile: world.cities[tile] for tile in world.cities.keys() & near.tiles.tolist()}
+    cities = {tile: world.cities[tile] for tile in present(world.cities, near.tiles.tolist())}
     kept = np.flatnonzero(near.holds(_tiles_of(world.source_edits))).tolist()
     return replace(world, cities=cities, source_edits=[world.source_edits[place] for place in kept])

@@ -7,6 +7,7 @@ from operator import attrgetter, is_
 
 import numpy as np
 
+from marchland.amended import present
 from marchland.arrays import Bools, Ints, read_flag
 from marchland.grid.discs import disc_areas
 from marchland.limits import MAX_PLAYERS
@@ -203,7 +204,7 @@ def sources_of(world: World) -> Sources:
     tiles = tiles[world.extra_owner.take(tiles) != NOBODY]
     if not len(tiles):
         return cities
-    if covered := world.cities.keys() & tiles.tolist():
+    if covered := present(world.cities, tiles.tolist()):
         tiles = tiles[~np.isin(tiles, list(covered))]
     radius_sq = np.full(len(tiles), -1)
     flags = {extra.name: flag for flag, extra in enumerate(world.extra_types)}

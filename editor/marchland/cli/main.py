@@ -29,7 +29,7 @@ from marchland.cli import (
     window,
     write_ruleset,
 )
-from marchland.cli.options import plain
+from marchland.cli.output import plain
 from marchland.errors import MarchlandError
 from marchland.planning.sweep_pool import serve_if_asked
 from marchland.version import __version__

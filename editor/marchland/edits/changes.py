@@ -11,6 +11,7 @@ import numpy as np
 import zstandard
 
 from marchland.arrays import Array, Bytes, frozen
+from marchland.grid.rewrites import copy_of, sealed
 from marchland.lineage import changed_keys, descendant
 from marchland.world.world import Claims, Origin, Stored, World
 
@@ -33,9 +34,9 @@ class _Cells(_Swap):
     where: Array
 
     def onto(self, current: Array, side: int) -> Array:
-        array = current.copy()
+        array = copy_of(current)
         array.flat[self.where] = self.sides[side]
-        return frozen(array)
+        return sealed(current, array, self.where % array.shape[-1])
 
 
 def _bytes(array: Array | None) -> Bytes:
@@ -122,13 +123,12 @@ def _difference(old: Any, new: Any) -> _Swap | _Members | None:
         return _array_difference(old, new)
     if isinstance(old, Stored | Claims | Origin) and type(new) is type(old):
         return _Members.between(old, new)
-    if old == new:
-        return None
     if isinstance(old, Mapping):
         keys = changed_keys(old, new)
-        return _Entries(
-            ({key: old.get(key, _ABSENT) for key in keys}, {key: new.get(key, _ABSENT) for key in keys})
-        )
+        before, after = ({key: each.get(key, _ABSENT) for key in keys} for each in (old, new))
+        return None if before == after else _Entries((before, after))
+    if old == new:
+        return None
     if isinstance(old, tuple):
         same = len(old) if old == new[: len(old)] else sum(takewhile(bool, map(is_, old, new)))
         return _Tail((old[same:], new[same:]))

@@ -10,7 +10,7 @@ from marchland.edits.units import check_units, home_of, revive, units_at
 from marchland.errors import MarchlandError, pick_name
 from marchland.grid.discs import disc
 from marchland.grid.grid import Position
-from marchland.limits import MAX_CITY_SIZE, checked_name
+from marchland.limits import checked_name, checked_size
 from marchland.rules.ruleset import UNKNOWN_TERRAIN
 from marchland.toponymy.coining import city_stem
 from marchland.world.gazetteer import places_at
@@ -101,12 +101,6 @@ def without_second_wonders(draft: Draft, city: City) -> City:
     return replace(city, buildings=city.buildings - doubled, refit=True) if doubled else city
 
 
-def _checked_size(size: int) -> int:
-    if not 1 <= size <= MAX_CITY_SIZE:
-        raise MarchlandError(f"a city's size must be from 1 to {MAX_CITY_SIZE}, not {size}")
-    return size
-
-
 def found_city(draft: Draft, city: City) -> None:
     x, y = draft.world.grid.position(city.tile)
     if city.tile in draft.world.cities:
@@ -158,7 +152,7 @@ class AddCity(Edit, op="add_city", has_consequences=True):
             _checked_city_name(draft, self.name) if self.name.strip() else unused_name(draft, owner.number)
         )
         revive(draft, owner.number)
-        size = _checked_size(self.size)
+        size = checked_size(self.size)
         found_city(draft, City(draft.new_id(), tile, owner.number, name, size, world.turn))
 
     def _inherited_name(self, draft: Draft, tile: int) -> str:
@@ -183,7 +177,7 @@ class ResizeCity(Edit, op="resize_city"):
     def apply(self, draft: Draft) -> None:
         city = city_at(draft.world, self.at)
         if self.size != city.size:
-            put_city(draft, city.tile, replace(city, size=_checked_size(self.size), refit=True))
+            put_city(draft, city.tile, replace(city, size=checked_size(self.size), refit=True))
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,18 @@
 
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from marchland.amended import GONE, Amended, dict_of
 from marchland.arrays import Array, Ints, with_room_for
 from marchland.edits.register import Register
 from marchland.errors import Warn
 from marchland.grid import rewrites
-from marchland.lineage import note_descent
+from marchland.lineage import note_descent, worth_amending
 from marchland.world.names import Name
 from marchland.world.pieces import City, Player, Site, SourceEdit, Start, Unit
 from marchland.world.world import World
@@ -82,16 +84,22 @@ class Draft:
 
     def _own_mapping(self, name: str) -> dict[Any, Any]:
         if not isinstance(getattr(self.world, name), dict):
-            vars(self.world)[name] = getattr(self.world, name).copy()
+            vars(self.world)[name] = dict_of(getattr(self.world, name))
         mapping: dict[Any, Any] = getattr(self.world, name)
         return mapping
 
     def _register(self, name: str) -> Register[Any]:
         if name not in self._registers:
-            self._registers[name] = Register(
-                lambda: getattr(self.world, name), lambda: self._own_mapping(name)
-            )
+            self._registers[name] = Register(lambda: getattr(self.world, name), partial(self._put, name))
         return self._registers[name]
+
+    def _put(self, name: str, key: int, piece: object) -> None:
+        if worth_amending(pieces := getattr(self.world, name)):
+            vars(self.world)[name] = Amended(pieces, key, piece)
+        elif piece is GONE:
+            del self._own_mapping(name)[key]
+        else:
+            self._own_mapping(name)[key] = piece
 
     @property
     def players(self) -> dict[int, Player]:

@@ -5,6 +5,7 @@ from functools import cache, partial
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
+from marchland.amended import GONE
 from marchland.lineage import Following
 
 Piece = TypeVar("Piece")
@@ -80,9 +81,7 @@ def _listings(headings: Headings[Any]) -> Following[Listing]:
 class Register(Generic[Piece]):
     """Writes to one of a draft's mappings. An index is built when first asked for, and then kept up."""
 
-    def __init__(
-        self, read: Callable[[], Mapping[int, Piece]], write: Callable[[], dict[int, Piece]]
-    ) -> None:
+    def __init__(self, read: Callable[[], Mapping[int, Piece]], write: Callable[[int, Piece], None]) -> None:
         self._read, self._write = read, write
         self._indexes: dict[Headings[Piece], _Index] = {}
         self.origin = None if isinstance(read(), dict) else read()
@@ -91,11 +90,11 @@ class Register(Generic[Piece]):
 
     def __setitem__(self, key: int, piece: Piece) -> None:
         self._rewrite(key, piece)
-        self._write()[key] = piece
+        self._write(key, piece)
 
     def __delitem__(self, key: int) -> None:
         self._rewrite(key, None)
-        del self._write()[key]
+        self._write(key, GONE)
 
     def _rewrite(self, key: int, piece: Piece | None) -> None:
         self.rewritten.add(key)
