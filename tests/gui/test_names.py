@@ -280,6 +280,33 @@ def test_the_plain_style_and_safe_colours(islands):
     assert {player.colour for player in islands.world.players.values()} <= set(SAFE_COLOURS)
 
 
+@pytest.fixture
+def viewer(user):
+    """Viewing as a nation that knows its own city Home, and not its rival's Secret."""
+    world = do(do(user.world, "hide", player=0), "reveal", player=0, tiles=box(0, 0, 8, 8))
+    world = do(world, "add_city", at=[3, 3], player=0, name="Home")
+    user.open(do(world, "add_city", at=[14, 14], player=1, name="Secret"))
+    user.choose(user.window.view_bar.viewer, user.world.nation_of(0))
+    return user
+
+
+def test_one_nations_view_neither_lists_nor_finds_what_it_has_not_seen(viewer):
+    def going_to(name):
+        def answer(dialog):
+            viewer.type(dialog.findChild(NameBox), name)
+
+        with viewer.answering(answer):
+            viewer.menu("go_to")
+        return viewer.session.tile
+
+    panel = viewer.reach(viewer.panels.names)
+    assert [name.text for name in panel.listed] == ["Home"]
+    assert (going_to("Secret"), going_to("Home")) == (None, viewer.tile((3, 3)))
+    viewer.choose(viewer.window.view_bar.viewer, "Everyone")
+    assert [name.text for name in panel.listed] == ["Home", "Secret"]
+    assert going_to("Secret") == viewer.tile((14, 14))
+
+
 @pytest.mark.parametrize(
     ("action", "file"),
     [
@@ -289,13 +316,9 @@ def test_the_plain_style_and_safe_colours(islands):
         ("export_cities", "a.csv"),
     ],
 )
-def test_an_export_from_one_nations_view_holds_nothing_that_it_has_not_seen(user, tmp_path, action, file):
-    world = do(do(user.world, "hide", player=0), "reveal", player=0, tiles=box(0, 0, 8, 8))
-    world = do(world, "add_city", at=[3, 3], player=0, name="Home")
-    user.open(do(world, "add_city", at=[14, 14], player=1, name="Secret"))
-    user.choose(user.window.view_bar.viewer, user.world.nation_of(0))
-    with user.answering(tmp_path / file):
-        user.menu(action)
+def test_an_export_from_one_nations_view_holds_nothing_that_it_has_not_seen(viewer, tmp_path, action, file):
+    with viewer.answering(tmp_path / file):
+        viewer.menu(action)
     written = (tmp_path / file).read_text("utf-8-sig")
     assert "Home" in written
     assert "Secret" not in written

@@ -20,7 +20,6 @@ from marchland.gui.tools.pieces import pieces_at
 from marchland.gui.tools.select import SelectTool
 from marchland.limits import MAX_CITY_SIZE
 from marchland.toponymy.anchors import best_tiles
-from marchland.world.gazetteer import all_names
 
 if TYPE_CHECKING:
     from marchland.gui.window import Window
@@ -114,13 +113,11 @@ def zoom_to(window: "Window", tile_size: float | None) -> None:
 
 
 def go_to(window: "Window") -> None:
-    text, world = (
-        ask_text(window, "Go to", "A tile as x, y, or the name of a city or label"),
-        window.session.world,
-    )
+    text = ask_text(window, "Go to", "A tile as x, y, or the name of a city or label")
     if not text:
         return
-    matches = [name for name in all_names(world) if text.casefold() in name.text.casefold()]
+    world, names = window.session.world, window.kit.playing.name_lister()
+    matches = [name for name in names() if text.casefold() in name.text.casefold()]
     try:
         x, y = map(int, text.replace(",", " ").split())
         window.go_to(world.grid.tile((x, y)))

@@ -1,5 +1,6 @@
 """Playing one nation: the map as it sees it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -20,6 +21,8 @@ from marchland.memo import remember
 from marchland.vision.known import visible_cities, visible_units
 from marchland.vision.names import visible_names
 from marchland.vision.sight import Sight, sight_of
+from marchland.world.gazetteer import all_names
+from marchland.world.names import Name
 from marchland.world.pieces import NOBODY
 from marchland.world.world import Claims, World
 
@@ -120,6 +123,15 @@ class Playing(QObject):
         """Of the document's own world, once its borders are there."""
         settled = self._session.settled
         return sight_of(settled.world, settled.claims)
+
+    def name_lister(self) -> Callable[[], Sequence[Name]]:
+        """What lists the names, cities' too, that the viewer knows. It may run off the GUI thread."""
+        settled, viewer = self._session.settled, self.viewer
+        if viewer == NOBODY:
+            return partial(all_names, self._session.world)
+        if viewer not in settled.world.players or settled.world.grid != self._session.world.grid:
+            return list
+        return lambda: visible_names(sight_of(settled.world, settled.claims), viewer)
 
     def dressed(self, frame: Frame) -> Frame:
         if not (self.veiled and self.player in frame.world.players):

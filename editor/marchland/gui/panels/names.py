@@ -1,6 +1,6 @@
 """Every name on the map: finding one, going to it, and changing one or many."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -35,12 +35,14 @@ from marchland.gui.widgets import (
 from marchland.rules.naming import LAYERS
 from marchland.toponymy.anchors import best_tiles
 from marchland.toponymy.features import FEATURE_KINDS
-from marchland.world.gazetteer import all_names
+from marchland.wording import counted
 from marchland.world.names import CITY, Name
+from marchland.world.pieces import NOBODY
 from marchland.world.world import World
 
 _MOST_ROWS = 1500
 _MOST_SEARCHED_AT_ONCE = 2000
+_NONE_YET = "No names. Suggestions are listed once they are kept."
 _ANY = None
 _SELECT_ALL, _DELETE = QKeySequence.StandardKey.SelectAll, QKeySequence.StandardKey.Delete
 
@@ -50,7 +52,9 @@ def kind_of(name: Name) -> str:
     return name.kind.replace("_", " ") if name.kind in (*FEATURE_KINDS, CITY, "ruins") else name.layer
 
 
-def _found(world: World, text: str, layer: str | None, player: int | None) -> tuple[World, list[Name]]:
+def _found(
+    world: World, names: Callable[[], Sequence[Name]], text: str, layer: str | None, player: int | None
+) -> tuple[World, list[Name]]:
     def matches(name: Name) -> bool:
         return (
             layer in (_ANY, CITY if name.kind == CITY else name.layer, name.layer)
@@ -58,7 +62,7 @@ def _found(world: World, text: str, layer: str | None, player: int | None) -> tu
             and (text in name.text.casefold() or text == kind_of(name))
         )
 
-    found = filter(matches, all_names(world))
+    found = filter(matches, names())
     return world, sorted(found, key=lambda name: (name.kind == CITY, -len(name.area), name.text))
 
 
@@ -84,11 +88,11 @@ class NamesPanel(QWidget):
         )
         self.player = Choice(tip="Only this player's names.")
         self.list = tipped(
-            table({"Name": 0, "Kind": 92}), "Click a name to go to it. Shift and Ctrl choose several."
+            table({"Name": 0, "Kind": 104}), "Click a name to go to it. Shift and Ctrl choose several."
         )
         self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.list.setAccessibleName("Names")
-        self._count = label(role="hint")
+        self._count = label(role="hint", wrap=True)
         self.text, self.owner = (
             tipped(NameBox(), "Type a new text for the chosen name."),
             Choice(tip="Whose names the chosen ones are."),
@@ -127,7 +131,8 @@ class NamesPanel(QWidget):
             )
         )
         self._connect()
-        Refresher(self, self.refresh, self._session.edited)
+        Refresher(self, self.refresh, self._session.edited, kit.playing.changed)
+        Refresher(self, self._follow_sight, self._session.settled_anew)
 
     @qt_override
     def eventFilter(self, _list: QObject, event: QEvent) -> bool:
@@ -167,11 +172,20 @@ class NamesPanel(QWidget):
                 f"{verb} {names[0].text if len(names) == 1 else f'{len(names)} names'}", *map(edit, names)
             )
 
+    def _follow_sight(self) -> None:
+        if self._kit.playing.viewer != NOBODY:
+            self.refresh()
+
     def refresh(self) -> None:
         world = self._session.world
         self.player.offer([("All players", _ANY), *player_options(world, nobody=True)])
         search = partial(
-            _found, world, self.search.text().strip().casefold(), self.layer.value, self.player.value
+            _found,
+            world,
+            self._kit.playing.name_lister(),
+            self.search.text().strip().casefold(),
+            self.layer.value,
+            self.player.value,
         )
         if len(world.cities) + len(world.names) > _MOST_SEARCHED_AT_ONCE:
             self._searcher.request(search)
@@ -184,7 +198,7 @@ class NamesPanel(QWidget):
         if world is not self._session.world:
             return
         shown = f", the first {_MOST_ROWS:,} listed" * (len(found) > _MOST_ROWS)
-        self._count.setText(f"{len(found):,} name{'s' * (len(found) != 1)}{shown}")
+        self._count.setText(counted(len(found), "name") + shown if found or world.names else _NONE_YET)
         if found[:_MOST_ROWS] != self.listed:
             # A plain label gets a new id when it is first changed, but keeps its place.
             chosen = {(name.layer, name.area) for name in self._editing}
