@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtGui import QColor, QImage
 
 from marchland.grid.grid import Grid
+from tests.support.controls import controls, described
 from tests.support.worlds import drawn_world
 
 
@@ -156,3 +157,21 @@ def test_switching_the_ruleset_remaps_terrain(user):
     with user.answering(answer), user.one_step():
         user.menu("switch")
     assert (user.world.ruleset.name, user.terrain((3, 3))) == ("civ2civ3", "Plains")
+
+
+@pytest.mark.parametrize("action", ["new", "new_game", "reshape"])
+def test_a_dialog_with_a_preview_opens_unsquashed_and_ready_for_a_width(user, action):
+    def answer(dialog):
+        user.keys("4", "4", "Tab")
+        assert dialog.columns.value() == 44
+        assert dialog.height() < 650
+        for page in range(3) if action == "new" else [None]:
+            if page is not None:
+                user.turn_to(dialog.kind, dialog.kind.tabText(page))
+            user.wait(lambda: not dialog.preview.busy)
+            shown = [each for each in controls(dialog) if each.isVisible()]
+            assert not [described(each) for each in shown if each.height() < each.sizeHint().height()]
+        user.push_named(dialog, "Cancel")
+
+    with user.answering(answer):
+        user.menu(action)

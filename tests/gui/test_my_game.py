@@ -140,6 +140,13 @@ def test_a_seen_city_is_updated_in_place(player):
     assert [city.size for city in player.world.cities.values()] == [5]
 
 
+def test_one_enter_after_its_size_enters_a_city(player):
+    player.keys("O")
+    with player.answering(lambda _: player.keys("Tab", "Tab", "1", "2", "Return")):
+        player.click((7, 7))
+    assert player.world.cities[player.tile((7, 7))].size == 12
+
+
 def test_the_eraser_frees_claims_and_makes_terrain_unknown_again(player):
     player.open(apply_edits(BLANK, [Paint(((5, 8),), "Hills")]))
     player.push(player.panels.game.paint_borders)

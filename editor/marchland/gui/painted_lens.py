@@ -25,4 +25,5 @@ PAINTED = Lens(
     "Painted borders",
     "Which claims were painted or saved, which of those no known city explains, and which the rules add.",
     _washes,
+    paling=True,
 )

@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QTabBar, QWidget
 
@@ -20,7 +21,7 @@ from marchland.generate.recipe import KNOBS, SEA_LEVEL, SEED, STYLES, USUAL_SEA_
 from marchland.grid.server_sizes import MAX_SIDE, MIN_SIDE
 from marchland.gui.background import Background
 from marchland.gui.dialogs.asking import choose_folder, choose_picture
-from marchland.gui.dialogs.preview import PreviewDialog, wrap_switches
+from marchland.gui.dialogs.preview import PreviewDialog, size_row, wrap_switches
 from marchland.gui.dialogs.seen_city import nation_choice
 from marchland.gui.inputs import Choice, NumberBox, named
 from marchland.gui.slider import NumberSlider
@@ -111,16 +112,13 @@ class NewMapDialog(PreviewDialog):
         self._connect()
 
     def _arrange(self) -> None:
-        size = row(self.columns, label("×"), self.rows)
-        for box in (self.columns, self.rows):
-            size.setStretchFactor(box, 1)
         shape: FormRows = {
-            "Size": size,
+            "Size": size_row(self.columns, self.rows),
             "Tiles": self.topology,
             "Wraps": row(self.wrap_x, self.wrap_y),
         }
         self._seed_row = holder(form({"Seed": row(self.seed, self.reroll)}))
-        choices = self.lay_out(
+        self.lay_out(
             column(
                 form({**shape, "Ruleset": self.ruleset}),
                 self.kind,
@@ -129,11 +127,12 @@ class NewMapDialog(PreviewDialog):
                 self._seed_row,
                 *self.knobs.values(),
                 STRETCH,
-            )
+            ),
+            self.columns,
         )
-        choices.setMinimumHeight(470)
-        for part in (self.kind, *self.knobs.values()) if self._running_game else ():
-            part.hide()
+        self.kind.setVisible(not self._running_game)
+        # The dialog takes its height from the page that is on show when it opens.
+        self._show_page()
 
     def _connect(self) -> None:
         for box in (self.columns, self.rows, self.seed, self.turn):
@@ -193,7 +192,8 @@ class NewMapDialog(PreviewDialog):
         self._picture_name.setText(path.name)
         self.refresh()
 
-    def maker(self) -> Callable[[Warn], World]:
+    def _show_page(self) -> dict[str, Any]:
+        """Gives the choices on it, as `chosen_world` takes them."""
         kind = _GAME if self._running_game else self.kind.currentIndex()
         source, value = (
             ("generate", self.land_style.value),
@@ -208,21 +208,23 @@ class NewMapDialog(PreviewDialog):
         self._seed_row.setVisible(SEED.key in offered)
         for key, knob in self.knobs.items():
             knob.setVisible(key in offered)
-        topology = self.topology.value
+        numbers = {SEED.key: self.seed.value()} | {key: knob.value for key, knob in self.knobs.items()}
+        return {source: value} | {key: number for key, number in numbers.items() if key in offered}
+
+    def maker(self) -> Callable[[Warn], World]:
+        choices, topology = self._show_page(), self.topology.value
         self.rows.setSingleStep(1 if topology == "square" else 2)
         self.rows.show_value(self.rows.value() + self.rows.value() % self.rows.singleStep())
-        numbers = {SEED.key: self.seed.value()} | {key: knob.value for key, knob in self.knobs.items()}
-        choices = {source: value} | {key: number for key, number in numbers.items() if key in offered}
         wrap = "x" * self.wrap_x.isChecked() + "y" * self.wrap_y.isChecked() or "none"
         shape, ruleset = (self.columns.value(), self.rows.value(), topology, wrap), self.ruleset.value
         first = (
             [AddPlayer(nation=self.nation.currentText().strip()), SetTurn(self.turn.value())]
-            if kind == _GAME
+            if self._running_game
             else []
         )
 
         def make(warn: Warn) -> World:
-            if value is None:
+            if any(value is None for value in choices.values()):
                 raise MarchlandError("choose a picture")
             return apply_edits(
                 chosen_world(chosen_grid(*shape), _ruleset(ruleset), choices, warn), first, warn

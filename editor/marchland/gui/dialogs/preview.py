@@ -14,6 +14,7 @@ from marchland.errors import MarchlandError, Warn
 from marchland.gui import theme
 from marchland.gui.background import Background, Newest
 from marchland.gui.dialogs.asking import Dialog
+from marchland.gui.inputs import NumberBox
 from marchland.gui.overriding import qt_override
 from marchland.gui.session import Outcome
 from marchland.gui.widgets import column, holder, label, row, sentence, tipped
@@ -109,6 +110,13 @@ def wrap_switches(east_west: bool, north_south: bool) -> tuple[QCheckBox, QCheck
     return across, down
 
 
+def size_row(columns: NumberBox, rows: NumberBox) -> QLayout:
+    made = row(columns, label("×"), rows)
+    for box in (columns, rows):
+        made.setStretchFactor(box, 1)
+    return made
+
+
 class PreviewDialog(Dialog):
     """Choices beside their picture. The click that accepts may come before the picture, and waits for it."""
 
@@ -122,11 +130,13 @@ class PreviewDialog(Dialog):
         self.preview.finished.connect(self._previewed)
         self.finished.connect(self.preview.cancel)
 
-    def lay_out(self, choices: QLayout) -> QWidget:
+    def lay_out(self, choices: QLayout, first: NumberBox) -> None:
+        """What is typed at once replaces the number in `first`."""
         side = holder(choices)
         side.setFixedWidth(300)
         self.fill(row(side, column(self.preview, self.remark), spacing=16))
-        return side
+        first.setFocus()
+        first.selectAll()
 
     @abstractmethod
     def maker(self) -> Callable[[Warn], World]:

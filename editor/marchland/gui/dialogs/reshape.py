@@ -10,7 +10,7 @@ from marchland.edits.resizing import ANCHORS, ResizeMap, SetWrapping, ShiftMap
 from marchland.edits.terrain import blank_terrain, paintable_terrains
 from marchland.errors import Warn
 from marchland.grid.server_sizes import MAX_SIDE, MIN_SIDE
-from marchland.gui.dialogs.preview import PreviewDialog, wrap_switches
+from marchland.gui.dialogs.preview import PreviewDialog, size_row, wrap_switches
 from marchland.gui.inputs import Choice, NumberBox, named
 from marchland.gui.session import Session
 from marchland.gui.widgets import (
@@ -19,7 +19,6 @@ from marchland.gui.widgets import (
     button,
     column,
     form,
-    label,
     row,
     tipped,
 )
@@ -58,14 +57,14 @@ class ReshapeDialog(PreviewDialog):
         self.crop = button("Crop to the selection", self._crop, "Keep just the box round the selected tiles.")
         self.crop.setEnabled(self._area is not None)
         rows: FormRows = {
-            "Size": row(self.columns, label("×"), self.rows),
+            "Size": size_row(self.columns, self.rows),
             "Anchor": row(nine, STRETCH),
             "Move right": self.right,
             "Move down": self.down,
             "Wraps": row(self.wrap_x, self.wrap_y),
             "Fill with": self.terrain,
         }
-        self.lay_out(column(form(rows), self.crop, STRETCH))
+        self.lay_out(column(form(rows), self.crop, STRETCH), self.columns)
         for box in (self.columns, self.rows, self.right, self.down):
             box.valueChanged.connect(self.refresh)
         for signal in (self.wrap_x.toggled, self.wrap_y.toggled, self.terrain.picked, self.anchors.idClicked):

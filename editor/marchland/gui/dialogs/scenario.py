@@ -12,9 +12,15 @@ from marchland.gui import theme
 from marchland.gui.dialogs.asking import Dialog
 from marchland.gui.inputs import NameBox, SearchBox
 from marchland.gui.overriding import qt_override
-from marchland.gui.widgets import column, form, label, row, sentence, tipped
+from marchland.gui.widgets import column, form, label, row, sentence, tipped, tooltip
 from marchland.rules.ruleset import Scalar
 from marchland.world.world import World
+
+_VALUES = {
+    bool: "TRUE or FALSE.",
+    int: "A whole number. The server's /explain {} gives its range.",
+    str: "The server's /explain {} lists its values.",
+}
 
 
 def _written(value: Scalar | None) -> str:
@@ -61,7 +67,9 @@ class ScenarioDialog(Dialog):
                 QColor(theme.colours().text if key in world.settings else theme.colours().hint)
             )
             self.settings.setItem(index, 0, name)
-            self.settings.setItem(index, 1, QTableWidgetItem(_written(world.settings.get(key))))
+            value = QTableWidgetItem(_written(world.settings.get(key)))
+            value.setToolTip(tooltip(_VALUES[SETTING_TYPES.get(key, str)].format(key)))
+            self.settings.setItem(index, 1, value)
         self.remark = label(role="notice", wrap=True)
         words = form({"Name": self.name, "Authors": self.authors, "Description": self.description})
         advice = label("An empty value is left to the ruleset or the server.", "hint")

@@ -60,6 +60,9 @@ class SeenCityDialog(Dialog):
                 "xy", (world.grid.width, world.grid.height), world.grid.position(tile), strict=True
             )
         ]
+        for box in (self.citizens, *self.place):
+            # There is no preview to wait for, so one Enter is enough.
+            box.setKeyboardTracking(True)
         self.capital = tipped(QCheckBox("Capital"), "It has the Palace, from which corruption is reckoned.")
         self.name.setText(city.name if city else "")
         self.capital.setChecked(bool(city and city.capital))

@@ -152,7 +152,7 @@ class SitesPanel(Scrolling):
         self.summary.setText(answer.summary)
         rows = [
             (
-                "{}.  {} at {}, {}".format(rank, world.terrain_at(tile).name, *site.at),
+                "{:\u2007>2}. {} at {}, {}".format(rank, world.terrain_at(tile).name, *site.at),
                 f"+{sum(term.amount for term in site.terms if term.key in ('gained', 'taken')):,}",
                 figure(site.score),
             )
