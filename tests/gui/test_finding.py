@@ -1,5 +1,7 @@
 """The command search, the sheet of keys, tooltips and working without a mouse."""
 
+import re
+
 import pytest
 from PySide6.QtWidgets import QApplication, QLabel
 
@@ -111,3 +113,19 @@ def test_one_key_goes_round_the_panels_and_back_to_the_map(user):
 
 def test_every_page_belongs_to_a_workspace():
     assert {key for each in WORKSPACES.values() for key in each.pages} == set(PAGES)
+
+
+def test_no_two_entries_of_a_menu_share_their_letter(user):
+    for menu in user.window.menuBar().actions():
+        letters = re.findall("&(.)", " ".join(each.text() for each in menu.menu().actions()).lower())
+        assert sorted(letters) == sorted(set(letters)), menu.text()
+
+
+@pytest.mark.parametrize("key", ["erasing", "symmetry"])
+def test_the_options_bar_has_room_for_its_own_words_on_a_small_screen(user, key):
+    user.window.resize(1366, 740)
+    user.keys("E")
+    choice = user.reach(user.options.choices[key])
+    widest = max(choice.fontMetrics().horizontalAdvance(choice.itemText(at)) for at in range(choice.count()))
+    frame_and_arrow = 34
+    assert widest + frame_and_arrow <= choice.width()

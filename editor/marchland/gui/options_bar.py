@@ -28,9 +28,9 @@ _SYMMETRIES = {
     "60": "Rotate 6 ways",
 }
 _ERASING: list[Option] = [
-    ("The chosen material", "material"),
+    ("This material", "material"),
     ("All extras", "extras"),
-    ("All but the terrain", "everything"),
+    ("All but terrain", "everything"),
 ]
 _CHOICES: dict[str, tuple[str, Callable[[World], list[Option]]]] = {
     "player": ("Who owns what you place.", player_options),
@@ -88,6 +88,8 @@ class OptionsBar(QFrame):
         for key, choice in self.choices.items():
             choice.setMinimumContentsLength(11)
             choice.picked.connect(partial(self._choose, key))
+        for key in ("erasing", "symmetry"):
+            self.choices[key].setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         for key, box in self.numbers.items():
             box.valueChanged.connect(partial(self._choose, key))
         for key, switch in self.switches.items():

@@ -18,7 +18,7 @@ from marchland.gui.schemes import DARK, LIGHT, Colours
 from marchland.rules.ruleset import Colour
 from marchland.world.world import World
 
-APPEARANCES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
+APPEARANCES = {"system": "As the &system", "light": "Lig&ht", "dark": "&Dark"}
 _ICONS = RESOURCES / "icons"
 _ICON_NAME = "icon_name"
 _worn = DARK
