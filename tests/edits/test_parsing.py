@@ -73,3 +73,15 @@ def test_the_manual_names_every_operation_with_its_keys(op):
 def test_the_manuals_example_applies():
     listed = json.loads(re.search(r"```json\n(.*?)```", MANUAL, re.DOTALL)[1])
     assert len(apply_edits(plain_world(players=0), map(parse_edit, listed)).cities) == 1
+
+
+@pytest.mark.parametrize(
+    ("edit", "key"),
+    [
+        ({"op": "label", "layer": "place", "at": [1, 1]}, "layer"),
+        ({"op": "set_relation", "player": 0, "other": 1, "state": "Cease-fire"}, "state"),
+        ({"op": "set_label", "label": 1, "audience": "owner"}, "audience"),
+    ],
+)
+def test_case_matters_no_more_in_a_fixed_choice_than_in_a_name(edit, key):
+    assert parse_edit({**edit, key: edit[key].upper()}) == parse_edit(edit)

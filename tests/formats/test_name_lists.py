@@ -217,3 +217,17 @@ def test_automatic_names_stay_automatic_and_typed_ones_typed(tmp_path, suffix):
     back = bare.with_labels_from(tmp_path / f"names{suffix}")
     assert {each["name"] for each in back.labels() if not each["automatic"]} == {"Ours"}
     assert len(back.labels()) == len(named.labels()) > 1
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('// ours\n{"labels": []}', "line 1: this is not valid JSON"),
+        ('{"width": "wide", "labels": []}', "width must be a number"),
+        ('{"width": "7", "height": 5.0, "labels": []}', "a map of 7 × 5, and"),
+    ],
+)
+def test_a_refusal_of_json_names_its_true_cause(text, words, tmp_path):
+    (path := tmp_path / "names.json").write_text(text)
+    with pytest.raises(MarchlandError, match=words):
+        read_names(plain_world(), path)

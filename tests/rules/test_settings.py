@@ -3,9 +3,10 @@ from dataclasses import replace
 import pytest
 
 from marchland.errors import MarchlandError
+from marchland.rules.naming import NAMING_SETTINGS
 from marchland.rules.presets import preset
 from marchland.rules.ruleset import Tech
-from marchland.rules.settings import NUMBERS, Rules, server_value
+from marchland.rules.settings import NUMBERS, SWITCH_WORDS, Rules, server_value
 
 
 @pytest.mark.parametrize(
@@ -63,3 +64,11 @@ def test_an_ocean_flag_can_be_added_to_a_tech_or_taken_from_all():
     assert rules.ocean_techs == {"Claim_Ocean": {"Sails"}, "Claim_Ocean_Limited": set()}
     assert rules.changed("Claim_Ocean", "Oars").ocean_techs["Claim_Ocean"] == {"Sails", "Oars"}
     assert rules.changed("Claim_Ocean", "").ocean_techs["Claim_Ocean"] == set()
+
+
+@pytest.mark.parametrize("word", SWITCH_WORDS)
+def test_every_switch_takes_the_same_words(word):
+    on = SWITCH_WORDS[word]
+    assert server_value("fogofwar", word.upper()) is on
+    assert NAMING_SETTINGS["label.auto_extend"].checked(word.upper()) is on
+    assert server_value("borders", word) == ("ENABLED" if on else "DISABLED")

@@ -7,7 +7,6 @@ from typing import Any
 
 from marchland.api.maps import Map, open_map
 from marchland.api.tuning import rules_alone, with_preset
-from marchland.cli.output import plain as plain
 from marchland.errors import MarchlandError, blaming
 from marchland.formats.edit_lists import read_edit_list
 from marchland.grid.grid import Position

@@ -83,8 +83,10 @@ def _converted(value: Any, hint: Any) -> Any:
                 return _converted(value, part)
             except TypeError:
                 continue
-    elif origin is Literal and value in parts:
-        return value
+    elif origin is Literal and isinstance(value, str):
+        for choice in parts:
+            if choice.casefold() == value.casefold():
+                return choice
     elif origin is Mapping and isinstance(value, Mapping):
         return {_converted(key, parts[0]): _converted(each, parts[1]) for key, each in value.items()}
     elif parts == (int, int) and _is_plain_position(value):

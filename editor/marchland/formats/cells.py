@@ -3,11 +3,14 @@
 import re
 from collections.abc import Mapping
 from typing import Any
+from unicodedata import normalize
 
 from marchland.errors import MarchlandError
 
 _YES, _NO = ("true", "yes", "y", "1", "1.0", "x"), ("false", "no", "n", "0", "0.0", "")
 _BLANKS = ("", "-", "na", "n/a", "null", "none", "nan", "nobody")
+_SPACE_IN_THOUSANDS = re.compile(r"(?<=\d) (?=\d{3}\b)")
+_THOUSANDS_OR_DECIMALS = re.compile(r"'?[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def given_in(record: Mapping[str, Any], key: str) -> str:
@@ -16,13 +19,18 @@ def given_in(record: Mapping[str, Any], key: str) -> str:
 
 
 def number_from(key: str, value: object) -> float:
-    text = str(value).replace(",", ".").replace("−", "-").lstrip("'")
+    text = _SPACE_IN_THOUSANDS.sub("", normalize("NFKC", str(value)))
+    text = text.replace(",", ".").replace("−", "-").lstrip("'")
     if not re.fullmatch(r"[+-]?(\d{1,9}\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", text):
         raise MarchlandError(f"{key} must be a number, not {str(value)[:40]!r}")
     return float(text)
 
 
 def whole_from(key: str, value: object) -> int:
+    if _THOUSANDS_OR_DECIMALS.fullmatch(str(value)):
+        raise MarchlandError(
+            f"{key} is {value}, which may be thousands or decimals; write it in digits alone"
+        )
     if not (number := number_from(key, value)).is_integer():
         raise MarchlandError(f"{key} must be a whole number, not {value}")
     return int(number)

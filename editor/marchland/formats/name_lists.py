@@ -165,7 +165,11 @@ def _json_records(world: World, text: str, path: Path) -> list[Any]:
     data = parsed_json(text, path)
     width, height = world.grid.width, world.grid.height
     if isinstance(data, dict):
-        size = data.get("width", width), data.get("height", height)
+        with blaming(path):
+            size = (
+                whole_from("width", data.get("width", width)),
+                whole_from("height", data.get("height", height)),
+            )
         if size != (width, height):
             cause = f"its names are of a map of {size[0]} × {size[1]}, and this one is {width} × {height}"
             raise MarchlandError(cause, path)
@@ -183,7 +187,7 @@ def read_names(world: World, path: Path, warn: Warn = ignore) -> ImportNames:
     """The edit that brings in a list of names, which is told from its content."""
     text = decoded_table(read_bytes(path), path, warn)
     rows: Sequence[tuple[int | None, Mapping[str, Any]]] | None = read_table(text, _is_header, path)
-    if rows is None and text.lstrip()[:1] in ("{", "["):
+    if rows is None and (text.lstrip()[:1] in ("{", "[") or path.suffix.lower() == ".json"):
         rows = [(None, record) for record in _json_records(world, text, path)]
     if rows is None:
         raise MarchlandError("no line is a header with the columns name, x and y, or name and tiles", path)

@@ -14,6 +14,7 @@ from marchland.errors import MarchlandError, Warn, blaming, ignore, unknown_name
 from marchland.formats import syntax
 from marchland.formats.atomic import write_atomically
 from marchland.formats.compression import read_text
+from marchland.formats.json_text import parsed_json
 from marchland.formats.ruleset_files import is_file
 from marchland.limits import checked_name
 from marchland.state import home
@@ -65,12 +66,7 @@ def preset_path(name: str) -> Path:
 
 def read_preset(path: Path) -> Preset:
     text = read_text(path)
-    try:
-        data = json.loads(syntax.decoded(text)) if len(text) <= _MOST_BYTES else None
-    except (ValueError, RecursionError) as error:
-        raise MarchlandError(
-            "the preset is damaged: it is not JSON", path, getattr(error, "lineno", None)
-        ) from None
+    data = parsed_json(syntax.decoded(text), path) if len(text) <= _MOST_BYTES else None
     kinds = {"name": str, "ruleset": str, "edits": list}
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise MarchlandError("this is not a preset of Marchland", path)
