@@ -120,7 +120,7 @@ MENUS: dict[str, list[list[Action]]] = {
     "&File": [
         [
             Action("new", "&New map…", lambda w: w.opening.new_map(), ("Ctrl+N",)),
-            Action("new_game", "New map of a running ga&me…", game_commands.start_game),
+            Action("new_game", "New map of a running ga&me…", lambda w: w.opening.new_map(running_game=True)),
             Action("open", "&Open…", lambda w: w.opening.choose_map(), ("Ctrl+O",)),
             Action(
                 "welcome",

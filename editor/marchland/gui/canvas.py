@@ -183,8 +183,8 @@ class Canvas(QWidget):
             )
         for paint_legend in self.legends:
             paint_legend(painter, frame)
-        if legend:
-            legend.stamp(painter, view.right - gap / 2 - legend.width, view.top + gap)
+        if legend and session.tile is not None:
+            overlays.stamp_clear_of(painter, frame, legend, session.tile)
 
     def _name_jobs(self, frame: Frame) -> list[Job]:
         """Names are placed for the document's own world, so that they keep still during a drag."""

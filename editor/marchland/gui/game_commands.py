@@ -15,7 +15,6 @@ from marchland.errors import MarchlandError
 from marchland.formats.city_lists import is_city_list, read_cities, save_cities
 from marchland.gui.dialogs.align import AlignDialog
 from marchland.gui.dialogs.asking import choose_destination, choose_file, choose_picture, tell
-from marchland.gui.dialogs.new_map import NewMapDialog
 from marchland.gui.panels.tracing import picture_in, tracing_of
 from marchland.gui.waiting import awaited
 from marchland.vision.known import as_known
@@ -23,13 +22,6 @@ from marchland.world.world import World
 
 if TYPE_CHECKING:
     from marchland.gui.window import Window
-
-
-def start_game(window: "Window") -> None:
-    dialog = NewMapDialog(window, window.session.background, running_game=True)
-    if dialog.run() and dialog.outcome and window.saving.may_discard():
-        window.session.open(dialog.outcome, None, "Untitled", unsaved=True)
-        window.banner.show_remarks([])
 
 
 def choose_screenshot(window: "Window") -> None:

@@ -75,8 +75,8 @@ class Opening(QObject):
         self._request = None
         self.busy.emit("")
 
-    def new_map(self) -> None:
-        dialog = NewMapDialog(self._window, self._session.background)
+    def new_map(self, *, running_game: bool = False) -> None:
+        dialog = NewMapDialog(self._window, self._session.background, running_game=running_game)
         if dialog.run() and dialog.outcome and self._saving.may_discard():
             self._session.open(dialog.outcome, None, "Untitled", unsaved=True)
             self.warned.emit([])

@@ -116,6 +116,14 @@ def draw_selected_tile(painter: QPainter, frame: Frame, tile: int) -> Sprite | N
     return _legend(source_name(frame.world, tile), rows, frame.layout.ratio) if rings else None
 
 
+def stamp_clear_of(painter: QPainter, frame: Frame, legend: Sprite, tile: int) -> None:
+    """In the top right corner, or the top left if it would cover the tile that it is about."""
+    view, gap = frame.box, round(10 * frame.layout.ratio)
+    corner = Box(view.right - gap // 2 - legend.width, view.top + gap, legend.width, legend.height)
+    covers = len(frame.layout.centres_in(np.array([tile]), corner.grown(gap))[0])
+    legend.stamp(painter, view.left + gap if covers else corner.left, corner.top)
+
+
 def draw_repeats_veil(painter: QPainter, frame: Frame) -> None:
     """Pales all but one copy of a wrapping map, so that it is plain how much world there is."""
     view, layout = frame.box, frame.layout

@@ -75,7 +75,7 @@ class GamePanel(Scrolling):
         window, commands = self._window, game_commands
         self.start = button(
             "Start a map of my game…",
-            partial(commands.start_game, window),
+            partial(window.opening.new_map, running_game=True),
             "A new map of your game's size and rules, with every tile unknown.",
         )
         self.nation = Choice(tip="The nation that plans and advice are for.")

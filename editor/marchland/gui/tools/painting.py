@@ -105,7 +105,9 @@ class PaintingTool(Tool, ABC):
             # What is painted must stand out from what the rules add, and from the screenshot over both.
             painted = np.flatnonzero(world.stored.claims.owner == self.kit.claimant)
             ink = palette.ribbon(world.players[self.kit.claimant].colour)
-            fill_tiles(painter, frame.layout, painted, frame.box, colour(ink, 0.35))
+            # Over an overlay, the tint would turn one colour of its legend into another.
+            if self.kit.lenses.chosen is None:
+                fill_tiles(painter, frame.layout, painted, frame.box, colour(ink, 0.35))
             overlays.outline_tiles(painter, frame, painted, overlays.AREA)
         draw_symmetry(painter, frame, self.kit)
         if self.origin and material.kind == "extra":
