@@ -3,6 +3,8 @@
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass
+from itertools import compress, filterfalse, repeat
+from operator import is_not
 from threading import Lock
 from types import MappingProxyType
 from typing import Any, Generic, TypeVar
@@ -68,7 +70,8 @@ def changed_keys(old: Mapping[Key, Any], new: Mapping[Key, Any]) -> list[Key]:
     known = lines + [entry[1] for each in plain if (entry := _lines.get(id(each)))]
     if len(known) == 2 and known[0].root is known[1].root:
         return _differing(old, new, known[0].rewritten | known[1].rewritten)
-    return _differing(old, new, {*old, *new})
+    changed = compress(old, map(is_not, old.values(), map(new.get, old, repeat(_Line))))
+    return [*changed, *filterfalse(old.keys().__contains__, new)]
 
 
 def worth_amending(mapping: Mapping[Any, Any]) -> bool:

@@ -97,6 +97,9 @@ def test_a_war_of_names_is_played_with_the_mouse(user):
     assert len(answered(user).names.history.text().splitlines()) == 5
     ledger = user.reach(user.panels.ledger.table)
     assert [ledger.topLevelItem(row).text(1) for row in range(2)] == [str(2 + 2 + 2), str(4 + 6)]
+    assert [ledger.topLevelItem(row).childCount() > 0 for row in range(2)] == [
+        user.window.kit.playing.viewer == row for row in range(2)
+    ]
 
 
 def test_a_layer_that_is_not_allowed_says_why(user):

@@ -22,7 +22,7 @@ from marchland.world.world import World
 
 SIDE = 256
 _TERRAIN_LAYERS = frozenset({"relief", "rivers", "roads", "resources", "improvements", "grid", PLAIN})
-_FEWEST_KEPT = 160
+_FEWEST_KEPT = 120
 _WORLDS_KEPT = 3
 
 Job = tuple[Hashable, Callable[[], None]]

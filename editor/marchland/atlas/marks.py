@@ -11,6 +11,7 @@ from marchland.atlas.layout import Box, Layout
 from marchland.atlas.noise import scatter
 from marchland.atlas.sprites import extra_sprite, terrain_sprite
 from marchland.atlas.symbols import TERRAIN_SYMBOLS, is_railway
+from marchland.pacing import give_way
 from marchland.world.extras import needs
 from marchland.world.rivers import NO_OUTLET, rivers_of
 from marchland.world.world import World
@@ -167,6 +168,7 @@ class Marks:
         for kind, chance, (x, y) in zip(
             kinds[shown].tolist(), chances[shown].tolist(), places[shown].tolist(), strict=True
         ):
+            give_way()
             terrain_sprite(looks[kind], chance, side, layout.ratio).stamp(painter, x, y)
 
     def draw_extras(self, painter: QPainter, *, resources: bool, improvements: bool) -> None:

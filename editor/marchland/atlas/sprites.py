@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from marchland.atlas import palette, symbols
 from marchland.atlas.drawing import blank_image, painting, saved
+from marchland.pacing import give_way
 from marchland.rules.ruleset import Colour, Extra
 
 UNOWNED = "#cfc7b6"
@@ -31,6 +32,7 @@ class Sprite:
     def prepare(self) -> QImage:
         """Its picture, which is drawn at the first call."""
         if self._image is None:
+            give_way()
             image = blank_image(self.width, self.height)
             with painting(image) as painter:
                 self._trace(painter, -self.left, -self.top)

@@ -23,6 +23,7 @@ from marchland.atlas.lettering import (
     text_width,
 )
 from marchland.atlas.sprites import Sprite
+from marchland.pacing import give_way
 
 Point = tuple[float, float]
 
@@ -143,6 +144,7 @@ class Typesetter:
         margin: float = 2,
     ) -> bool:
         """Right of a mark, else left, above, below or at a corner. `on_it` tries its middle first."""
+        give_way()
         face = self._scaled(face)
         width, cap, gap = text_width(text, face), CAP_HEIGHT * face.size, radius + 2
         upright = [(-width / 2, -gap - DESCENT * face.size), (-width / 2, gap + cap + 1)]

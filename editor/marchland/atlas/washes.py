@@ -1,7 +1,7 @@
 """Flat colours over sets of tiles, such as fog, kept as one picture a little larger than the view."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from PySide6.QtGui import QImage, QPainter
@@ -63,18 +63,29 @@ class Blend:
         draw_spread(painter, self.image, layout, box, smooth=False)
 
 
+_blend = lru_cache(maxsize=2)(Blend)
+"""For the fog and an overlay."""
+
+
+def blend_ahead(grid: Grid, washes: tuple[Wash, ...]) -> tuple[Wash, ...]:
+    """For the worker that makes them, since on a large map blending would hold up a frame."""
+    if sum(len(wash.tiles) for wash in washes) > MOST_STAMPED:
+        _ = _blend(grid, washes).image
+    return washes
+
+
 class WashLayer:
     def __init__(self) -> None:
         self._blend: Blend | None = None
         self._kept: tuple[Layout, Box, QImage] | None = None
 
     def blend(self, grid: Grid, washes: Sequence[Wash]) -> Blend:
-        if not (self._blend and self._blend.washes is washes and self._blend.grid == grid):
-            self._blend, self._kept = Blend(grid, washes), None
+        if not (self._blend and self._blend.washes == tuple(washes) and self._blend.grid == grid):
+            self._blend, self._kept = _blend(grid, tuple(washes)), None
         return self._blend
 
     def draw(self, painter: QPainter, frame: Frame, washes: Sequence[Wash]) -> None:
-        """They are painted again only when another sequence is given, or the view has moved far."""
+        """They are painted again only when others are given, or the view has moved far."""
         if not washes:
             return
         view, blend = frame.box, self.blend(frame.layout.grid, washes)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import ClassVar
 
+from marchland.collector import collector_paused
 from marchland.edits.consequences import follow_up
 from marchland.edits.draft import Draft
 from marchland.errors import MarchlandError, Warn, ignore
@@ -38,6 +39,7 @@ class EditError(MarchlandError):
         self.index = index
 
 
+@collector_paused()
 def apply_edits(world: World, edits: Iterable[Edit], warn: Warn = ignore) -> World:
     """A new world. If any edit is refused, there is none."""
     draft = Draft(world, warn)

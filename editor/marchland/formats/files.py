@@ -10,6 +10,7 @@ from pathlib import Path
 
 import zstandard
 
+from marchland.collector import collector_paused
 from marchland.edits.edit import apply_edits
 from marchland.edits.rules import UseRules
 from marchland.errors import MarchlandError, Warn, ignore
@@ -42,6 +43,7 @@ def _is_zip(path: Path) -> bool:
     return False
 
 
+@collector_paused()
 def open_world(path: Path, ruleset: Ruleset | None = None, warn: Warn = ignore) -> World:
     """A project or a Freeciv file, told by its content. A given ruleset is put in force."""
     if not _is_zip(path):

@@ -17,6 +17,7 @@ from marchland.formats.project_codec import Damage
 from marchland.formats.project_keys import PROJECT
 from marchland.formats.project_migration import from_version_1
 from marchland.limits import MAX_TEXT_BYTES
+from marchland.pacing import give_way
 from marchland.rules.ruleset import Ruleset
 from marchland.rules.settings import Rules
 from marchland.world.pieces import Tracing
@@ -48,6 +49,7 @@ def _json(value: Any) -> str:
     if isinstance(value, list) and len(value) > _ENTRIES_AT_ONCE:
         starts = range(0, len(value), _ENTRIES_AT_ONCE)
         return "[" + ",".join(_json(value[start : start + _ENTRIES_AT_ONCE])[1:-1] for start in starts) + "]"
+    give_way()
     return json.dumps(value, separators=(",", ":"))
 
 

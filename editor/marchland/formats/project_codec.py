@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from marchland.limits import MAX_NAME_LENGTH
+from marchland.pacing import give_way
 
 
 class Damage(Exception):
@@ -158,6 +159,7 @@ def record(make: Callable[..., Any], required: Keys, omissible: Keys | None = No
         return make(**{keys[key][0]: value for key, value in zip(given, values, strict=True)})
 
     def write(value: Any) -> dict[str, Any]:
+        give_way()
         return {key: codec.write(getattr(value, attribute)) for key, (attribute, codec) in keys.items()}
 
     return Codec(read, write)

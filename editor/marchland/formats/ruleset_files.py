@@ -77,7 +77,8 @@ class RulesetFiles:
         """By where it really lies, whatever links lead there."""
         real = _real(path)
         folders = self._for_any_file + self._for_rulesets * (real.suffix == ".ruleset")
-        return not set(real.parents).isdisjoint(folders)
+        parts = real.parts[:-1]
+        return any(parts[: len(folder.parts)] == folder.parts for folder in folders)
 
     def _splice(self, path: Path, chain: list[Path], pieces: list[tuple[bytes, Splice]]) -> None:
         text = read_text(path)

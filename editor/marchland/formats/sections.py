@@ -15,6 +15,7 @@ from typing import NamedTuple
 from marchland.errors import MarchlandError
 from marchland.formats import syntax
 from marchland.limits import checked_name
+from marchland.pacing import give_way
 from marchland.rules.ruleset import Scalar
 
 _FLAT_CELL = re.compile(r"(\D+)(\d{1,9})\.(.+)")
@@ -167,6 +168,7 @@ class Section(Fields):
         lines = self._lines(entry)
         columns = _columns(lines)
         for line in lines:
+            give_way()
             yield Row(self.file, line.start(), _cells(columns, syntax.tokens(line["row"])))
 
     def _add_again(self, key: str, entry: Entry) -> None:
@@ -188,7 +190,8 @@ def _columns(lines: Iterator[re.Match[bytes]]) -> list[str]:
 def _cells(columns: list[str], tokens: list[bytes]) -> dict[str, bytes]:
     """Surplus values continue the last column as a vector."""
     cells = dict(zip(columns, tokens, strict=False))
-    cells.update({f"{columns[-1]},{n}": token for n, token in enumerate(tokens[len(columns) :], 1)})
+    for n, token in enumerate(tokens[len(columns) :], 1):
+        cells[f"{columns[-1]},{n}"] = token
     return cells
 
 
@@ -216,23 +219,24 @@ class SectionFile:
         return MarchlandError(cause, splice.file, splice.line + self.text.count(b"\n", splice.offset, offset))
 
     def _parse(self) -> None:
-        offset, count, section = 0, 0, None
-        while statement := syntax.STATEMENT.match(self.text, offset):
+        offset, count, section, text, match = 0, 0, None, self.text, syntax.STATEMENT.match
+        while statement := match(text, offset):
             if (count := count + 1) > MOST_ENTRIES:
                 raise self.error(None, f"it holds more entries than the limit of {MOST_ENTRIES:,}")
-            if title := statement["section"]:
-                name = syntax.decoded(title)
+            (_, end), (title_start, title_end), (start, key_end), (value_start, value_end) = statement.regs
+            if title_start >= 0:
+                give_way()
+                name = syntax.decoded(text[title_start:title_end])
                 section = self.sections.setdefault(name, Section(self, name))
-                section.headers.append((statement.start("section") - 1, statement.end()))
+                section.headers.append((title_start - 1, end))
             elif section is None:
                 break
             else:
-                key = statement["key"].decode()
-                entry = Entry(statement.start("key"), *statement.span("value"), statement.end())
+                key, entry = text[start:key_end].decode(), Entry(start, value_start, value_end, end)
                 if key in section.entries:
                     section._add_again(key, entry)
                 section.entries[key] = entry
-            offset = statement.end()
+            offset = end
         gap = syntax.GAP.match(self.text, offset)
         if gap and gap.end() < len(self.text):
             raise self.error(gap.end(), self._fault(gap.end()))

@@ -27,7 +27,9 @@ STATEMENT = re.compile(
 ROW = re.compile(rb"%b|(?P<row>%b)" % (_COMMENT, _VECTOR), re.DOTALL)
 _TOKEN = re.compile(rb"%b|(%b)" % (_COMMENT, _VALUE), re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_NUMBER = re.compile(rb"[+-]?\d{1,30}(\.\d+)?")
+_MOST_DIGITS = 30
+_NUMBER = re.compile(rb"[+-]?\d{1,%d}(\.\d+)?" % _MOST_DIGITS)
+_TRUTHS = {b"TRUE": True, b"FALSE": False}
 
 
 def tokens(vector: bytes) -> list[bytes]:
@@ -50,6 +52,10 @@ def decoded(text: bytes) -> str:
 
 
 def value_of(token: bytes) -> Scalar:
+    if token.isdigit() and len(token) <= _MOST_DIGITS:
+        return int(token)
+    if (truth := _TRUTHS.get(token)) is not None:
+        return truth
     if token.startswith(b"_("):
         token = token[2:-1].strip()
     if token.startswith(b'"'):
@@ -63,7 +69,7 @@ def value_of(token: bytes) -> Scalar:
         return decoded(token[1:-1]).replace("\r\n", "\n").replace("\\\n", "")
     if number := _NUMBER.fullmatch(token):
         return float(token) if number[1] else int(token)
-    return {b"true": True, b"false": False}.get(token.lower(), decoded(token))
+    return _TRUTHS.get(token.upper(), decoded(token))
 
 
 def rule_name(name: str) -> str:

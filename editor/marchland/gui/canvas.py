@@ -18,6 +18,7 @@ from marchland.gui import overlays
 from marchland.gui.camera import Camera
 from marchland.gui.overriding import qt_override
 from marchland.gui.session import Session
+from marchland.pacing import right_of_way
 from marchland.world.world import Claims, World
 
 _MARGINS = QMargins(26, 20, 8, 8)
@@ -142,7 +143,7 @@ class Canvas(QWidget):
     @qt_override
     def paintEvent(self, event: QPaintEvent) -> None:
         frame, inner = self.frame(), self.map_rect
-        with QPainter(self) as painter:
+        with right_of_way(), QPainter(self) as painter:
             with saved(painter):
                 painter.setClipRect(inner)
                 ratio = frame.layout.ratio

@@ -12,7 +12,7 @@ from marchland.atlas import palette
 from marchland.atlas.frame import Frame, Wash
 from marchland.atlas.furniture import key_sprite, patch
 from marchland.atlas.sprites import Sprite
-from marchland.atlas.washes import WashLayer
+from marchland.atlas.washes import WashLayer, blend_ahead
 from marchland.economy.prospects import Progress, unwatched
 from marchland.errors import MarchlandError
 from marchland.gui.session import Outcome, Session
@@ -79,7 +79,7 @@ def _picture(lens: Lens, shown: Outcome, player: int, viewer: int, progress: Pro
         if lens.paling and washes:
             land = np.flatnonzero((known.claims.owner != NOBODY) & ~topography(known.world).water)
             washes = Wash(land, palette.PAPER, _PALING), *washes
-        return _Picture(lens, view, washes)
+        return _Picture(lens, view, blend_ahead(known.world.grid, washes))
     except MarchlandError as error:
         return _Picture(lens, view, (), sentence(str(error)))
 

@@ -1,5 +1,6 @@
 """Getting a map or a ruleset into the session, off the GUI thread. On any failure the open map stays."""
 
+import gc
 import os
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -12,6 +13,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from marchland.assets import sample_paths
+from marchland.collector import collector_paused
 from marchland.edits.rules import UseRules
 from marchland.errors import MarchlandError, Warn
 from marchland.formats.files import open_world
@@ -28,10 +30,16 @@ from marchland.rules.ruleset import Ruleset
 
 Result = TypeVar("Result")
 _PAUSE = 50
+_MOST_COLLECTED = 20_000
 
 
+@collector_paused()
 def _read_map(path: Path, ruleset: Path | None, warn: Warn) -> Outcome:
-    return Outcome.of(open_world(path, open_ruleset(ruleset, warn) if ruleset else None, warn))
+    world = open_world(path, open_ruleset(ruleset, warn) if ruleset else None, warn)
+    if len(world.cities) + len(world.units) > _MOST_COLLECTED:
+        # Or each full collection would hold the window. Pieces form no cycles, so they still get freed.
+        gc.freeze()
+    return Outcome.of(world)
 
 
 class Opening(QObject):

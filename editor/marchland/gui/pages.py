@@ -213,7 +213,7 @@ class Pages(ABC):
 
     @page("Ledger", "lists", "What the players have spent on names")
     def ledger(self) -> LedgerPanel:
-        return LedgerPanel(self._session)
+        return LedgerPanel(self._session, self._kit.playing)
 
     @page("History", "lists", "Every undo step")
     def history(self) -> HistoryPanel:

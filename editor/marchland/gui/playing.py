@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter
 
 from marchland.arrays import Ints, frozen
 from marchland.atlas.frame import Frame, Wash
-from marchland.atlas.washes import fog_washes
+from marchland.atlas.washes import blend_ahead, fog_washes
 from marchland.grid.grid import NOWHERE
 from marchland.gui import overlays
 from marchland.gui.background import Newest
@@ -52,7 +52,7 @@ def _view(sight: Sight, player: int) -> _View:
         extras=world.extras * ~hidden_bases if hidden_bases.any() else world.extras,
     )
     source = np.where(owner == sight.claims.owner, sight.claims.source, NOWHERE)
-    return _View(veiled, Claims(owner, frozen(source)), fog_washes(known, seen))
+    return _View(veiled, Claims(owner, frozen(source)), blend_ahead(world.grid, fog_washes(known, seen)))
 
 
 @remember(1)

@@ -94,10 +94,10 @@ def apply_style_sheet(application: QApplication) -> None:
     )
 
 
-def _rendered(svg: bytes, side: int) -> QPixmap:
+def _rendered(svg: QSvgRenderer, side: int) -> QPixmap:
     image = blank_image(side, side)
     with painting(image) as painter:
-        QSvgRenderer(QByteArray(svg)).render(painter)
+        svg.render(painter)
     return QPixmap.fromImage(image)
 
 
@@ -117,7 +117,8 @@ def _icon(name: str, sides: tuple[int, ...], scheme: Colours) -> QIcon:
     svg = (_ICONS / f"{name}.svg").read_bytes()
     # The files are drawn in the dark scheme's ink.
     plain, lit, dim = (
-        svg.replace(DARK.icon.encode(), ink.encode()) for ink in (scheme.icon, scheme.accent, scheme.handle)
+        QSvgRenderer(QByteArray(svg.replace(DARK.icon.encode(), ink.encode())))
+        for ink in (scheme.icon, scheme.accent, scheme.handle)
     )
     made = QIcon()
     for side in sides:
