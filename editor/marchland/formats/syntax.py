@@ -4,7 +4,8 @@ import re
 
 from marchland.rules.ruleset import Scalar
 
-_QUOTED = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+# The first choice is only a short cut: `re` looks for one character several times as fast as for two.
+_QUOTED = rb'(?>"[^"]*+(?<!\\)"|"[^"\\]*+(?:\\.[^"\\]*+)*+")'
 _RAW = rb"\$[^$\\]*+(?:\\.[^$\\]*+)*+\$"
 _COMMENT = rb"[;#][^\n]*+"
 _VALUE = rb"""(?:%b|_\(\s*+%b\s*+\)|%b|\*[^*\n]*+\*|'[^'\n]*+'|\{\w++\}|[^\s,;#"{}$=]++)""" % (

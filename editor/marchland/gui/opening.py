@@ -1,6 +1,5 @@
 """Getting a map or a ruleset into the session, off the GUI thread. On any failure the open map stays."""
 
-import gc
 import os
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -26,19 +25,17 @@ from marchland.gui.recovery import Rescue, abandoned
 from marchland.gui.ruleset_watch import RulesetWatch
 from marchland.gui.saving import Saving
 from marchland.gui.session import Outcome, Session
+from marchland.gui.warming import spare_the_collector
 from marchland.rules.ruleset import Ruleset
 
 Result = TypeVar("Result")
 _PAUSE = 50
-_MOST_COLLECTED = 20_000
 
 
 @collector_paused()
 def _read_map(path: Path, ruleset: Path | None, warn: Warn) -> Outcome:
     world = open_world(path, open_ruleset(ruleset, warn) if ruleset else None, warn)
-    if len(world.cities) + len(world.units) > _MOST_COLLECTED:
-        # Or each full collection would hold the window. Pieces form no cycles, so they still get freed.
-        gc.freeze()
+    spare_the_collector(world)
     return Outcome.of(world)
 
 
