@@ -17,20 +17,24 @@ from marchland.edits.edit import apply_edits
 from marchland.edits.rules import SetValue
 from marchland.edits.terrain import Paint
 from marchland.formats.compression import read_text
+from marchland.formats.export.writer import export_text
 from marchland.grid.shapes import brush
 from marchland.rules.settings import NUMBERS
 from marchland.world.topography import topography
+from marchland.world.world import Claims
 from tests.benchmarks.timing import Figure, median_time, timed
 from tests.support import server
 from tests.support.places import FREECIV_SERVER
 from tests.support.tile_model import plain_borders
 
 AS_SAVED = "Full recompute, continue, as the server does it"
+REBUILD = "Full recompute, rebuild"
 FULL = "Full recompute, continue"
 EDITS = "A list of as many edits as there are cities: applied, with its borders"
 MODEL = "Baseline: the same tile by tile"
 SERVER_PASS = "Baseline: the server's border pass"
 SERVER_LOOP = "Baseline: starting the server, loading, saving"
+SERVER_REBUILD = "Baseline: the server's border pass, with no claims stored"
 MOST_BASELINE_TILES = 500_000
 
 
@@ -44,7 +48,7 @@ def measure_engine(world, _path):
     for row, each in (
         (AS_SAVED, world),
         (FULL, _tuned(world)),
-        ("Full recompute, rebuild", replace(world, history="rebuild")),
+        (REBUILD, replace(world, history="rebuild")),
         ("Full recompute, every slider at its top", highest),
     ):
         yield Figure(row, median_time(lambda each=each: compute_borders(each)))
@@ -111,6 +115,10 @@ def _server_run(text):
 def measure_server(world, path):
     """It keeps a private map for each player, so the largest game would not fit into memory."""
     if FREECIV_SERVER.is_file() and world.grid.size <= MOST_BASELINE_TILES:
-        text = read_text(path)
-        runs = [_server_run(text) for _ in range(3 if world.grid.size < 50_000 else 1)]
+        small, text = world.grid.size < 50_000, read_text(path)
+        runs = [_server_run(text) for _ in range(5 if small else 1)]
         yield from map(Figure, (SERVER_PASS, SERVER_LOOP), np.median(runs, 0).tolist())
+        if small:
+            unclaimed = replace(world.stored, claims=Claims.empty(world.grid.size))
+            text = export_text(replace(world, history="stored", stored=unclaimed)).text
+            yield Figure(SERVER_REBUILD, float(np.median([_server_run(text)[0] for _ in range(3)])))

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.speed [--sizes ...] [--topologies ...] [--parts ...] [--processor-time]
 
-docs/speed.md describes the method.
+docs/figures.md describes the method.
 """
 
 import argparse
@@ -15,7 +15,15 @@ import time
 from dataclasses import replace
 from math import inf
 
-from tests.benchmarks.engine import AS_SAVED, EDITS, FULL, MODEL, SERVER_LOOP, SERVER_PASS
+from tests.benchmarks.engine import (
+    AS_SAVED,
+    EDITS,
+    FULL,
+    MODEL,
+    REBUILD,
+    SERVER_LOOP,
+    SERVER_PASS,
+)
 from tests.benchmarks.games import SIZES, TIMES_LARGER, TOPOLOGIES, Game
 from tests.benchmarks.timing import ON_PROCESSOR_TIME, Figure
 from tests.benchmarks.worker import IN_WINDOW, ON_EUROPE, TOUR, WITHOUT_WINDOW
@@ -27,7 +35,7 @@ _FRAME = (0.016,) * 3
 _TARGETS = {
     AS_SAVED: (None, 0.03, 0.4),
     FULL: (None, 0.03, 0.4),
-    "Full recompute, rebuild": (None, 0.03, 0.4),
+    REBUILD: (None, 0.03, 0.4),
     "Slider step": (0.016, 0.05, 0.1),
     **dict.fromkeys(("Dragging a city", "Painting Hills", "Painting Ocean", "Panning"), _FRAME),
     "Open to first picture": (1.5, 3, 15),
@@ -42,7 +50,7 @@ _TARGETS = {
 """By size. None: the server's pass."""
 _SCALED = (
     FULL,
-    "Full recompute, rebuild",
+    REBUILD,
     "Full recompute, every slider at its top",
     EDITS,
     "Open to first picture",

@@ -35,14 +35,8 @@ from PySide6.QtCore import (
     qInstallMessageHandler,
 )
 from PySide6.QtWidgets import (
-    QAbstractButton,
     QApplication,
-    QFileDialog,
-    QLineEdit,
-    QMessageBox,
-    QProgressDialog,
 )
-from shiboken6 import isValid
 
 from marchland.assets import sample_paths
 from marchland.formats.files import open_world, save_project
@@ -51,7 +45,7 @@ from marchland.formats.project import project_bytes
 from marchland.gui.actions import ACTIONS, TOOL_ACTIONS
 from marchland.gui.application import first_window
 from marchland.gui.pages import PAGES
-from tests.sturdiness import handling
+from tests.sturdiness import dialogs, handling
 from tests.sturdiness.inspections import Census, stale_pictures, stale_results
 from tests.support.handmade_files import save_text, write_ruleset, written
 from tests.support.random_edits import peopled
@@ -101,7 +95,7 @@ class RandomUser(User):
         self.trail, self.done, self.faults = deque(maxlen=20), Counter(), {}
         self.digest = 0
         """Of all actions in order, to tell whether two runs were alike."""
-        self._careful = False
+        self.careful = False
         """While it holds, dialogs get the plain answer."""
         super().__init__(window, None)
         # Dialogs must go on being answered after an error.
@@ -220,13 +214,13 @@ class RandomUser(User):
         self.drop(path)
 
     def _calmly(self, step):
-        self._careful = True
+        self.careful = True
         try:
             self.rest()
             step()
             self.rest()
         finally:
-            self._careful = False
+            self.careful = False
 
     def open_map(self, path=None):
         path = path or self.chance.choice([*self.maps, *self.maps, *sample_paths()])
@@ -257,66 +251,9 @@ class RandomUser(User):
             return
         self._answering.append(top)
         try:
-            if isinstance(top, QFileDialog):
-                self._choose_file(top)
-            elif isinstance(top, QMessageBox):
-                self._answer_question(top)
-            elif top is QApplication.activePopupWidget():
-                self._pick_from(top)
-            elif not isinstance(top, QProgressDialog):
-                self._fill_in(top)
+            dialogs.answer(self, top)
         finally:
             self._answering.remove(top)
-
-    def _pick_from(self, popup):
-        keys = [self.chance.choice(["Down", "Down", "Up"])] * self.chance.randrange(6)
-        self.trail.append(f"  popup {keys}")
-        for key in (*keys, "Return", "Esc"):
-            if QApplication.activePopupWidget() is popup:
-                self.keys(key)
-        if isValid(popup):
-            popup.close()
-
-    def _answer_question(self, box):
-        buttons = [each for each in box.findChildren(QAbstractButton) if "Details" not in each.text()]
-        plain = [each for each in buttons if each.text().strip("&") in ("Discard", "Yes", "Replace")]
-        button = plain[0] if plain and self._careful else self.chance.choice(buttons)
-        self.trail.append(f"  {box.text()[:60]!r}: {button.text()}")
-        button.click()
-
-    def _choose_file(self, dialog):
-        """Never by its own controls, which could reach any file on the machine."""
-        patterns = re.findall(r"\*\.[\w.]+", dialog.selectedNameFilter()) or ["*.*"]
-        if dialog.fileMode() == QFileDialog.FileMode.Directory:
-            paths = [self.folder / "mine", self.folder / "out"]
-        elif dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
-            paths = [self.folder / f"saved{self.chance.choice(patterns)[1:]}"]
-        else:
-            paths = sorted(path for pattern in patterns for path in self.folder.glob(pattern))
-        if paths and (self._careful or self.chance.random() < 0.9):
-            self.trail.append(f"  {dialog.windowTitle()}: {(path := self.chance.choice(paths)).name}")
-            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-            dialog.accept()
-        if isValid(dialog) and dialog.isVisible():
-            dialog.reject()
-
-    def _fill_in(self, dialog):
-        def is_open():
-            return isValid(dialog) and dialog.isVisible()
-
-        self.pause()
-        for _ in range(self.chance.randrange(7)):
-            if is_open():
-                self.use_control(dialog)
-                QApplication.processEvents()
-                self.pause()
-        if is_open() and hasattr(dialog, "ok") and self.chance.random() < 0.7:
-            self.wait(lambda: not is_open() or dialog.ok.isEnabled() or self.session.background.idle)
-            if is_open():
-                self.trail.append(f"  {dialog.windowTitle()}: {dialog.ok.text()}")
-                dialog.ok.click()
-        if is_open():
-            dialog.reject()
 
     def act(self):
         habits = {
