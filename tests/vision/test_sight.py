@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from marchland.formats.save_reader import read_save
+from marchland.vision.lookouts import unit_lookouts
 from marchland.vision.sight import Sight
 from tests.support.exports import reread
 from tests.support.naming import box, do, setting, with_random_labels
@@ -35,6 +36,15 @@ def test_cities_units_and_bases_see(world):
         do(world, "add_unit", at=[3, 3], player=1, kind="Warriors"), "add_base", at=[3, 3], kind="Fortress"
     )
     assert in_sight(do(fort, "change_techs", player=1, add=["Invention"]), 1) == 37
+
+
+def test_each_unit_sees_by_its_own_kind_and_class(world):
+    world = do(world, "change_techs", player=1, add=["Invention"])
+    for at, kind in (([3, 3], "Warriors"), ([15, 3], "Fighter"), ([3, 15], "Spy")):
+        world = do(do(world, "add_unit", at=at, player=1, kind=kind), "add_base", at=at, kind="Fortress")
+    tiles, _, radius_sq = unit_lookouts(world)
+    # A fortress adds 8 for land units alone.
+    assert dict(zip(tiles.tolist(), radius_sq.tolist(), strict=True)) == {63: 10, 75: 8, 303: 16}
 
 
 def test_base_vision_can_be_lowered(world):

@@ -36,7 +36,7 @@ def look_from(draft: Draft, unit: Unit) -> None:
     """The server reveals what a unit sees as it loads a game, and borders spread there."""
     if draft.world.known is not None:
         alone = replace(draft.world, units={unit.id: unit})
-        _learn(draft, *sightings(alone, next(unit_lookouts(alone)), None))
+        _learn(draft, *sightings(alone, unit_lookouts(alone), None))
 
 
 def look_anew(draft: Draft, before: World, destination: Ints) -> None:

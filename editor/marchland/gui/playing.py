@@ -1,24 +1,20 @@
 """Playing one nation: the map as it sees it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QPainter
 
-from marchland.arrays import Ints, frozen
-from marchland.atlas.frame import Frame, Wash
-from marchland.atlas.washes import blend_ahead, fog_washes
-from marchland.grid.grid import NOWHERE
+from marchland.arrays import Ints
+from marchland.atlas.frame import Frame
 from marchland.gui import overlays
 from marchland.gui.background import Newest
 from marchland.gui.session import Session
 from marchland.gui.tints import BLUE
-from marchland.memo import remember
-from marchland.vision.known import visible_cities, visible_units
+from marchland.gui.veiling import View, blank_view, next_view
 from marchland.vision.names import visible_names
 from marchland.vision.sight import Sight, sight_of
 from marchland.world.gazetteer import all_names
@@ -28,47 +24,12 @@ from marchland.world.world import Claims, World
 
 _MOST_TILES_AT_ONCE = 60_000
 _VIEWS_KEPT = 4
-
-
-@dataclass(frozen=True, eq=False)
-class _View:
-    world: World
-    claims: Claims
-    fog: tuple[Wash, ...]
-
-
-@remember(3)
-def _view(sight: Sight, player: int) -> _View:
-    world, known, seen = sight.world, sight.known(player), sight.seen(player)
-    owner = frozen(sight.owners(player))
-    hidden_bases = world.has_kind("base") & ~known
-    veiled = replace(
-        world,
-        names={name.id: name for name in visible_names(sight, player) if name.id > 0},
-        labels={tile: text for tile, text in world.labels.items() if known[tile]},
-        cities=visible_cities(sight, player, owner),
-        units=visible_units(sight, player),
-        starts={},
-        extras=world.extras * ~hidden_bases if hidden_bases.any() else world.extras,
-    )
-    source = np.where(owner == sight.claims.owner, sight.claims.source, NOWHERE)
-    return _View(veiled, Claims(owner, frozen(source)), blend_ahead(world.grid, fog_washes(known, seen)))
-
-
-@remember(1)
-def _blank(world: World) -> _View:
-    """Nothing may show before it is known what the player knows."""
-    bare = replace(world, names={}, labels={}, cities={}, units={}, starts={})
-    nowhere = np.zeros(world.grid.size, np.bool_)
-    return _View(bare, Claims.empty(world.grid.size), fog_washes(nowhere, nowhere))
-
-
 _Question = tuple[World, Claims, int]
 
 
-def _answer(question: _Question) -> tuple[_Question, _View]:
+def _answer(question: _Question, last: View) -> tuple[_Question, View]:
     world, claims, player = question
-    return question, _view(sight_of(world, claims), player)
+    return question, next_view(sight_of(world, claims), player, last)
 
 
 class Playing(QObject):
@@ -86,8 +47,8 @@ class Playing(QObject):
         """The tiles of a name that is on offer, and those that it would gain."""
         self._worker = Newest(session.background, self._arrived)
         self._asked: _Question | None = None
-        self._views: dict[_Question, _View] = {}
-        """Of a large map, oldest first."""
+        self._views: dict[_Question, View] = {}
+        """Oldest first."""
         session.opened.connect(lambda: self.choose(player=NOBODY))
         session.edited.connect(self._keep_valid)
 
@@ -136,27 +97,33 @@ class Playing(QObject):
     def dressed(self, frame: Frame) -> Frame:
         if not (self.veiled and self.player in frame.world.players):
             return frame
-        question = frame.world, frame.claims, self.player
-        view = _answer(question)[1] if frame.world.grid.size <= _MOST_TILES_AT_ONCE else self._soon(question)
+        view = self._view((frame.world, frame.claims, self.player))
         return replace(frame, world=view.world, claims=view.claims, fog=view.fog)
 
-    def _soon(self, question: _Question) -> _View:
-        """Until the answer has been worked out in the background, the player's last view stands in."""
+    def _view(self, question: _Question) -> View:
+        """On a large map the player's last view stands in, until the answer comes from the background."""
         if question in self._views:
             return self._views[question]
-        if question != self._asked:
-            self._asked = question
-            self._worker.request(partial(_answer, question))
         world, _, player = question
         earlier = [
             view
             for (then, _, viewer), view in self._views.items()
             if (then.grid, viewer) == (world.grid, player)
         ]
-        return earlier[-1] if earlier else _blank(world)
+        last = earlier[-1] if earlier else blank_view(world)
+        if world.grid.size <= _MOST_TILES_AT_ONCE:
+            self._keep(_answer(question, last))
+            return self._views[question]
+        if question != self._asked:
+            self._asked = question
+            self._worker.request(partial(_answer, question, last))
+        return last
 
-    def _arrived(self, answered: tuple[_Question, _View]) -> None:
+    def _keep(self, answered: tuple[_Question, View]) -> None:
         self._views = dict([*self._views.items(), answered][-_VIEWS_KEPT:])
+
+    def _arrived(self, answered: tuple[_Question, View]) -> None:
+        self._keep(answered)
         self._asked = self._asked if self._worker.busy else None
         self.changed.emit()
         self._session.shown.emit()

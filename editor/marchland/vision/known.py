@@ -10,7 +10,7 @@ from marchland.grid.areas import Area
 from marchland.grid.grid import NOWHERE
 from marchland.memo import remember
 from marchland.rules.ruleset import UNKNOWN_TERRAIN
-from marchland.vision.names import visible_names
+from marchland.vision.names import visible_labels
 from marchland.vision.sight import Sight, sight_of
 from marchland.world.names import CITY, Name
 from marchland.world.pieces import NOBODY, City, Player, Unit
@@ -106,7 +106,7 @@ def _known_names(sight: Sight, player: int) -> dict[int, Name]:
     if not sight.world.names:
         return {}
     explored = Area.of(np.flatnonzero(sight.known(player)))
-    seen = ((name, name.area & explored) for name in visible_names(sight, player) if name.id > 0)
+    seen = ((name, name.area & explored) for name in visible_labels(sight, player))
     return {name.id: replace(name, area=area) for name, area in seen if area}
 
 

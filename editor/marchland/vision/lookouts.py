@@ -1,18 +1,18 @@
 """The cities, units and bases that see, and the tiles that they see."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from marchland.arrays import Ints
+from marchland.arrays import Ints, frozen
 from marchland.borders.sources import city_sight
 from marchland.grid.bias import Bias, lengthened, shortened
 from marchland.grid.discs import discs
+from marchland.memo import remember
 from marchland.rules.effects import UNIT_VISION, Requirement, Truth, bonus
 from marchland.rules.ruleset import UnitType
 from marchland.world.facts import Facts
-from marchland.world.pieces import NOBODY
+from marchland.world.pieces import NOBODY, Unit
 from marchland.world.world import World
 
 Lookouts = tuple[Ints, Ints, Ints]
@@ -20,21 +20,32 @@ Lookouts = tuple[Ints, Ints, Ints]
 _BATCH = 4096
 
 
-def _unit_facts(facts: Facts, kind: UnitType, requirement: Requirement) -> Truth:
-    own = {"unitclass": kind.unit_class, "unittype": kind.name}.get(requirement.kind)
-    return facts(requirement) if own is None else own.casefold() == requirement.name.casefold()
+@remember(2)
+def _posts(units: Mapping[int, Unit]) -> tuple[list[str], Ints]:
+    """The kinds of unit, and rows of kind, tile and owner, in which a stack of one kind counts once."""
+    kinds: dict[str, int] = {}
+    posts = {(kinds.setdefault(unit.kind, len(kinds)), unit.tile, unit.owner) for unit in units.values()}
+    return list(kinds), frozen(np.array(list(posts), np.intp).reshape(-1, 3).T)
 
 
-def unit_lookouts(world: World) -> Iterator[Lookouts]:
-    kinds = {kind.name: kind for kind in world.ruleset.unit_types}
-    posts: dict[str, set[tuple[int, int]]] = {}
-    for unit in world.units.values():
-        posts.setdefault(unit.kind, set()).add((unit.tile, unit.owner))
-    for name, held in posts.items():
-        kind, (tiles, owners) = kinds.get(name, UnitType(name)), np.array(list(held)).T
-        judge = partial(_unit_facts, Facts(world, owners, tile=tiles), kind)
-        radius_sq = np.full(len(tiles), kind.vision_sq) + bonus(world.ruleset.effects_of(UNIT_VISION), judge)
-        yield tiles, owners, np.maximum(radius_sq - world.naming_number("label.unit_vision_loss"), 0)
+def unit_lookouts(world: World) -> Lookouts:
+    names, (kind, tiles, owners) = _posts(world.units)
+    if not names:
+        return tiles, owners, np.zeros_like(tiles)
+    defined = {each.name: each for each in world.ruleset.unit_types}
+    kinds, facts = [defined.get(name) or UnitType(name) for name in names], Facts(world, owners, tile=tiles)
+    own = {"unitclass": [each.unit_class for each in kinds], "unittype": names}
+
+    def judge(requirement: Requirement) -> Truth:
+        if requirement.kind not in own:
+            return facts(requirement)
+        wanted = requirement.name.casefold()
+        fitting = [place for place, each in enumerate(own[requirement.kind]) if each.casefold() == wanted]
+        return np.isin(kind, fitting)
+
+    radius_sq = np.array([each.vision_sq for each in kinds])[kind]
+    radius_sq = radius_sq + bonus(world.ruleset.effects_of(UNIT_VISION), judge)
+    return tiles, owners, np.maximum(radius_sq - world.naming_number("label.unit_vision_loss"), 0)
 
 
 def _bases(world: World) -> Iterator[Lookouts]:
@@ -48,7 +59,7 @@ def lookouts(world: World) -> Lookouts:
     tiles, owners, radius_sq = city_sight(world)
     cities = tiles, owners, np.maximum(radius_sq - world.naming_number("label.city_vision_loss"), 0)
     tiles, owners, radius_sq = map(
-        np.concatenate, zip(cities, *unit_lookouts(world), *_bases(world), strict=True)
+        np.concatenate, zip(cities, unit_lookouts(world), *_bases(world), strict=True)
     )
     return tiles, owners, radius_sq
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from marchland.vision.sight import Sight
-from marchland.world.gazetteer import all_names
+from marchland.world.gazetteer import all_names, broad_to_narrow
 from marchland.world.names import CITY, Name
 from marchland.world.pieces import NOBODY
 
@@ -40,6 +40,12 @@ def as_seen(sight: Sight, name: Name, player: int) -> Name | None:
             else None
         )
     return name if player in name.shown_to or _knows_enough(sight, name, player) else None
+
+
+def visible_labels(sight: Sight, player: int) -> list[Name]:
+    """Those of `World.names`, as the player sees them."""
+    names = broad_to_narrow(sight.world.names.values())
+    return [seen for name in names if (seen := as_seen(sight, name, player))]
 
 
 def visible_names(sight: Sight, player: int) -> list[Name]:

@@ -47,7 +47,7 @@ def city_name(world: World, city: City) -> Name:
     return next((name for name in places_at(world, city.tile) if name.kind == CITY), None) or _own_name(city)
 
 
-def _broad_to_narrow(names: Iterable[Name]) -> list[Name]:
+def broad_to_narrow(names: Iterable[Name]) -> list[Name]:
     return sorted(
         names, key=lambda name: (LAYERS.index(name.layer), -len(name.area), name.id < 0, abs(name.id))
     )
@@ -64,7 +64,7 @@ def _all_names(
 ) -> tuple[Name, ...]:
     listed = {name.area.first for name in names.values() if name.layer == "place" and name.kind == CITY}
     return (
-        *_broad_to_narrow(names.values()),
+        *broad_to_narrow(names.values()),
         *(plain_label(tile, labels[tile]) for tile in sorted(labels)),
         *(_own_name(cities[tile]) for tile in sorted(cities) if tile not in listed),
     )
@@ -77,7 +77,7 @@ def names_at(world: World, tile: int) -> list[Name]:
         found.append(plain_label(tile, world.labels[tile]))
     if tile in world.cities and (name := city_name(world, world.cities[tile])).id < 0:
         found.append(name)
-    return _broad_to_narrow(found)
+    return broad_to_narrow(found)
 
 
 def find_name(world: World, label: int | str) -> Name:
