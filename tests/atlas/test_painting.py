@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 from marchland.atlas import chunks, palette
 from marchland.atlas.drawing import painting, rgb
@@ -180,3 +181,18 @@ def test_players_who_share_a_safe_colour_are_not_neighbours():
     colours = [world.players[n].colour for n in range(12)]
     assert set(colours) == set(SAFE_COLOURS)
     assert all(len(set(colours[n : n + 4])) == 4 for n in range(9))
+
+
+@pytest.mark.parametrize("iso", [False, True])
+@pytest.mark.parametrize("other", [-1, 1], ids=["unclaimed", "rival"])
+@pytest.mark.parametrize(("zoom", "ratio"), [(16, 1), (24, 1), (20, 2)])
+def test_borders_that_meet_crosswise_leave_no_blot(iso, other, zoom, ratio):
+    frame = frame_of(plain_world(12, 12, iso=iso), zoom, ratio=ratio, layers={"borders", PLAIN})
+    x, y = frame.layout.centres(np.arange(144))
+    x, y = x - x[78], y - y[78]
+    across, down = (x + y, x - y) if iso else (x, y)
+    owner = np.where((across > 1) == (down > 1), 0, other).astype(np.int16)
+    picture = painted(replace(frame, claims=replace(frame.claims, owner=owner)))
+    inked = np.abs(picture - rgb(palette.BORDER_LINE)).max(2) < 70
+    assert inked.any()
+    assert ndimage.distance_transform_edt(inked).max() <= 1.5 * ratio

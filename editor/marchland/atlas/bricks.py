@@ -42,6 +42,10 @@ class Neighbourhood:
     def __len__(self) -> int:
         return len(self._u)
 
+    @property
+    def offsets(self) -> tuple[Floats, Floats]:
+        return self._dx, self._dy
+
     @cached_property
     def distance_sq(self) -> Floats:
         return np.asarray(self._dx**2 + self._dy**2)

@@ -18,6 +18,8 @@ ABSTAINS = -1
 NOBODY = 0
 """Here owners count from 1."""
 _PIXELS_PER_BATCH = 200_000
+_WIDEST_HALF_LINE = 0.7
+"""Logical pixels of ink on either side of a rounded border."""
 
 
 class Stamps:
@@ -28,6 +30,8 @@ class Stamps:
         self._tile_size = layout.tile_size
         self.depth = min((0.3 if exact else self._reach - 0.5) * layout.tile_size, 16 * layout.ratio)
         """Pixels from the border at which the last level is reached."""
+        self._line_reach = (_WIDEST_HALF_LINE * layout.ratio + 0.5) / layout.tile_size
+        """In tiles."""
         self._rows: dict[int, int] = {}
         self._shapes = np.empty((0, self.near.width * self.near.height), np.uint16)
         self._digits = (len(self.near) + 1) ** np.arange(len(self.near) + 1)
@@ -74,7 +78,8 @@ class Stamps:
         count = len(self.near)
         members = (groups[:, None, :] == np.arange(count)[:, None]).astype(np.float32)
         votes = members @ (self._vote(self.near.distance_sq) + np.float32(1e-6) / (1 + self.near.distance_sq))
-        votes /= votes.sum(1, keepdims=True)
+        total = votes.sum(1, keepdims=True)
+        votes /= total
         winner = votes.argmax(1)
         lead = votes.max(1)
         np.put_along_axis(votes, winner[:, None], 0, 1)
@@ -83,9 +88,27 @@ class Stamps:
         wild[some] = votes[some, unclaimed[some]]
         votes[some, unclaimed[some]] = 0
         leads, distances = self._straight_border()
-        to_rival, to_wild = (np.interp(lead - other, leads, distances) for other in (votes.max(1), wild))
+        rival = votes.max(1)
+        to_rival, to_wild = (np.interp(lead - other, leads, distances) for other in (rival, wild))
         # The ribbon is thinner against unclaimed land.
-        return winner, np.minimum(to_rival, np.maximum(to_wild, 1.6 * to_wild - 0.06))
+        tiles_in = np.minimum(to_rival, np.maximum(to_wild, 1.6 * to_wild - 0.06))
+        # Where two owners meet crosswise the lead rises slowly, and the line would swell into a blot.
+        pattern, pixel = inked = np.nonzero(tiles_in < self._line_reach)
+        second = np.where(wild[inked] > rival[inked], unclaimed[pattern], votes[pattern, :, pixel].argmax(1))
+        sides = members[pattern, winner[inked]] - members[pattern, second]
+        margin = (lead - np.maximum(rival, wild))[inked] * total[pattern, 0, pixel]
+        by_slope = margin / np.maximum(self._slope(sides, pixel), 1e-9)
+        tiles_in[inked] = by_slope.clip(tiles_in[inked], self._line_reach)
+        return winner, tiles_in
+
+    def _slope(self, weights: Floats, pixels: Ints) -> Floats:
+        """At each of these pixels, how fast a weighted sum of the tiles' votes changes."""
+        reach_sq = self._reach**2
+        falls = 4 / reach_sq * np.maximum(1 - self.near.distance_sq / reach_sq, 0)
+        across, down = (
+            np.einsum("pt,tp->p", weights, (falls * each)[:, pixels]) for each in self.near.offsets
+        )
+        return np.asarray(np.hypot(across, down))
 
     def _straight_border(self) -> tuple[Floats, Floats]:
         """The lead at each distance from a straight border, by which a lead is read as a distance."""
