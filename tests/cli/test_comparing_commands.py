@@ -86,6 +86,14 @@ def test_the_png_has_a_plot_for_each_map_and_needs_no_screen(tmp_path, monkeypat
     assert len({picture.pixel(x, y) for x in (300, 1300) for y in (200, 850, 1280, 1930)}) >= 6
 
 
+@pytest.mark.usefixtures("run")
+def test_a_chart_can_follow_a_picture_in_one_process(tmp_path):
+    lines = "render a.marchland map.png", "sweep a.marchland --vary size_effect=0:1 --png chart.png"
+    script = "import sys; from marchland.cli.main import main; [main(line.split()) for line in sys.argv[1:]]"
+    subprocess.run([sys.executable, "-c", script, *lines], check=True, capture_output=True)
+    assert QImage(str(tmp_path / "chart.png")).size().toTuple() == (1800, 1080)
+
+
 def test_ctrl_c_ends_a_sweep_quietly_and_writes_nothing(run, tmp_path, monkeypatch):
     monkeypatch.setattr(
         "marchland.planning.sweeps.measure", lambda *_: signal.default_int_handler(signal.SIGINT, None)

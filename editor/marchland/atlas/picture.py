@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QIODevice, QMarginsF, QRectF, QSize, QSizeF
-from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from marchland.atlas import palette
@@ -36,7 +36,7 @@ _LONGEST_SIDE = 32_000
 _MOST_VECTOR_TILES = 1_000_000
 _PIECE = 2048
 """A large picture is painted a piece at a time, so that only the picture itself grows with its size."""
-_own_application: list[QGuiApplication] = []
+_own_application: list[QCoreApplication] = []
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,12 @@ class Options:
 def ensure_application() -> None:
     """Text needs an application, though no screen."""
     if QCoreApplication.instance() is None:
+        # A process gets only one, and a chart drawn later needs the kind that can have widgets.
+        from PySide6.QtWidgets import QApplication
+
         # Windows' offscreen platform knows no system fonts, and its own needs no screen.
         platform = ["-platform", "offscreen"] if os.name != "nt" else []
-        _own_application.append(QGuiApplication(["marchland", *platform]))
+        _own_application.append(QApplication(["marchland", *platform]))
     load_fonts()
 
 

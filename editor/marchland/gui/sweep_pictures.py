@@ -1,15 +1,14 @@
 """A sweep's plots as a PNG file, in the light scheme whatever the window wears."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QPoint, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from marchland.atlas.drawing import OPAQUE, painting, png_bytes
-from marchland.atlas.fonts import load_fonts
+from marchland.atlas.picture import ensure_application
 from marchland.formats.atomic import write_atomically
 from marchland.gui.plots import markup
 from marchland.gui.schemes import LIGHT
@@ -19,7 +18,6 @@ from marchland.planning.sweep_series import Series, cut, map_names
 from marchland.planning.sweeps import Plan, SweepRow
 
 _WIDTH, _HEIGHT, _RATIO = 900, 540, 2
-_own_application: list[QApplication] = []
 
 
 def save_plots(plots: Sequence[tuple[str, Series]], path: Path, *, heat: bool) -> None:
@@ -54,11 +52,7 @@ def title_of(plan: Plan, series: Series, which: int) -> str:
 
 def save_sweep_picture(plan: Plan, rows: Sequence[SweepRow], measure: str, path: Path) -> None:
     """For the command line: curves of one setting, or a heat map of two."""
-    if QCoreApplication.instance() is None:
-        # Windows' offscreen platform knows no system fonts, and its own needs no screen.
-        platform = ["-platform", "offscreen"] if os.name != "nt" else []
-        _own_application.append(QApplication(["marchland", *platform]))
-    load_fonts()
+    ensure_application()
     heat = len(plan.vary) > 1
     maps = range(len(plan.subjects) if heat or measure == TERRITORY else 1)
     cuts = [cut(plan, rows, measure, which) for which in maps]
