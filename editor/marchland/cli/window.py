@@ -27,10 +27,13 @@ def run(arguments: Namespace) -> int:
         world = world_of(map_from(arguments))
     remarks = [str(each.message) for each in caught if each.category is MarchlandWarning]
     try:
-        from marchland.gui.application import run_window
+        from marchland.gui.application import run_until_closed, show_window
     except ImportError as error:
         advice = "in a checkout, `python packaging/launch.py` installs what Qt needs"
         raise MarchlandError(f"Qt cannot be loaded ({error}); {advice}") from None
     # Qt's event loop would swallow Ctrl+C. The autosave keeps the work.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return run_window(world, Path(arguments.file), remarks, welcome=welcome)
+    window = show_window(world, Path(arguments.file), remarks, welcome=welcome)
+    # This call lasts as long as the window, and must not keep a map that another has replaced.
+    del world
+    return run_until_closed(window)

@@ -82,7 +82,7 @@ def first_window(world: World, path: Path) -> Window:
     return window
 
 
-def run_window(world: World, path: Path, remarks: list[str], *, welcome: bool) -> int:
+def show_window(world: World, path: Path, remarks: list[str], *, welcome: bool) -> Window:
     if sys.platform.startswith("linux") and not any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     ):
@@ -98,4 +98,9 @@ def run_window(world: World, path: Path, remarks: list[str], *, welcome: bool) -
     # All that is loaded by now stays, and would only lengthen the collector's pauses.
     gc.freeze()
     QTimer.singleShot(0, window, window.opening.offer_recovery)
+    return window
+
+
+def run_until_closed(_window: Window) -> int:
+    """Takes the window to keep it alive, since it has no parent."""
     return QApplication.exec()
