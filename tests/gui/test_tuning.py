@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from marchland.borders.histories import compute_borders
+from marchland.edits.cities import RenameCity
 from marchland.gui import overlays
 from marchland.gui import session as session_module
 from marchland.rules.settings import NUMBERS
@@ -84,6 +85,17 @@ def test_why_a_tile_has_its_owner_or_none(user):
     user.click((6, 10))
     rings = overlays.rings_of(user.window.canvas.frame(), user.session.tile)
     assert [len(tiles) for _, _, tiles in rings] == [held(user), 61, 21, 21]
+
+
+def test_the_claimants_table_has_room_for_a_long_name(user):
+    user.window.resize(1366, 768)
+    user.menu("reset_layout")
+    user.found_city((6, 10))
+    user.session.perform("Rename", RenameCity((6, 10), "Constantinople"))
+    user.click((8, 10))
+    table = user.panels.tile.why.claimants
+    assert table.topLevelItem(0).text(0) == "Constantinople"
+    assert all(table.sizeHintForColumn(index) <= table.columnWidth(index) for index in range(5))
 
 
 def test_slow_borders_are_computed_for_the_newest_value_only(user, monkeypatch):

@@ -41,6 +41,12 @@ def fit_rows(rows: QTreeWidget, most: int | None = None) -> None:
     rows.setFixedHeight(rows.header().sizeHint().height() + count * rows.property(_ROW_HEIGHT) + 2)
 
 
+def fit_figures(rows: QTreeWidget, headings: dict[str, int]) -> None:
+    """Widens a column past its given width only while a cell needs that, to leave the names the most room."""
+    for index, width in list(enumerate(headings.values()))[1:]:
+        rows.setColumnWidth(index, max(width, rows.sizeHintForColumn(index)))
+
+
 def trim_rows(rows: QTreeWidget, count: int) -> None:
     """For a table that rewrites its rows in place, and so neither scrolls nor loses the chosen one."""
     while rows.topLevelItemCount() > count:

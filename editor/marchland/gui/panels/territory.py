@@ -12,7 +12,7 @@ from marchland.gui.known_map import KnownMap
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.schemes import Colours
 from marchland.gui.session import Session
-from marchland.gui.tables import table
+from marchland.gui.tables import align_right, table, trim_rows
 from marchland.gui.tools.kit import Kit
 from marchland.gui.widgets import column, label, tipped, tooltip
 from marchland.rules.ruleset import Colour
@@ -80,15 +80,15 @@ class TerritoryPanel(QWidget):
                 n: (each.nation, -each.cities, -each.tiles, -self._change(each)) for n, each in rows.items()
             }
             self._order = sorted(rows, key=lambda number: keys[number][self._sorted_by])
-        while self.table.topLevelItemCount() > len(rows):
-            self.table.takeTopLevelItem(len(rows))
+        trim_rows(self.table, len(rows))
         self._lines = {place: line for place, line in self._lines.items() if place < len(rows)}
         scheme = theme.colours()
         for place, number in enumerate(self._order):
             player = world.players.get(number)
             line = _Line(rows[number], self._change(rows[number]), player.colour if player else _GREY, scheme)
             if self._lines.get(place) != line:
-                self._write(self.table.topLevelItem(place) or self._new_item(), line, self._lines.get(place))
+                item = self.table.topLevelItem(place) or align_right(QTreeWidgetItem(self.table, [""] * 4))
+                self._write(item, line, self._lines.get(place))
                 self._lines[place] = line
         claimed = sum(each.tiles for each in rows.values())
         change = 0 if veiled else claimed - sum(self._session.loaded_tiles.values())
@@ -109,9 +109,3 @@ class TerritoryPanel(QWidget):
             item.setIcon(0, theme.swatch_icon(paint))
         item.setToolTip(2, tooltip(f"{territory.land:,} land and {territory.water:,} water"))
         item.setForeground(3, QColor(scheme.gain if change > 0 else scheme.loss if change else scheme.hint))
-
-    def _new_item(self) -> QTreeWidgetItem:
-        item = QTreeWidgetItem(self.table)
-        for index in (1, 2, 3):
-            item.setTextAlignment(index, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        return item

@@ -1,6 +1,6 @@
 """Why the selected tile has its owner."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
@@ -9,13 +9,14 @@ from marchland.gui import theme
 from marchland.gui.known_map import KnownMap
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.session import Session
-from marchland.gui.tables import table
+from marchland.gui.tables import align_right, fit_figures, fit_rows, table
 from marchland.gui.widgets import ElidedLabel, column, label, row, tipped, tooltip
 from marchland.world.pieces import NOBODY
 from marchland.world.world import World
 
 _ROW_HEIGHT = 21
 _MOST_ROWS = 9
+_LEAST_WIDTHS = {"Claimant": 0, "Size": 28, "Dist²": 32, "Reach²": 43, "Strength": 53}
 _OBSTACLES = {
     "other land": "overseas",
     "open water": "at sea",
@@ -34,10 +35,10 @@ class WhyPanel(QWidget):
         self.owner = ElidedLabel("title")
         self.sentence = label(wrap=True)
         self.claimants = tipped(
-            table({"Claimant": 0, "Size": 32, "Dist²": 38, "Reach²": 46, "Strength": 60}),
+            table(_LEAST_WIDTHS, _ROW_HEIGHT),
             "The cities and bases near this tile. Click one to go to it.",
         )
-        self.claimants.setStyleSheet(f"QTreeView::item {{ height: {_ROW_HEIGHT}px; }}")
+        self.claimants.setIconSize(QSize(12, 12))
         self.claimants.itemClicked.connect(
             lambda item: self.tile_wanted.emit(item.data(0, Qt.ItemDataRole.UserRole))
         )
@@ -71,9 +72,8 @@ class WhyPanel(QWidget):
         listed = [each for each in (why.holder, *why.rivals) if each]
         self.claimants.clear()
         self.claimants.addTopLevelItems([self._item(world, each, each is why.holder) for each in listed])
-        self.claimants.setFixedHeight(
-            self.claimants.header().sizeHint().height() + min(len(listed), _MOST_ROWS) * _ROW_HEIGHT + 2
-        )
+        fit_rows(self.claimants, _MOST_ROWS)
+        fit_figures(self.claimants, _LEAST_WIDTHS)
         for part in (self.claimants, self._formula):
             part.setVisible(bool(listed))
 
@@ -101,6 +101,4 @@ class WhyPanel(QWidget):
         for index in range(item.columnCount()):
             item.setForeground(index, QColor(ink))
             item.setToolTip(index, tooltip("\n".join(notes)))
-            if index:
-                item.setTextAlignment(index, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        return item
+        return align_right(item)
