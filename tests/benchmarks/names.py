@@ -11,7 +11,7 @@ from marchland.edits.edit import apply_edits
 from marchland.edits.labelling import AddLabel, RemoveLabel
 from marchland.edits.rules import SetValue
 from marchland.errors import MarchlandError
-from marchland.gui.session import Outcome
+from marchland.gui.outcome import Outcome
 from tests.benchmarks.driving import MIDDLE, there_and_back
 from tests.benchmarks.frames import frames
 from tests.benchmarks.timing import Figure, timed

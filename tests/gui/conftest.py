@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QEvent, Qt
 
 from marchland.assets import sample_paths
-from marchland.gui.session import Outcome
+from marchland.gui.outcome import Outcome
 from marchland.gui.theme import apply_style_sheet, apply_theme
 from marchland.gui.window import Window
 from tests.support.no_freeciv import data_folder  # noqa: F401

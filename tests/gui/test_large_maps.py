@@ -11,7 +11,7 @@ from marchland.borders.histories import compute_borders
 from marchland.edits.cities import AddCity
 from marchland.edits.edit import apply_edits
 from marchland.edits.rules import SetValue
-from marchland.gui import session as session_module
+from marchland.gui import outcome
 from tests.support.worlds import plain_world
 
 
@@ -31,8 +31,8 @@ def large(user, monkeypatch):
             go_on()
         return compute_borders(world, go_on)
 
-    monkeypatch.setattr(session_module, "_QUICK_SECONDS", 0.005)
-    monkeypatch.setattr(session_module, "compute_borders", slow)
+    monkeypatch.setattr(outcome, "_QUICK_SECONDS", 0.005)
+    monkeypatch.setattr(outcome, "compute_borders", slow)
     yield gate
     gate.set()
 

@@ -5,8 +5,7 @@ import pytest
 
 from marchland.borders.histories import compute_borders
 from marchland.edits.cities import RenameCity
-from marchland.gui import overlays
-from marchland.gui import session as session_module
+from marchland.gui import outcome, overlays
 from marchland.rules.settings import NUMBERS
 from tests.support.worlds import drawn_world
 
@@ -107,8 +106,8 @@ def test_slow_borders_are_computed_for_the_newest_value_only(user, monkeypatch):
         assert gate.wait(30)
         return compute_borders(world)
 
-    monkeypatch.setattr(session_module, "_QUICK_SECONDS", -1)
-    monkeypatch.setattr(session_module, "compute_borders", slow)
+    monkeypatch.setattr(outcome, "_QUICK_SECONDS", -1)
+    monkeypatch.setattr(outcome, "compute_borders", slow)
     for value in (2, 9, 5, 30):
         user.type(user.panels.rules.sliders["size_effect"].box, value)
     gate.set()

@@ -11,8 +11,8 @@ from marchland.edits.cities import AddCity
 from marchland.edits.edit import apply_edits
 from marchland.edits.exploring import Hide
 from marchland.gui import preferences, schemes, theme
+from marchland.gui.outcome import Outcome
 from marchland.gui.pages import PAGES
-from marchland.gui.session import Outcome
 from marchland.gui.window import Window
 from marchland.gui.workspaces import FIRST_WORKSPACE, WORKSPACES
 from tests.support.worlds import plain_world

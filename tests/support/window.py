@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from marchland.edits.changes import Change
-from marchland.gui.session import Outcome
+from marchland.gui.outcome import Outcome
 from marchland.gui.workspaces import WORKSPACES
 
 LEFT, RIGHT, MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from marchland.errors import MarchlandError
 from marchland.gui.dialogs.asking import tell
 from marchland.gui.open_requests import OpenRequests
-from marchland.gui.session import Outcome
+from marchland.gui.outcome import Outcome
 from marchland.gui.theme import apply_style_sheet, apply_theme
 from marchland.gui.warming import warm_up
 from marchland.gui.window import Window

@@ -14,7 +14,7 @@ from marchland.atlas.frame import Wash
 from marchland.errors import MarchlandError
 from marchland.gui.background import Newest
 from marchland.gui.lenses import Lens, View
-from marchland.gui.session import Outcome
+from marchland.gui.outcome import Outcome
 from marchland.gui.tools.kit import Kit
 from marchland.memo import remember
 from marchland.planning.comparison import Changes, Transfer, differences

@@ -8,7 +8,8 @@ from types import MappingProxyType
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from marchland.atlas.frame import Frame
-from marchland.gui.session import Outcome, Session
+from marchland.gui.outcome import Outcome
+from marchland.gui.session import Session
 from marchland.gui.stoppable import Stoppable
 from marchland.memo import remember
 from marchland.toponymy.feature_names import feature_names, is_automatic

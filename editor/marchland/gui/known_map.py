@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from marchland.gui.background import Newest
+from marchland.gui.outcome import Outcome
 from marchland.gui.playing import Playing
-from marchland.gui.session import Outcome, Session
+from marchland.gui.session import Session
 from marchland.vision.known import Known, as_known
 
 _Question = tuple[Outcome, int]

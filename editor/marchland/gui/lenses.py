@@ -15,7 +15,8 @@ from marchland.atlas.sprites import Sprite
 from marchland.atlas.washes import WashLayer, blend_ahead
 from marchland.economy.prospects import Progress, unwatched
 from marchland.errors import MarchlandError
-from marchland.gui.session import Outcome, Session
+from marchland.gui.outcome import Outcome
+from marchland.gui.session import Session
 from marchland.gui.stoppable import Stoppable
 from marchland.gui.widgets import sentence
 from marchland.vision.known import as_known

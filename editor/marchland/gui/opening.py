@@ -20,11 +20,12 @@ from marchland.formats.rulesets import open_ruleset
 from marchland.gui import preferences
 from marchland.gui.dialogs.asking import ask, choose_file, choose_folder, choose_map, tell
 from marchland.gui.dialogs.new_map import NewMapDialog
+from marchland.gui.outcome import Outcome
 from marchland.gui.panels.rules import FROM_FOLDER, FROM_SCRIPT
 from marchland.gui.recovery import Rescue, abandoned
 from marchland.gui.ruleset_watch import RulesetWatch
 from marchland.gui.saving import Saving
-from marchland.gui.session import Outcome, Session
+from marchland.gui.session import Session
 from marchland.gui.warming import spare_the_collector
 from marchland.rules.ruleset import Ruleset
 

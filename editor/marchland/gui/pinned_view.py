@@ -20,9 +20,10 @@ from marchland.gui.camera import Camera
 from marchland.gui.canvas import Canvas
 from marchland.gui.comparing import Comparing
 from marchland.gui.lenses import Lenses
+from marchland.gui.outcome import Outcome
 from marchland.gui.overriding import qt_override
 from marchland.gui.pointing import Pointing
-from marchland.gui.session import Outcome, Session
+from marchland.gui.session import Session
 from marchland.gui.swipe import Swipe
 from marchland.gui.tools.kit import Kit
 from marchland.gui.tools.tool import Pointer, Tool

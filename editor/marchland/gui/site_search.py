@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from marchland.economy.prospects import Footprint, Progress
 from marchland.errors import MarchlandError
+from marchland.gui.outcome import Outcome
 from marchland.gui.panels.score_sheet import figure
-from marchland.gui.session import Outcome
 from marchland.gui.widgets import sentence
 from marchland.planning.sites import Advisor, ScoredSite, Wishes, advisor_for
 from marchland.vision.known import as_known

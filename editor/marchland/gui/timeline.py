@@ -1,7 +1,7 @@
 """The forecast behind the timeline: worked out off the GUI thread, and laid over the map as an estimate."""
 
 from concurrent.futures import CancelledError
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from threading import Event
 
@@ -15,8 +15,8 @@ from marchland.atlas.lettering import Face, text_width, write
 from marchland.atlas.sprites import Sprite
 from marchland.errors import MarchlandError
 from marchland.gui.background import Background, Newest
+from marchland.gui.outcome import Outcome
 from marchland.gui.pencil_marks import GRAPHITE
-from marchland.gui.session import Outcome
 from marchland.gui.tools.kit import Kit
 from marchland.memo import remember
 from marchland.planning.forecast import USUAL_TURNS, Stage, stages
@@ -25,14 +25,6 @@ from marchland.world.world import Claims, World
 
 _NO_SAY = {"tracing", "markers", "labels", "scenario"}
 _PROGRESS_MILLISECONDS = 150
-
-
-def _alike(one: World, other: World, ignored: set[str]) -> bool:
-    return all(
-        getattr(one, part.name) is getattr(other, part.name)
-        for part in fields(World)
-        if part.name not in ignored
-    )
 
 
 @dataclass(eq=False)
@@ -155,7 +147,7 @@ class Timeline(QObject):
         same = (
             run
             and (run.viewer, run.turns) == (viewer, self.turns)
-            and _alike(run.start.world, settled.world, _NO_SAY)
+            and run.start.world.shares_all_but(_NO_SAY, settled.world)
         )
         if self._watched and not same:
             self.stop()
@@ -192,7 +184,7 @@ class Timeline(QObject):
             and self._on_show[1].grid == shown.grid
             and self._on_show[1].players is shown.players
         )
-        return self._on_show if fits and _alike(shown, real, {"plans", *_NO_SAY}) else None
+        return self._on_show if fits and shown.shares_all_but({"plans", *_NO_SAY}, real) else None
 
     @property
     def turn_on_map(self) -> int | None:

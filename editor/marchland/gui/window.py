@@ -17,10 +17,11 @@ from marchland.gui.menus import Menus
 from marchland.gui.name_commands import import_names
 from marchland.gui.opening import Opening
 from marchland.gui.options_bar import OptionsBar
+from marchland.gui.outcome import Outcome
 from marchland.gui.overriding import qt_override
 from marchland.gui.pencil_marks import draw_plans
 from marchland.gui.saving import Saving
-from marchland.gui.session import Outcome, Session
+from marchland.gui.session import Session
 from marchland.gui.sidebars import Sidebars
 from marchland.gui.slider import Slider
 from marchland.gui.status import Status

@@ -1,7 +1,7 @@
 """One map with everything on it, and the rules that it is shown under."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from types import MappingProxyType
 from typing import Literal
 
@@ -151,6 +151,11 @@ class World:
             extra_owner=np.full(grid.size, NOBODY, np.int16),
             stored=Stored(Claims.empty(grid.size), terrain, ruleset.terrains, rules),
         )
+
+    def shares_all_but(self, ignored: Container[str], other: "World") -> bool:
+        """Whether every other part is the very same object in both."""
+        parts = (part.name for part in fields(self) if part.name not in ignored)
+        return all(getattr(self, part) is getattr(other, part) for part in parts)
 
     @property
     def ruleset(self) -> Ruleset:

@@ -15,8 +15,8 @@ from marchland.gui import theme
 from marchland.gui.background import Background, Newest
 from marchland.gui.dialogs.asking import Dialog
 from marchland.gui.inputs import NumberBox
+from marchland.gui.outcome import Outcome
 from marchland.gui.overriding import qt_override
-from marchland.gui.session import Outcome
 from marchland.gui.widgets import column, holder, label, row, sentence, tipped
 from marchland.world.world import World
 

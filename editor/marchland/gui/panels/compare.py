@@ -14,10 +14,10 @@ from marchland.formats.files import open_world
 from marchland.gui.canvas import Canvas
 from marchland.gui.comparing import Comparing, Mode, Report
 from marchland.gui.dialogs.asking import choose_map, tell
+from marchland.gui.outcome import Outcome
 from marchland.gui.overriding import qt_override
 from marchland.gui.panels.panel import DURING_DRAGS, Refresher
 from marchland.gui.pinned_view import PinnedView
-from marchland.gui.session import Outcome
 from marchland.gui.tables import align_right, table, trim_rows
 from marchland.gui.theme import player_icon
 from marchland.gui.tools.kit import Kit

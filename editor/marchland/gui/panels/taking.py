@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QTreeWidgetItem
 
 from marchland.gui.background import Newest
+from marchland.gui.outcome import Outcome
 from marchland.gui.panels.panel import Refresher
 from marchland.gui.panels.tile import describe_tile
-from marchland.gui.session import Outcome
 from marchland.gui.tables import align_right, fit_rows, table
 from marchland.gui.theme import swatch_icon
 from marchland.gui.timeline import Timeline
