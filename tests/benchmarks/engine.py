@@ -9,7 +9,6 @@ from random import Random
 import numpy as np
 
 from marchland.borders.histories import compute_borders
-from marchland.borders.revision import revise_borders
 from marchland.edits.bases import AddBase
 from marchland.edits.cities import AddCity, GiveCity, MoveCity, RemoveCity, ResizeCity
 from marchland.edits.document import Document
@@ -25,6 +24,7 @@ from marchland.world.world import Claims
 from tests.benchmarks.timing import Figure, median_time, timed
 from tests.support import server
 from tests.support.places import FREECIV_SERVER
+from tests.support.revising import revise_borders
 from tests.support.tile_model import plain_borders
 
 AS_SAVED = "Full recompute, continue, as the server does it"

@@ -10,7 +10,7 @@ from marchland import lineage
 from marchland.arrays import frozen
 from marchland.borders.coasts import KIND_BITS, coasts_following, coasts_of
 from marchland.borders.histories import compute_borders, compute_within
-from marchland.borders.revision import affected, revise_borders
+from marchland.borders.revision import affected
 from marchland.borders.territory import territories
 from marchland.edits.cities import AddCity, ChangeBuildings, RemoveCity
 from marchland.edits.document import Document
@@ -28,6 +28,7 @@ from marchland.world.world import Claims
 from tests.support.naming import setting, with_random_labels
 from tests.support.random_edits import random_edits
 from tests.support.random_worlds import every_shape, random_world, source_edit
+from tests.support.revising import revise_borders
 from tests.support.tile_model import plain_borders
 from tests.support.worlds import plain_world
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from marchland.arrays import Ints
 from marchland.borders.coasts import coasts_following
-from marchland.borders.histories import compute_borders, compute_within
+from marchland.borders.histories import compute_within
 from marchland.borders.locality import furthest_sq, is_local, minds_bodies, minds_ground
 from marchland.grid.bias import Bias
 from marchland.grid.grid import Grid
@@ -120,12 +120,6 @@ def revised_within(world: World, patch: Patch, earlier: Claims) -> Claims:
         for before, after in ((earlier.owner, claims.owner), (earlier.source, claims.source))
     )
     return earlier if same else claims
-
-
-def revise_borders(old: World, claims: Claims, new: World) -> Claims:
-    """What `compute_borders(new)` gives, from the borders of an earlier world."""
-    patch = affected(old, new)
-    return compute_borders(new) if patch is None else revised_within(new, patch, claims)
 
 
 def held_by(world: World, claims: Claims, source: int) -> Ints:
