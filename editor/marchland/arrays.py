@@ -52,3 +52,9 @@ def starts_run(values: Array) -> Bools:
     starts = np.ones(len(values), np.bool_)
     np.not_equal(values[1:], values[:-1], out=starts[1:])
     return starts
+
+
+def distinct(values: Ints) -> Ints:
+    """Ascending. Several times quicker than `np.unique`, which hashes."""
+    ordered = np.sort(values, axis=None)
+    return ordered[starts_run(ordered)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from marchland.arrays import Ints
+from marchland.arrays import Ints, distinct
 from marchland.atlas import palette
 from marchland.atlas.drawing import colour
 from marchland.atlas.frame import Frame
@@ -14,7 +14,6 @@ from marchland.atlas.layout import Box
 from marchland.atlas.marks import Marks
 from marchland.atlas.outlines import fill_tiles
 from marchland.grid.rewrites import differing
-from marchland.grid.shapes import distinct
 from marchland.world.world import World
 
 _MOST_FURNISHED = 1500

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from marchland.arrays import Bools, Ints
+from marchland.arrays import Bools, Ints, distinct
 from marchland.borders.sources import city_counts
 from marchland.grid.rewrites import differing
-from marchland.grid.shapes import distinct
 from marchland.limits import MAX_PLAYERS
 from marchland.memo import may_change
 from marchland.world.topography import topography

@@ -10,7 +10,7 @@ from marchland.edits.units import check_units, home_of, revive, units_at
 from marchland.errors import MarchlandError, pick_name
 from marchland.grid.discs import disc
 from marchland.grid.grid import Position
-from marchland.limits import checked_name, checked_size
+from marchland.limits import MAX_TURN, checked_name, checked_size
 from marchland.rules.ruleset import UNKNOWN_TERRAIN
 from marchland.toponymy.coining import city_stem
 from marchland.world.gazetteer import places_at
@@ -18,7 +18,6 @@ from marchland.world.names import CITY
 from marchland.world.pieces import NOBODY, City, Player
 from marchland.world.world import World
 
-MAX_TURN = 32_767
 _NEVER_STANDING = ("Special", "Convert")
 """The genera of spaceship parts and of Coinage."""
 

@@ -27,11 +27,11 @@ from marchland.edits.consequences import follow_up
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.history import free_claims
-from marchland.edits.plans import checked_turn
 from marchland.edits.players import AddPlayer, next_player_number
 from marchland.edits.tiles import Tiles, tiles_at
 from marchland.errors import MarchlandError, blaming
 from marchland.grid.grid import Position
+from marchland.limits import checked_turn
 from marchland.wording import counted
 from marchland.world.pieces import NOBODY
 from marchland.world.world import Claims, World

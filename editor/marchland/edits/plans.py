@@ -8,12 +8,12 @@ import numpy as np
 
 from marchland.borders.knowledge import Knowledge
 from marchland.edits.bases import AddBase
-from marchland.edits.cities import MAX_TURN, AddCity, placement_faults
+from marchland.edits.cities import AddCity, placement_faults
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.errors import MarchlandError, pick_name
 from marchland.grid.grid import Grid, Position
-from marchland.limits import checked_name, checked_size
+from marchland.limits import MAX_TURN, checked_name, checked_size, checked_turn
 from marchland.vision.known import visible_cities
 from marchland.vision.sight import Sight
 from marchland.world.plans import Pencilled, Plan
@@ -46,12 +46,6 @@ def rewrite_plans(draft: Draft, rewritten: Callable[[Pencilled], Pencilled | Non
     """Retell every pencilled piece, and drop those that come to None."""
     plans = draft.world.plans
     draft.set(plans=tuple(replace(p, pieces=tuple(filter(None, map(rewritten, p.pieces)))) for p in plans))
-
-
-def checked_turn(turn: int) -> int:
-    if not 0 <= turn <= MAX_TURN:
-        raise MarchlandError(f"a turn must be from 0 to {MAX_TURN}, not {turn}")
-    return turn
 
 
 def _put(draft: Draft, old: Plan | None, new: Plan | None) -> None:

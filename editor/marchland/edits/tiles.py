@@ -4,10 +4,9 @@ from collections.abc import Collection, Hashable
 
 import numpy as np
 
-from marchland.arrays import Ints
+from marchland.arrays import Ints, distinct
 from marchland.errors import MarchlandError
 from marchland.grid.grid import Grid, Position
-from marchland.grid.shapes import distinct
 
 Tiles = tuple[Position, ...] | Ints
 """Native positions, as in JSON, or a flat array of tile indexes, as the geometry in `grid` gives."""

@@ -3,21 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from marchland.arrays import Array, Bools, Ints
+from marchland.arrays import Array, Bools, Ints, distinct
 from marchland.errors import MarchlandError
 from marchland.grid.bodies import bodies
 from marchland.grid.grid import NOWHERE, Grid, Position
 from marchland.grid.plane import middle, nearest, points
 
 MAX_BRUSH_SIZE = 9
-
-
-def distinct(tiles: Ints) -> Ints:
-    """Ascending. Several times quicker than `np.unique`, which hashes."""
-    ordered = np.sort(tiles, axis=None)
-    first = np.ones(len(ordered), np.bool_)
-    first[1:] = ordered[1:] != ordered[:-1]
-    return ordered[first]
 
 
 def on_map(tiles: Ints) -> Ints:

@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
-from marchland.edits.cities import MAX_TURN
 from marchland.grid.symmetry import symmetries
 from marchland.gui.inputs import Choice, NumberBox, Option, named, player_options
 from marchland.gui.material_icons import material_icon
@@ -13,7 +12,7 @@ from marchland.gui.tools.kit import LARGEST_BRUSH, Kit, materials
 from marchland.gui.tools.paste import PasteTool
 from marchland.gui.tools.tool import Tool
 from marchland.gui.widgets import STRETCH, button, holder, icon_button, label, row, tipped
-from marchland.limits import MAX_CITY_SIZE
+from marchland.limits import MAX_CITY_SIZE, MAX_TURN
 from marchland.rules.naming import LAYER_SUMMARIES, LAYERS
 from marchland.world.world import World
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from marchland.arrays import Ints
+from marchland.arrays import Ints, distinct
 from marchland.borders.sources import Sources, sources_of
 from marchland.grid.discs import discs
-from marchland.grid.shapes import distinct
 from marchland.limits import MAX_PLAYERS
 from marchland.planning.rivals import challenges, foreign_pairs
 from marchland.world.pieces import NOBODY

@@ -4,11 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from marchland.arrays import Bools, Bytes, Ints, frozen, read_flag
+from marchland.arrays import Bools, Bytes, Ints, distinct, frozen, read_flag
 from marchland.borders.histories import compute_borders
 from marchland.borders.knowledge import Knowledge
 from marchland.grid.areas import Area
-from marchland.grid.shapes import distinct
 from marchland.limits import MAX_PLAYERS
 from marchland.memo import remember
 from marchland.rules.effects import BORDER_VISION, bonus

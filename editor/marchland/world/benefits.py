@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from marchland.arrays import Bools, Ints
+from marchland.arrays import Bools, Ints, distinct
 from marchland.grid.areas import Area, Areas
 from marchland.grid.bias import Bias
-from marchland.grid.shapes import distinct, on_map
+from marchland.grid.shapes import on_map
 from marchland.limits import MAX_PLAYERS
 from marchland.memo import remember
 from marchland.rules.naming import LAYERS, NAMING_SETTINGS, NO_LIMIT, Benefit, Layer

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QTabBar, QWidget
 
 from marchland.arrays import Array
 from marchland.atlas.image_input import pixels_of, read_image
-from marchland.edits.cities import MAX_TURN
 from marchland.edits.edit import apply_edits
 from marchland.edits.observing import SetTurn
 from marchland.edits.players import AddPlayer
@@ -38,6 +37,7 @@ from marchland.gui.widgets import (
     row,
     tipped,
 )
+from marchland.limits import MAX_TURN
 from marchland.rules.presets import preset
 from marchland.rules.ruleset import UNKNOWN_TERRAIN
 from marchland.world.world import World

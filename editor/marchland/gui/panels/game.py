@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItem
 
 from marchland.borders.observed import unexplained
-from marchland.edits.cities import MAX_TURN
 from marchland.edits.observing import ObserveCity, SetTurn
 from marchland.edits.rules import SetHistory, SetValue
 from marchland.gui import game_commands
@@ -33,7 +32,7 @@ from marchland.gui.widgets import (
     row,
     tipped,
 )
-from marchland.limits import MAX_CITY_SIZE
+from marchland.limits import MAX_CITY_SIZE, MAX_TURN
 from marchland.vision.known import visible_cities
 from marchland.wording import counted
 from marchland.world.pieces import NOBODY, City

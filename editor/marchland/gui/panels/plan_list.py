@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
-from marchland.edits.cities import MAX_TURN
 from marchland.edits.plans import AddPlan, MakeReal, RemovePencilled, RemovePlan, SetPencilled, SetPlan
 from marchland.grid.grid import NOWHERE
 from marchland.gui.cell_editors import CellEditors
@@ -14,7 +13,7 @@ from marchland.gui.tables import align_right, table
 from marchland.gui.theme import swatch_icon
 from marchland.gui.tools.kit import Kit
 from marchland.gui.widgets import STRETCH, button, column, icon_button, row, tipped, tooltip
-from marchland.limits import MAX_CITY_SIZE
+from marchland.limits import MAX_CITY_SIZE, MAX_TURN
 from marchland.world.plans import Pencilled, Plan
 from marchland.world.world import World
 

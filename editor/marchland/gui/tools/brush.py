@@ -4,14 +4,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from marchland.arrays import Ints
+from marchland.arrays import Ints, distinct
 from marchland.edits.edit import Edit
 from marchland.edits.exploring import Hide
 from marchland.edits.extras import RemoveExtra
 from marchland.edits.observing import PaintClaims
 from marchland.edits.terrain import EVERY_EXTRA, Erase, Paint, blank_terrain
 from marchland.grid.grid import NOWHERE
-from marchland.grid.shapes import brush, distinct, line
+from marchland.grid.shapes import brush, line
 from marchland.gui.tools.kit import CLAIMED, Kit
 from marchland.gui.tools.painting import NO_TILES, PaintingTool
 from marchland.gui.tools.tool import Pointer

@@ -6,7 +6,6 @@ from typing import Any, Literal
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication
 
-from marchland.edits.cities import MAX_TURN
 from marchland.edits.edit import Edit
 from marchland.edits.players import AddPlayer, next_player_number
 from marchland.edits.terrain import paintable_terrains
@@ -16,6 +15,7 @@ from marchland.gui.geography import Geography
 from marchland.gui.lenses import Lenses
 from marchland.gui.playing import Playing
 from marchland.gui.session import Session
+from marchland.limits import MAX_TURN
 from marchland.rules.naming import Layer
 from marchland.world.extras import placeable_extras
 from marchland.world.pieces import NOBODY

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QMenu
 
-from marchland.arrays import Ints
+from marchland.arrays import Ints, distinct
 from marchland.atlas.frame import Frame
 from marchland.atlas.typesetter import Lettered
 from marchland.edits.adopting import AdoptName
@@ -16,7 +16,7 @@ from marchland.edits.edit import Edit
 from marchland.edits.labelling import AddLabel, PinLabel, RemoveLabel, RepaintLabel, SetLabel
 from marchland.errors import MarchlandError
 from marchland.grid.grid import NOWHERE
-from marchland.grid.shapes import brush, distinct, line
+from marchland.grid.shapes import brush, line
 from marchland.gui import overlays
 from marchland.gui.canvas import Canvas
 from marchland.gui.dialogs.asking import ask_text
