@@ -15,7 +15,7 @@ from marchland.rules.effects import Effect, Judge, Requirement, bonus
 from marchland.rules.ruleset import Economy, Ruleset, Scalar
 from marchland.rules.settings import SWITCH_WORDS
 from marchland.world.facts import Facts
-from marchland.world.pieces import City, Site
+from marchland.world.pieces import NEW_CITY, City, Site
 from marchland.world.world import World
 
 SETTING_DEFAULTS = {
@@ -104,7 +104,7 @@ def city_count(world: World, player: int) -> int:
 def new_city(world: World, player: int, tile: int = NOWHERE, size: int = 1) -> City:
     """A city that is not on the map, as the player would found it now. A first city gets its Palace."""
     buildings = frozenset(() if city_count(world, player) else economy_of(world).first_buildings)
-    return City(0, tile, player, "New city", size, world.turn, buildings)
+    return City(0, tile, player, NEW_CITY, size, world.turn, buildings)
 
 
 def work_radius_sq(world: World, city: City) -> int:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.labelling import Features, Label, recognised, unlocked
-from marchland.edits.name_keeping import add_names, is_city_name, put_name, retold
+from marchland.edits.name_keeping import add_names, put_name, retold
 from marchland.errors import MarchlandError
 from marchland.toponymy.coining import Coiner
 from marchland.toponymy.feature_names import feature_names, is_automatic, refitted, without_overlaps
 from marchland.toponymy.features import Feature
 from marchland.toponymy.layers import Ground
+from marchland.world.gazetteer import is_city_name
 from marchland.world.names import Name
 
 

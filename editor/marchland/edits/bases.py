@@ -46,10 +46,6 @@ def _bases_at(world: World, at: Position) -> Site:
     return site
 
 
-def base_owner(world: World, player: int | None) -> int:
-    return NOBODY if player is None or player == NOBODY else world.player(player).number
-
-
 def _build(draft: Draft, at: Position, bases: frozenset[str], owner: int) -> None:
     world = draft.world
     tile = world.grid.tile(at)
@@ -68,7 +64,7 @@ class AddBase(Edit, op="add_base", has_consequences=True):
 
     def apply(self, draft: Draft) -> None:
         kind = pick_name("base", self.kind, (base.name for base in draft.world.base_types))
-        _build(draft, self.at, frozenset({kind}), base_owner(draft.world, self.player))
+        _build(draft, self.at, frozenset({kind}), draft.world.player_or_nobody(self.player))
 
 
 @dataclass(frozen=True)
@@ -79,7 +75,10 @@ class GiveBase(Edit, op="give_base", has_consequences=True):
     def apply(self, draft: Draft) -> None:
         world = draft.world
         put_bases(
-            draft, world.grid.tile(self.at), _bases_at(world, self.at).bases, base_owner(world, self.player)
+            draft,
+            world.grid.tile(self.at),
+            _bases_at(world, self.at).bases,
+            world.player_or_nobody(self.player),
         )
 
 

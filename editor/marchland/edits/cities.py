@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
-from marchland.edits.name_keeping import clear_place, is_city_name, name_follows_city
+from marchland.edits.name_keeping import clear_place, name_follows_city
 from marchland.edits.units import check_units, home_of, revive, units_at
 from marchland.errors import MarchlandError, pick_name
 from marchland.grid.discs import disc
@@ -13,7 +13,7 @@ from marchland.grid.grid import Position
 from marchland.limits import MAX_TURN, checked_name, checked_size
 from marchland.rules.ruleset import UNKNOWN_TERRAIN
 from marchland.toponymy.coining import city_stem
-from marchland.world.gazetteer import places_at
+from marchland.world.gazetteer import is_city_name, places_at
 from marchland.world.names import CITY
 from marchland.world.pieces import NOBODY, City, Player
 from marchland.world.world import World

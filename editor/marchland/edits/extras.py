@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from marchland.arrays import Bools, Bytes, Ints, read_flag, write_flag
-from marchland.edits.bases import base_owner, extra_flag, put_bases
+from marchland.edits.bases import extra_flag, put_bases
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.name_keeping import shrink_names
@@ -87,7 +87,7 @@ class AddExtra(Edit, op="add_extra"):
         flag = extra_flag(draft, self.extra)
         extra = world.extra_types[flag]
         stack = _with_footing(extra, placeable_extras(world))
-        owner = base_owner(world, self.player)
+        owner = world.player_or_nobody(self.player)
         tiles = tiles_at(world.grid, self.tiles)
         fits = np.logical_and.reduce([can_bear(world, each, tiles) for each in stack])
         if misfits := int((~fits).sum()):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.labelling import recognised
-from marchland.edits.name_keeping import clear_place, is_city_name, put_name, retold, take_tiles
+from marchland.edits.name_keeping import clear_place, put_name, retold, take_tiles
 from marchland.errors import MarchlandError
 from marchland.grid.areas import Area
 from marchland.rules.naming import GENERAL_KINDS
@@ -13,7 +13,7 @@ from marchland.toponymy.features import FEATURE_KINDS
 from marchland.toponymy.layers import ground_for, kind_at, suits
 from marchland.toponymy.matching import fit
 from marchland.toponymy.terrain_kinds import WORKS
-from marchland.world.gazetteer import names_at, names_touching
+from marchland.world.gazetteer import is_city_name, names_at, names_touching
 from marchland.world.names import RUINS, Name
 from marchland.world.pieces import NOBODY
 from marchland.world.world import World

@@ -3,17 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from marchland.edits.bases import base_owner
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
-from marchland.edits.name_keeping import (
-    clear_place,
-    is_city_name,
-    put_name,
-    refit_to_ground,
-    retold,
-    take_tiles,
-)
+from marchland.edits.name_keeping import clear_place, put_name, refit_to_ground, retold, take_tiles
 from marchland.edits.terrain import paintable_terrains
 from marchland.edits.tiles import Tiles, tiles_at
 from marchland.errors import MarchlandError, pick_name
@@ -26,7 +18,7 @@ from marchland.toponymy.layers import GROWN, Ground, custom_ground, ground_for
 from marchland.toponymy.permissions import require_unlocked
 from marchland.toponymy.recognition import recognise
 from marchland.toponymy.terrain_kinds import natural_kind
-from marchland.world.gazetteer import city_name, find_name, names_touching
+from marchland.world.gazetteer import city_name, find_name, is_city_name, names_touching
 from marchland.world.names import Audience, Name
 from marchland.world.world import World
 
@@ -103,7 +95,7 @@ class AddLabel(Edit, op="label"):
     features: Features = field(default=None, compare=False)
 
     def apply(self, draft: Draft) -> None:
-        player = base_owner(draft.world, self.player)
+        player = draft.world.player_or_nobody(self.player)
         ground = chosen_ground(draft.world, self.layer, self.at, self.tiles)
         if isinstance(ground, int):
             features = recognised(draft, self.features) if self.layer == "feature" else ()
@@ -137,7 +129,7 @@ class SetLabel(Edit, op="set_label"):
         rewrites = self.name is not None or self.player is not None
         old = (unlocked if rewrites and self.locked is not False else find_name)(world, self.label)
         text = old.text if self.name is None else checked_text(self.name)
-        player = old.player if self.player is None else base_owner(world, self.player)
+        player = old.player if self.player is None else world.player_or_nobody(self.player)
         new = replace(
             retold(old, "author", text, player),
             typed=old.typed or self.name is not None,

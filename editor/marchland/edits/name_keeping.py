@@ -12,7 +12,7 @@ from marchland.grid.grid import NOWHERE, Grid
 from marchland.grid.relocation import Relocation
 from marchland.toponymy.feature_names import without_overlaps
 from marchland.toponymy.layers import joins_by_sides, suits
-from marchland.world.gazetteer import names_touching, places_at
+from marchland.world.gazetteer import is_city_name, listed_city_name, names_touching, places_at
 from marchland.world.names import CITY, Action, Name, Naming
 from marchland.world.pieces import NOBODY, City
 from marchland.world.world import World
@@ -27,7 +27,7 @@ def put_name(draft: Draft, name: Name) -> Name:
         name = replace(name, id=max(draft.world.names, default=0) + 1)
     if draft.world.names.get(name.id) != name:
         draft.names[name.id] = name
-    if name.kind == CITY and name.layer == "place" and draft.world.cities[tile].name != name.text:
+    if is_city_name(name) and draft.world.cities[tile].name != name.text:
         draft.cities[tile] = replace(draft.world.cities[tile], name=name.text)
     return name
 
@@ -44,10 +44,6 @@ def retold(name: Name, action: Action, text: str, player: int) -> Name:
     if action == "author" and (not name.history or (text, player) == (name.text, name.player)):
         return replace(name, text=text, player=player)
     return replace(name, text=text, player=player, history=(*name.namings, Naming(action, text, player)))
-
-
-def is_city_name(name: Name) -> bool:
-    return name.layer == "place" and name.kind == CITY
 
 
 def take_tiles(draft: Draft, name: Name, tiles: Ints) -> None:
@@ -84,10 +80,6 @@ def clear_place(draft: Draft, tile: int) -> None:
     for name in places_at(draft.world, tile):
         if not is_city_name(name):
             del draft.names[name.id]
-
-
-def listed_city_name(world: World, tile: int) -> Name | None:
-    return next(filter(is_city_name, places_at(world, tile)), None)
 
 
 def name_follows_city(draft: Draft, tile: int, city: City | None) -> None:

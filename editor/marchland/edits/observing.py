@@ -116,7 +116,7 @@ class PaintClaims(Edit, op="paint_claims"):
 
     def apply(self, draft: Draft) -> None:
         tiles = tiles_at(draft.world.grid, self.tiles)
-        player = NOBODY if self.player in (None, NOBODY) else draft.world.player(self.player or 0).number
+        player = draft.world.player_or_nobody(self.player)
         if not len(tiles):
             return
         if player == NOBODY:

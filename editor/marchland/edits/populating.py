@@ -13,7 +13,6 @@ from marchland.edits.cities import put_city
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.exploring import look_anew
-from marchland.edits.name_keeping import is_city_name
 from marchland.edits.players import AddPlayer, RemovePlayer
 from marchland.edits.units import check_units
 from marchland.errors import MarchlandError
@@ -22,6 +21,7 @@ from marchland.rules.ruleset import Nation
 from marchland.rules.settings import Number
 from marchland.toponymy.cultures import culture_of, endless_stems
 from marchland.wording import counted
+from marchland.world.gazetteer import is_city_name
 from marchland.world.pieces import City
 from marchland.world.world import Claims, World
 

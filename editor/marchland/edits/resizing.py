@@ -13,7 +13,7 @@ from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
 from marchland.edits.exploring import look_anew
 from marchland.edits.history import free_claims
-from marchland.edits.name_keeping import is_city_name, relocated_names
+from marchland.edits.name_keeping import relocated_names
 from marchland.edits.plans import rewrite_plans
 from marchland.edits.terrain import blank_terrain, terrain_index
 from marchland.errors import MarchlandError
@@ -21,6 +21,7 @@ from marchland.grid.grid import NOWHERE, Grid, Position
 from marchland.grid.relocation import Relocation, relocation
 from marchland.grid.server_sizes import size_faults
 from marchland.wording import counted
+from marchland.world.gazetteer import is_city_name
 from marchland.world.names import Name
 from marchland.world.pieces import NOBODY, City, Site, SourceEdit, Tracing, Unit
 from marchland.world.plans import Pencilled

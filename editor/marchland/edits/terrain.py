@@ -4,9 +4,7 @@ from dataclasses import dataclass, replace
 from string import ascii_letters, digits
 from typing import Literal, get_args
 
-import numpy as np
-
-from marchland.arrays import Bools, Ints, frozen
+from marchland.arrays import Ints, frozen
 from marchland.edits.cities import remove_city
 from marchland.edits.draft import Draft
 from marchland.edits.edit import Edit
@@ -56,10 +54,6 @@ def terrain_index(draft: Draft, name: str) -> int:
     return len(own)
 
 
-def _is_unknown(world: World, tiles: Ints) -> Bools:
-    return np.array([kind.name == UNKNOWN_TERRAIN.name for kind in world.terrains]).take(world.terrain[tiles])
-
-
 def _amend_the_past(draft: Draft, tiles: Ints) -> None:
     """Learning or forgetting what a tile is does not change it, so no stored claim is released for it."""
     if len(tiles):
@@ -73,9 +67,9 @@ def put_terrain(draft: Draft, tiles: Ints, indexes: Ints | int) -> Ints:
     """Gives the tiles that changed. Their extras are left to the caller."""
     changed: Ints = tiles[draft.world.terrain[tiles] != indexes]
     if len(changed):
-        was_unknown = _is_unknown(draft.world, changed)
+        was_unknown = draft.world.unknown_at(changed)
         draft.write("terrain", tiles, indexes)
-        _amend_the_past(draft, changed[was_unknown | _is_unknown(draft.world, changed)])
+        _amend_the_past(draft, changed[was_unknown | draft.world.unknown_at(changed)])
         shrink_names(draft, changed)
     return changed
 

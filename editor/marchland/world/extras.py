@@ -4,24 +4,20 @@ import numpy as np
 
 from marchland.arrays import Bools, Ints
 from marchland.rules.ruleset import Extra
-from marchland.world.facts import Facts
+from marchland.world.facts import Facts, among
 from marchland.world.world import World
 
 _ABOUT_EXTRAS = ("extra", "special", "base", "road")
 _AT_TILE = ("local", "tile")
 
 
-def _lists(names: tuple[str, ...], name: str) -> bool:
-    return name.casefold() in map(str.casefold, names)
-
-
 def can_bear(world: World, extra: Extra, tiles: Ints) -> Bools:
     """Whether the terrain of each tile suits the extra. What else lies there does not count."""
     terrains = world.terrains
     if extra.kind == "resource":
-        suits = [_lists(terrain.resources, extra.name) for terrain in terrains]
+        suits = [among(extra.name, terrain.resources) for terrain in terrains]
     elif extra.kind == "river":
-        flagged = [_lists(terrain.flags, "CanHaveRiver") for terrain in terrains]
+        flagged = [among("CanHaveRiver", terrain.flags) for terrain in terrains]
         suits = flagged if any(flagged) else [not terrain.water for terrain in terrains]
     else:
         suits = [True] * len(terrains)
@@ -50,8 +46,8 @@ def clash(one: Extra, other: Extra) -> bool:
         return False
     return (
         one.kind == other.kind == "resource"
-        or _lists(one.conflicts, other.name)
-        or _lists(other.conflicts, one.name)
+        or among(other.name, one.conflicts)
+        or among(one.name, other.conflicts)
     )
 
 

@@ -98,7 +98,7 @@ def _folded(names: frozenset[str] | tuple[str, ...]) -> frozenset[str]:
     return frozenset(map(str.casefold, names))
 
 
-def _among(name: str, names: frozenset[str] | tuple[str, ...]) -> bool:
+def among(name: str, names: frozenset[str] | tuple[str, ...]) -> bool:
     return name.casefold() in _folded(names)
 
 
@@ -149,43 +149,43 @@ def _min_size(facts: Facts, requirement: Requirement) -> Truth:
 
 @_answers("tech", *_OF_PLAYERS)
 def _tech(facts: Facts, requirement: Requirement) -> Truth:
-    return _of_players(facts, requirement, lambda player: _among(requirement.name, player.techs))
+    return _of_players(facts, requirement, lambda player: among(requirement.name, player.techs))
 
 
 @_answers("techflag", *_OF_PLAYERS)
 def _tech_flag(facts: Facts, requirement: Requirement) -> Truth:
-    techs = {tech.name for tech in facts.world.ruleset.techs if _among(requirement.name, tech.flags)}
+    techs = {tech.name for tech in facts.world.ruleset.techs if among(requirement.name, tech.flags)}
     return _of_players(facts, requirement, lambda player: not techs.isdisjoint(player.techs))
 
 
 @_answers("gov", "player")
 def _government(facts: Facts, requirement: Requirement) -> Truth:
-    return _of_players(facts, requirement, lambda player: _among(requirement.name, (player.government,)))
+    return _of_players(facts, requirement, lambda player: among(requirement.name, (player.government,)))
 
 
 @_answers("nation", *_OF_PLAYERS)
 def _nation(facts: Facts, requirement: Requirement) -> Truth:
-    return _of_players(facts, requirement, lambda player: _among(requirement.name, (player.nation,)))
+    return _of_players(facts, requirement, lambda player: among(requirement.name, (player.nation,)))
 
 
 @_answers("nationgroup", *_OF_PLAYERS)
 def _nation_group(facts: Facts, requirement: Requirement) -> Truth:
     nation = facts.world.ruleset.nation
     return _of_players(
-        facts, requirement, lambda player: _among(requirement.name, nation(player.nation).groups)
+        facts, requirement, lambda player: among(requirement.name, nation(player.nation).groups)
     )
 
 
 def has_working(world: World, city: City, name: str) -> bool:
     """Whether the city has the building, and it is not obsolete."""
-    if not _among(name, city.buildings):
+    if not among(name, city.buildings):
         return False
     here = Facts.of_city(world, city)
 
     def outdates(rule: Requirement) -> bool:
         if (rule.kind, rule.range) == ("building", "city"):
             # A successor outdates a building even once it is obsolete itself.
-            return _among(rule.name, city.buildings) == rule.present
+            return among(rule.name, city.buildings) == rule.present
         return bool(here(rule) == rule.present) if rule.kind != "building" else False
 
     return not any(map(outdates, world.ruleset.building(name).obsolete_by))
@@ -193,7 +193,7 @@ def has_working(world: World, city: City, name: str) -> bool:
 
 @remember(64)
 def _cities_with(cities: Mapping[int, City], building: str) -> tuple[City, ...]:
-    return tuple(city for city in cities.values() if _among(building, city.buildings))
+    return tuple(city for city in cities.values() if among(building, city.buildings))
 
 
 @_answers("building", "city", "continent", *_OF_PLAYERS)
@@ -221,7 +221,7 @@ def _building_flag(facts: Facts, requirement: Requirement) -> Truth:
     if city is None:
         return None
     return any(
-        _among(requirement.name, world.ruleset.building(name).flags) and has_working(world, city, name)
+        among(requirement.name, world.ruleset.building(name).flags) and has_working(world, city, name)
         for name in city.buildings
     )
 
@@ -238,7 +238,7 @@ def _output(facts: Facts, requirement: Requirement) -> Truth:
 
 @_answers("specialist", "local")
 def _specialist(facts: Facts, requirement: Requirement) -> Truth:
-    return facts.specialist is not None and _among(requirement.name, (facts.specialist,))
+    return facts.specialist is not None and among(requirement.name, (facts.specialist,))
 
 
 @_answers("unittype unitclass unitflag unittypeflag unitclassflag", "local")
@@ -246,13 +246,13 @@ def _unit(facts: Facts, requirement: Requirement) -> Truth:
     if (unit := facts.unit) is None:
         return None
     names = {"unittype": (unit.name,), "unitclass": (unit.unit_class,), "unitclassflag": unit.class_flags}
-    return _among(requirement.name, names.get(requirement.kind, unit.flags))
+    return among(requirement.name, names.get(requirement.kind, unit.flags))
 
 
 @_answers("ai", "player")
 def _ai_level(facts: Facts, requirement: Requirement) -> Truth:
     def plays_at(player: Player) -> bool:
-        return bool(player.ai and player.saved and _among(requirement.name, (player.saved.ai_level,)))
+        return bool(player.ai and player.saved and among(requirement.name, (player.saved.ai_level,)))
 
     return _of_players(facts, requirement, plays_at)
 
@@ -292,7 +292,7 @@ def _terrain(facts: Facts, requirement: Requirement) -> Truth:
             "terrainalter": terrain.alterations,
         }[requirement.kind]
 
-    suits = np.array([_among(requirement.name, names(terrain)) for terrain in facts.world.terrains])
+    suits = np.array([among(requirement.name, names(terrain)) for terrain in facts.world.terrains])
     return _of_tiles(facts, requirement, lambda tiles: suits[facts.world.terrain[tiles]])
 
 
@@ -310,7 +310,7 @@ def _extra_flag(facts: Facts, requirement: Requirement) -> Truth:
 
     if facts.tile is None:
         return None
-    flagged = [there(each) for each in facts.world.ruleset.extras if _among(requirement.name, each.flags)]
+    flagged = [there(each) for each in facts.world.ruleset.extras if among(requirement.name, each.flags)]
     return bool(flagged) and np.any(np.array(flagged), axis=0)
 
 

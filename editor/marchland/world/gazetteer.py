@@ -42,9 +42,17 @@ def places_at(world: World, tile: int) -> list[Name]:
     return [name for name in names_touching(world, np.array([tile])) if name.layer == "place"]
 
 
+def is_city_name(name: Name) -> bool:
+    return name.layer == "place" and name.kind == CITY
+
+
+def listed_city_name(world: World, tile: int) -> Name | None:
+    return next(filter(is_city_name, places_at(world, tile)), None)
+
+
 def city_name(world: World, city: City) -> Name:
     """It is in `World.names` only once there is more to say of it than the city does."""
-    return next((name for name in places_at(world, city.tile) if name.kind == CITY), None) or _own_name(city)
+    return listed_city_name(world, city.tile) or _own_name(city)
 
 
 def broad_to_narrow(names: Iterable[Name]) -> list[Name]:
@@ -62,7 +70,7 @@ def all_names(world: World) -> tuple[Name, ...]:
 def _all_names(
     names: Mapping[int, Name], labels: Mapping[int, str], cities: Mapping[int, City]
 ) -> tuple[Name, ...]:
-    listed = {name.area.first for name in names.values() if name.layer == "place" and name.kind == CITY}
+    listed = {name.area.first for name in names.values() if is_city_name(name)}
     return (
         *broad_to_narrow(names.values()),
         *(plain_label(tile, labels[tile]) for tile in sorted(labels)),

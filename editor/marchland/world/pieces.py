@@ -7,6 +7,8 @@ from marchland.grid.areas import Area
 from marchland.rules.ruleset import Colour
 
 NOBODY = -1
+NEW_CITY = "New city"
+"""What one is called that is not founded yet, and has no name."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from marchland.world.pieces import NEW_CITY
+
 
 @dataclass(frozen=True)
 class Pencilled:
@@ -18,7 +20,7 @@ class Pencilled:
 
     @property
     def title(self) -> str:
-        return self.name or self.base or "New city"
+        return self.name or self.base or NEW_CITY
 
 
 @dataclass(frozen=True)

@@ -190,6 +190,10 @@ class World:
             )
         return self.players[number]
 
+    def player_or_nobody(self, number: int | None) -> int:
+        """The number, checked. None stands for NOBODY too."""
+        return NOBODY if number is None or number == NOBODY else self.player(number).number
+
     def nation_of(self, number: int) -> str:
         """A player's name on the map. Stored claims may outlive their player."""
         return self.players[number].nation if number in self.players else f"Player {number}"
@@ -200,7 +204,11 @@ class World:
     @property
     def unknown(self) -> Bools:
         """Per tile, whether its terrain has not been entered. The borders take such a tile for land."""
-        return np.array([kind.name == UNKNOWN_TERRAIN.name for kind in self.terrains]).take(self.terrain)
+        return self.unknown_at(slice(None))
+
+    def unknown_at(self, tiles: Ints | slice) -> Bools:
+        by_kind = np.array([kind.name == UNKNOWN_TERRAIN.name for kind in self.terrains])
+        return by_kind.take(self.terrain[tiles])
 
     def extras_at(self, tile: int) -> list[Extra]:
         flags = np.flatnonzero(np.unpackbits(self.extras[:, tile], bitorder="little"))
