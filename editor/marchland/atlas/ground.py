@@ -19,7 +19,6 @@ REACH = 1.6
 SHELF_REACH = 6
 """How many tiles from land the sea still pales."""
 _MARGIN = 15
-_WATER_LINES = ((2.6, 0.34), (5.4, 0.22), (9.0, 0.14), (13.5, 0.08))
 
 
 def _paint(name: str) -> Floats:
@@ -150,7 +149,8 @@ class Ground:
         steps = np.arange(0, 16, 1 / 16, dtype=np.float32)
         spacing = min(1.0, 0.4 + self._layout.zoom / 18)
         profile = sum(
-            (1 - abs(steps - at * spacing) / 0.7).clip(0, 1) * strength for at, strength in _WATER_LINES
+            (1 - abs(steps - at * spacing) / 0.7).clip(0, 1) * strength
+            for at, strength in palette.WATER_LINES
         )
         return np.asarray(np.take(profile, (offshore * 16).astype(np.intp), mode="clip"))
 

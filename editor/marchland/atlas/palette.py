@@ -23,6 +23,8 @@ PLAIN_LAND, PLAIN_SEA = "#f6f3ec", "#d3e3ec"
 ROAD, RAIL = "#9a6a3a", "#4a3f3a"
 SEA_INK, LAND_INK = "#28587f", "#6b3d16"
 SHADOW, LIGHT = "#4f4243", "#fffbee"
+WATER_LINES = ((2.6, 0.34), (5.4, 0.22), (9.0, 0.14), (13.5, 0.08))
+"""Those that echo a coast: logical pixels from it, and strength."""
 
 # Words in a terrain's name, its colour from afar, its bolder colour from close by, and its height.
 _LOOKS: dict[str, tuple[str, str, str, float]] = {

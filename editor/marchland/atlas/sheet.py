@@ -1,6 +1,7 @@
 """The page round an exported map: a title above it and a legend below. Lengths are logical pixels."""
 
 import math
+from dataclasses import replace
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
@@ -74,14 +75,7 @@ class Sheet:
         if self._title:
             face = Face(self._title_size, spacing=0.22, weight=0.4, halo=0)
             size = face.size * min((self.width - 2 * _MARGIN) / max(text_width(self._title, face), 1), 1)
-            write(
-                painter,
-                self.width / 2,
-                inner.top() - _MARGIN,
-                self._title,
-                Face(size, spacing=0.22, weight=0.4, halo=0),
-                0.5,
-            )
+            write(painter, self.width / 2, inner.top() - _MARGIN, self._title, replace(face, size=size), 0.5)
         y = inner.bottom() + 30
         for group in self._groups:
             left = (self.width - min(self._columns, max(map(len, self._groups))) * self._column) / 2

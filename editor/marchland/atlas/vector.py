@@ -17,7 +17,6 @@ from marchland.atlas.shapes import Shape, Tracer, path_of
 from marchland.world.topography import topography
 
 _DEPTHS = 7
-_WATER_LINES = ((2.6, 0.34), (5.4, 0.22), (9.0, 0.14))
 
 
 class VectorMap:
@@ -85,7 +84,7 @@ class VectorMap:
                 0.16,
             )
             self._fill(self._offshore((2.4 - 0.33 * step) * self._tile), palette.SHELF, 0.15)
-        for distance, strength in _WATER_LINES:
+        for distance, strength in palette.WATER_LINES[:3]:
             self._stroke(
                 shapely.boundary(self._offshore(distance * self._pixel)), palette.WATER_LINE, 0.6, strength
             )

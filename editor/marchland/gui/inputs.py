@@ -22,6 +22,13 @@ from marchland.world.pieces import NOBODY
 from marchland.world.world import World
 
 Word = TypeVar("Word", bound=str)
+ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+"""Across and down."""
 
 
 def _is_undo_or_redo(event: QEvent) -> bool:

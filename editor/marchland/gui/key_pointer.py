@@ -5,11 +5,10 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from marchland.grid.grid import NOWHERE
 from marchland.gui.canvas import Canvas
-from marchland.gui.inputs import is_enter
+from marchland.gui.inputs import ARROWS, is_enter
 from marchland.gui.overriding import qt_override
 from marchland.gui.session import Session
 
-_STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _Button = Qt.MouseButton
 
 
@@ -41,8 +40,8 @@ class KeyPointer(QObject):
         key, shift = Qt.Key(event.key()), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         if self.tile >= self._session.world.grid.size:
             self._put_away()
-        if key in _STEPS and shift:
-            self._step(*_STEPS[key])
+        if key in ARROWS and shift:
+            self._step(*ARROWS[key])
         elif self.tile == NOWHERE:
             return False
         elif is_enter(event):

@@ -10,6 +10,7 @@ from marchland.atlas import palette
 from marchland.atlas.drawing import colour, pen, saved
 from marchland.atlas.layout import Layout
 from marchland.grid.grid import Grid
+from marchland.gui.inputs import ARROWS
 from marchland.gui.overriding import qt_override
 from marchland.gui.theme import colours
 from marchland.gui.widgets import tipped
@@ -17,12 +18,6 @@ from marchland.gui.widgets import tipped
 MOST_MARKS = 3
 _REACH = 12
 _MOST_OUTLINED = 8000
-_ARROWS = {
-    Qt.Key.Key_Left: QPointF(-1, 0),
-    Qt.Key.Key_Right: QPointF(1, 0),
-    Qt.Key.Key_Up: QPointF(0, -1),
-    Qt.Key.Key_Down: QPointF(0, 1),
-}
 
 
 class MarkedPicture(QWidget):
@@ -107,9 +102,9 @@ class MarkedPicture(QWidget):
         elif key == Qt.Key.Key_Space:
             self._held = (self._held + 1) % MOST_MARKS
             self.update()
-        elif key in _ARROWS and self._held >= 0:
+        elif key in ARROWS and self._held >= 0:
             fine = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-            self._put(self.marks[self._held] + _ARROWS[key] * (1 if fine else 8))
+            self._put(self.marks[self._held] + QPointF(*ARROWS[key]) * (1 if fine else 8))
         else:
             super().keyPressEvent(event)
 

@@ -3,11 +3,12 @@
 from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QIcon, QPainterPath, QPixmap
+from PySide6.QtGui import QIcon, QPainterPath
 
 from marchland.atlas import palette, symbols
 from marchland.atlas.drawing import blank_image, colour, painting, pen
 from marchland.edits.terrain import paintable_terrains
+from marchland.gui.theme import picture_icon
 from marchland.gui.tools.kit import CLAIMED, EXPLORED, Material
 from marchland.rules.ruleset import Extra, Terrain
 from marchland.world.extras import placeable_extras
@@ -51,9 +52,7 @@ def _icon(subject: Terrain | Extra | Material | bool) -> QIcon:
         elif isinstance(subject, Extra):
             painter.scale(0.9, 0.9)
             symbols.draw_extra(painter, subject, _HAIR)
-    made = QIcon(QPixmap.fromImage(image))
-    made.addPixmap(QPixmap.fromImage(image), QIcon.Mode.Selected)
-    return made
+    return picture_icon(image)
 
 
 def material_icon(world: World, material: Material) -> QIcon:

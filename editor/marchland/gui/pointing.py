@@ -5,18 +5,13 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEve
 
 from marchland.grid.grid import NOWHERE
 from marchland.gui.canvas import Canvas
+from marchland.gui.inputs import ARROWS
 from marchland.gui.overriding import qt_override
 from marchland.gui.session import Session
 from marchland.gui.tools.tool import Pointer, Tool
 
 _NOTCH = 120
 _KEY_PAN = 80
-_ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1),
-    Qt.Key.Key_Down: (0, 1),
-}
 _LEAST_DRAG = 4
 
 
@@ -200,9 +195,9 @@ class Pointing(QObject):
         if key == Qt.Key.Key_Space:
             self._space = down or event.isAutoRepeat()
             self._show_cursor()
-        elif key in _ARROWS and down:
+        elif key in ARROWS and down:
             reach = _KEY_PAN * self._canvas.devicePixelRatioF()
-            self._canvas.camera.pan(*(reach * part for part in _ARROWS[key]))
+            self._canvas.camera.pan(*(reach * part for part in ARROWS[key]))
             self._canvas.moved()
         else:
             return False

@@ -5,7 +5,7 @@ from functools import cache
 from string import Template
 
 from PySide6.QtCore import QByteArray, QObject, QRectF, Qt
-from PySide6.QtGui import QAction, QColor, QFont, QIcon, QPalette, QPixmap
+from PySide6.QtGui import QAction, QColor, QFont, QIcon, QImage, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
@@ -128,6 +128,13 @@ def _icon(name: str, sides: tuple[int, ...], scheme: Colours) -> QIcon:
     return made
 
 
+def picture_icon(image: QImage) -> QIcon:
+    """It keeps its colours in a selected row, where Qt would tint it."""
+    made = QIcon(QPixmap.fromImage(image))
+    made.addPixmap(QPixmap.fromImage(image), QIcon.Mode.Selected)
+    return made
+
+
 def player_icon(world: World, number: int) -> QIcon:
     """Grey for nobody, and for a player who is gone."""
     return swatch_icon(world.players[number].colour if number in world.players else (128, 128, 128))
@@ -140,6 +147,4 @@ def swatch_icon(player_colour: Colour) -> QIcon:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour(palette.swatch(player_colour)))
         painter.drawRoundedRect(QRectF(8, 8, 32, 32), 7, 7)
-    made = QIcon(QPixmap.fromImage(image))
-    made.addPixmap(QPixmap.fromImage(image), QIcon.Mode.Selected)
-    return made
+    return picture_icon(image)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QRectF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QIcon, QImage, QPainter, QPixmap, QShowEvent, QWheelEvent
+from PySide6.QtGui import QIcon, QImage, QPainter, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
 from marchland.assets import sample_paths
@@ -39,9 +39,7 @@ def _card(picture: QImage | None) -> QIcon:
             target.moveCenter(QRectF(image.rect()).center())
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(target, picture)
-    made = QIcon(QPixmap.fromImage(image))
-    made.addPixmap(QPixmap.fromImage(image), QIcon.Mode.Selected)
-    return made
+    return theme.picture_icon(image)
 
 
 def _look_at(path: Path) -> tuple[str, str, QImage] | None:
