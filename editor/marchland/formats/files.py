@@ -18,7 +18,7 @@ from marchland.formats.atomic import write_atomically
 from marchland.formats.export.job import FORMAT_3_0
 from marchland.formats.export.writer import Export, export_text
 from marchland.formats.project import MAGIC, project_bytes, read_project
-from marchland.formats.save_reader import read_save
+from marchland.formats.save_reader import read_save, stand_in_remark
 from marchland.rules.ruleset import Ruleset
 from marchland.world.world import World
 
@@ -59,7 +59,7 @@ def open_world(path: Path, ruleset: Ruleset | None = None, warn: Warn = ignore) 
         return apply_edits(world, [UseRules(ruleset, as_own=stand_in)], warn)
     if world.origin and stand_in:
         own = world.stored.rules.ruleset.name
-        warn(f"{path}: its ruleset {world.origin.ruleset} was not found, so the built-in {own} stands in")
+        warn(stand_in_remark(path, world.origin.ruleset, own))
     return world
 
 

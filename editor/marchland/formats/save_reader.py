@@ -37,6 +37,15 @@ from marchland.world.world import Claims, Origin, Scenario, Stored, World
 NEWEST_FORMAT = 80
 SHAPE_SETTINGS = ("topology", "wrap", "xsize", "ysize")
 """These become the grid, and so are not among a world's settings."""
+_STANDS_IN = "stands in"
+
+
+def stand_in_remark(path: Path, wanted: str, preset: str) -> str:
+    return f"{path}: its ruleset {wanted} was not found, so the built-in {preset} {_STANDS_IN}"
+
+
+def tells_of_stand_in(remark: str) -> bool:
+    return remark.endswith(_STANDS_IN)
 
 
 def read_save(path: Path, ruleset: Ruleset | None = None, warn: Warn = ignore) -> World:
@@ -59,7 +68,7 @@ def read_save(path: Path, ruleset: Ruleset | None = None, warn: Warn = ignore) -
         )
     world = world_from_save(file, own, stand_in=stand_in, warn=warn)
     if stand_in:
-        warn(f"{path}: its ruleset {name} was not found, so the built-in {own.name} stands in")
+        warn(stand_in_remark(path, name, own.name))
     for title, key, entry in file.repeated_keys[:1]:
         warn(str(file.error(entry.start, f"[{title}] gives {key} twice; the later one is used")))
     # Sections refer back to their file, and that cycle would keep a million entries alive.

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QProgressBar
 
+from marchland.formats.save_reader import tells_of_stand_in
 from marchland.gui.session import Session
 from marchland.gui.widgets import button, icon_button, label, row, tipped
 
@@ -48,7 +49,7 @@ class Banner(QFrame):
     def _refresh(self) -> None:
         world = self._session.world
         stand_in = world.origin is not None and world.origin.stand_in and not world.ruleset_name
-        lines = [remark for remark in self._remarks if not remark.endswith("stands in")]
+        lines = [remark for remark in self._remarks if not tells_of_stand_in(remark)]
         if world.origin and stand_in:
             preset = world.stored.rules.ruleset.name
             stands_in = f"the built-in {preset} stands in, so borders may differ from the game's"
