@@ -1,6 +1,7 @@
 """Workers give way to a frame, and the collector is left as it was found."""
 
 import gc
+from contextlib import ExitStack
 from threading import Event, Thread
 
 import pytest
@@ -38,3 +39,29 @@ def test_the_collector_runs_again_after_nested_pauses_and_a_refusal():
     with pytest.raises(ValueError, match="enabled: False"):
         refuse()
     assert gc.isenabled()
+
+
+@pytest.mark.parametrize("call", ["isenabled", "disable", "enable"])
+@pytest.mark.parametrize("other_begins", [True, False])
+def test_the_collector_runs_again_wherever_another_threads_pause_cuts_in(call, other_begins, monkeypatch):
+    other, real = ExitStack(), getattr(gc, call)
+
+    def interrupted():
+        monkeypatch.undo()
+        result = real()
+        if other_begins:
+            other.enter_context(collector_paused())
+        else:
+            other.close()
+        return result
+
+    with other:
+        if not other_begins:
+            other.enter_context(collector_paused())
+        monkeypatch.setattr(gc, call, interrupted)
+        with collector_paused():
+            pass
+        monkeypatch.undo()
+    enabled = gc.isenabled()
+    gc.enable()
+    assert enabled

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """It would look at all of them again and again, for a quarter of the time on the largest map."""
-    was_on = gc.isenabled()
-    gc.disable()
+    # Only a pause that will turn it on again may turn it off: another thread's may end between the two calls.
+    if was_on := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:
