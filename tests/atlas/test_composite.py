@@ -4,10 +4,11 @@ from random import Random
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QImage, QPainter
 
 from marchland.atlas.composite import Composite
-from marchland.atlas.drawing import OPAQUE, image_of
+from marchland.atlas.drawing import OPAQUE, image_of, show_plane
 from marchland.atlas.layout import Box
 from tests.support.frames import pixels
 
@@ -25,14 +26,11 @@ def test_the_view_is_whole_and_keeps_its_place_wherever_its_widget_lies(ratio):
             screen.setDevicePixelRatio(ratio)
             with QPainter(screen) as painter:
                 painter.translate(offset, offset)
-                painter.scale(1 / ratio, 1 / ratio)
-                painter.translate(10 - view.left, 10 - view.top)
-                before = painter.transform()
+                show_plane(painter, view, QPoint(10, 10), ratio)
                 composite.draw(painter, view, lambda inner, _: inner.drawImage(0, 0, plane))
-                assert painter.transform() == before
             shown = pixels(screen)
             rows, columns = np.nonzero(shown.any(2))
             corners.add((rows.min(), columns.min()))
             shown = shown[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
             assert np.array_equal(shown, wanted[view.top : view.bottom, view.left : view.right])
-        assert len(corners) == 1
+        assert corners == {(int((offset + 10) * ratio),) * 2}

@@ -8,7 +8,7 @@ from marchland.atlas import chunks, palette
 from marchland.atlas.drawing import painting, rgb
 from marchland.atlas.frame import DEFAULT_LAYERS, LAYERS, PLAIN
 from marchland.atlas.ground import Ground
-from marchland.atlas.layout import Box
+from marchland.atlas.layout import SMALLEST_DETAILED, Box
 from marchland.atlas.map_painter import MapPainter
 from marchland.borders.histories import compute_borders
 from marchland.edits.bases import AddBase
@@ -196,3 +196,15 @@ def test_borders_that_meet_crosswise_leave_no_blot(iso, other, zoom, ratio):
     inked = np.abs(picture - rgb(palette.BORDER_LINE)).max(2) < 70
     assert inked.any()
     assert ndimage.distance_transform_edt(inked).max() <= 1.5 * ratio
+
+
+@shapes
+@pytest.mark.parametrize("ratio", [1, 2, 3])
+def test_unclaimed_land_takes_no_ink_from_the_borders_however_small_the_tiles(shape, ratio):
+    world = apply_edits(plain_world(30, 30, **shape), [AddCity((5, 5), 0)])
+    frame = frame_of(world, SMALLEST_DETAILED / ratio, ratio=ratio, layers={"borders", "grid"})
+    bare = replace(frame, layers=frozenset({"grid"}))
+    atlas = MapPainter()
+    claimed = replace(frame.claims, owner=np.zeros(900, np.int16))
+    painted(replace(frame, claims=claimed), atlas)
+    assert (at_centres(painted(frame, atlas), frame)[-300:] == at_centres(painted(bare), bare)[-300:]).all()

@@ -1,20 +1,12 @@
 """Layers blended into one picture of the view, of which a frame paints only the part that has changed."""
 
-import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, QRect
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QImage, QPainter, QRegion
 
 from marchland.atlas.drawing import OPAQUE, rect_of
 from marchland.atlas.layout import Box
-
-
-def _to_whole_pixels(painter: QPainter, view: Box) -> QPointF:
-    """At a fractional ratio a widget may begin on half a pixel, which each piece would round its own way."""
-    corner = painter.deviceTransform().map(QPointF(view.left, view.top))
-    # A half goes up, as in Qt, even if it has come out a hair less.
-    return QPointF(math.floor(corner.x() + 0.501), math.floor(corner.y() + 0.501)) - corner
 
 
 class Composite:
@@ -29,10 +21,9 @@ class Composite:
         self._fresh -= QRegion(rect_of(box))
 
     def draw(self, painter: QPainter, view: Box, paint: Callable[[QPainter, QRegion], None]) -> None:
-        """Units are device pixels. `paint` must cover the region of the plane that it is given, its clip."""
+        """`paint` must cover the region of the plane that it is given. Its painter is clipped to that."""
         if self._image.size() != rect_of(view).size():
             self._image, self._fresh = QImage(view.width, view.height, OPAQUE), QRegion()
-        nudge = _to_whole_pixels(painter, view)
         for top in range(view.top - view.top % view.height, view.bottom, view.height):
             for left in range(view.left - view.left % view.width, view.right, view.width):
                 piece = QRect(left, top, view.width, view.height) & rect_of(view)
@@ -41,5 +32,5 @@ class Composite:
                         inner.translate(-left, -top)
                         inner.setClipRegion(spoilt)
                         paint(inner, spoilt)
-                painter.drawImage(nudge + piece.topLeft(), self._image, piece.translated(-left, -top))
+                painter.drawImage(piece.topLeft(), self._image, piece.translated(-left, -top))
         self._fresh = QRegion(rect_of(view))

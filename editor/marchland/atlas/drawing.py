@@ -1,11 +1,12 @@
 """Small bridges between numpy, colours and QPainter."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QBuffer, QPointF, QRect, Qt
+from PySide6.QtCore import QBuffer, QPoint, QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from marchland.arrays import Array, Floats
@@ -33,6 +34,19 @@ def pen(paint: Paint, width: float = 1.0, alpha: float = 1.0, dashes: Sequence[f
     if dashes:
         made.setDashPattern(list(dashes))
     return made
+
+
+def show_plane(painter: QPainter, view: Box, corner: QPoint, ratio: float) -> None:
+    """Gives the painter the plane's coordinates, with the view beginning at a corner in its widget.
+
+    At a fractional ratio that corner may lie within a pixel, which each layer would round its own way.
+    """
+    painter.translate(corner)
+    painter.scale(1 / ratio, 1 / ratio)
+    exact = painter.deviceTransform().map(QPointF())
+    # A whole number may have come out a hair less.
+    x, y = (math.floor(each + 0.001) - each for each in (exact.x(), exact.y()))
+    painter.translate(x - view.left, y - view.top)
 
 
 def rect_of(box: Box) -> QRect:

@@ -42,6 +42,8 @@ def _profile(
     band *= not plain
     half_width = 0.75 if kind == "tiles" else min(0.6, 0.25 + depth / 22)
     line = ((half_width - pixels) * ratio + 0.5).clip(0, 1) * (0 if kind == "sea" else 0.6 if water else 1)
+    # On the smallest tiles the line would else reach the level that fills a whole tile.
+    line[-1] = 0
     paint: Floats
     alpha: Floats
     if owner is None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from marchland.atlas import palette
 from marchland.atlas.chunks import SIDE, Job
-from marchland.atlas.drawing import colour, saved
+from marchland.atlas.drawing import colour, saved, show_plane
 from marchland.atlas.frame import DEFAULT_LAYERS, Frame
 from marchland.atlas.furniture import draw_neatline, map_key
 from marchland.atlas.map_painter import MapPainter
@@ -146,11 +146,7 @@ class Canvas(QWidget):
         with right_of_way(), QPainter(self) as painter:
             with saved(painter):
                 painter.setClipRect(inner)
-                ratio = frame.layout.ratio
-                painter.scale(1 / ratio, 1 / ratio)
-                painter.translate(
-                    round(inner.left() * ratio) - frame.box.left, round(inner.top() * ratio) - frame.box.top
-                )
+                show_plane(painter, frame.box, inner.topLeft(), frame.layout.ratio)
                 self._paint_map(painter, frame)
             if not inner.contains(event.rect()):
                 painter.setClipRegion(QRegion(self.rect()) - QRegion(inner))
