@@ -43,7 +43,7 @@ def _other_token(token, content, chance):
     is_number = token[-1:].isdigit()
     if chance.random() < 0.4:
         alike = [each for each in _TOKEN.findall(content) if each[-1:].isdigit() == is_number]
-        return chance.choice(alike)
+        return chance.choice(alike or [token])
     if is_number != (chance.random() < 0.15):
         return str(chance.choice(NUMBERS)).encode()
     text = chance.choice(TEXTS).encode()
