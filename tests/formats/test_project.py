@@ -67,6 +67,15 @@ def test_every_field_is_carried(tmp_path):
     assert (back.cities[1].saved, back.players[9].saved) == (full.cities[1].saved, full.players[9].saved)
 
 
+@pytest.mark.parametrize("entries", [1, 2, 3])
+def test_writing_in_pieces_changes_neither_the_file_nor_the_world(entries, monkeypatch):
+    world = full_world()
+    whole = project_bytes(world)
+    monkeypatch.setattr("marchland.formats.project._ENTRIES_AT_ONCE", entries)
+    assert project_bytes(world) == whole
+    assert_same_world(world, full_world())
+
+
 def test_the_version_1_sample_opens_whole():
     assert_same_world(open_world(SAMPLE), version_1_world())
 

@@ -3,6 +3,7 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 from types import SimpleNamespace
@@ -42,15 +43,30 @@ _ARRAY_TYPES = {
 }
 
 
-def _json(value: Any) -> str:
-    """In pieces, since no other thread runs during one call of `json.dumps`, and autosave comes here."""
-    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
-        return "{" + ",".join(f"{json.dumps(key)}:{_json(part)}" for key, part in value.items()) + "}"
-    if isinstance(value, list) and len(value) > _ENTRIES_AT_ONCE:
-        starts = range(0, len(value), _ENTRIES_AT_ONCE)
-        return "[" + ",".join(_json(value[start : start + _ENTRIES_AT_ONCE])[1:-1] for start in starts) + "]"
+def _compact(value: Any) -> bytes:
     give_way()
-    return json.dumps(value, separators=(",", ":"))
+    return json.dumps(value, separators=(",", ":")).encode()
+
+
+def _json_pieces(value: Any) -> Iterator[bytes]:
+    """Autosave comes here, and no other thread runs while a long list is written, or freed, in one go.
+
+    So such lists are emptied a piece at a time.
+    """
+    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+        yield b"{"
+        for place, (key, part) in enumerate(value.items()):
+            yield b"," * bool(place) + _compact(key) + b":"
+            yield from _json_pieces(part)
+        yield b"}"
+    elif isinstance(value, list) and len(value) > _ENTRIES_AT_ONCE:
+        yield b"["
+        while value:
+            yield _compact(value[:_ENTRIES_AT_ONCE])[1:-1]
+            del value[:_ENTRIES_AT_ONCE]
+            yield b"," if value else b"]"
+    else:
+        yield _compact(value)
 
 
 def project_bytes(world: World) -> bytes:
@@ -88,14 +104,15 @@ def project_bytes(world: World) -> bytes:
         "stored_terrain.bin": stored.terrain if repainted else None,
         "imported_tiles.bin": origin.tiles if origin else None,
     }
-    text = _json({"format": FORMAT, "version": VERSION, **PROJECT.write(project)})
+    text = b"".join(_json_pieces({"format": FORMAT, "version": VERSION, **PROJECT.write(project)}))
     if len(text) > MAX_JSON_BYTES:
         raise MarchlandError(
             "the map has more pieces and edits than a project holds; accept the borders first"
         )
-    members = {_JSON: text.encode()}
+    members: dict[str, bytes | memoryview] = {_JSON: text}
+    # Views, since no other thread runs while tens of megabytes are copied.
     members |= {
-        name: array.astype(_ARRAY_TYPES[name], copy=False).tobytes()
+        name: array.astype(_ARRAY_TYPES[name], copy=False).ravel().view(np.uint8).data
         for name, array in arrays.items()
         if array is not None
     }
