@@ -15,7 +15,8 @@ def test_a_worker_waits_until_the_frame_is_painted(monkeypatch):
     through = Event()
     worker = Thread(target=lambda: (pacing.give_way(), through.set()), daemon=True)
     with pacing.right_of_way():
-        pacing.give_way()
+        with pacing.right_of_way():
+            pacing.give_way()
         worker.start()
         assert not through.wait(0.05)
     assert through.wait(60)

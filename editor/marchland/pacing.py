@@ -1,4 +1,4 @@
-"""Letting the thread that paints a frame go first.
+"""Letting the thread that paints a frame or builds a panel go first.
 
 Each numpy call of a frame hands Python's lock to a worker, which keeps it through any call into Qt, `re` or
 `json`. Beside such a worker, a frame can take ten times as long.
@@ -17,11 +17,13 @@ _clear.set()
 @contextmanager
 def right_of_way() -> Iterator[None]:
     """For the main thread."""
+    outermost = _clear.is_set()
     _clear.clear()
     try:
         yield
     finally:
-        _clear.set()
+        if outermost:
+            _clear.set()
 
 
 def give_way() -> None:

@@ -20,6 +20,7 @@ from marchland.world.world import World, has_kind
 
 MARKER_REACH = 48
 """Logical pixels from its tile's centre that no marker passes."""
+_FEW_TILES = 1000
 _CLOSEST_FAR_MARKERS = 22
 """Logical pixels. From afar, only the leading city in each square of this side is shown."""
 
@@ -70,7 +71,7 @@ def _far_standings(standings: Ints, layout: Layout) -> Ints:
 
 def shown_cities(cities: Mapping[int, City], layout: Layout, within: Patch | None = None) -> list[City]:
     """Leading cities first."""
-    if within is not None and layout.detailed and len(within) < len(cities) // 8:
+    if within is not None and layout.detailed and len(within) < max(len(cities) // 8, _FEW_TILES):
         return sorted(map(cities.__getitem__, present(cities, within.tiles.tolist())), key=_standing)
     standings = _standings_of(cities)
     if cities and not layout.detailed:

@@ -33,7 +33,7 @@ class Blend:
         pixels = np.zeros(self.grid.size, np.uint32)
         for wash in self.washes:
             paint = colour(wash.paint, wash.alpha)
-            painted = wash.tiles[pixels.take(wash.tiles) != 0]
+            painted = wash.tiles[pixels.take(wash.tiles) != 0] if wash.alpha < 1 else wash.tiles[:0]
             under = pixels.take(painted)
             pixels[wash.tiles] = pixel_of(paint)
             if len(painted):

@@ -225,16 +225,17 @@ def claiming_base(rules: Rules, site: Site) -> str | None:
 
 def sources_at(world: World, tiles: Ints, sites: Sequence[Site]) -> Sources:
     """What each site amounts to. One without a source is like NO_SOURCE, but for its tile."""
-    settled = [(place, site.city) for place, site in enumerate(sites) if site.city]
+    # Not as pairs: a tuple for each of 50,000 edits would set off the garbage collector.
+    settled = {place: site.city for place, site in enumerate(sites) if site.city}
     built = [
         (place, site.base_owner, world.rules.claiming_bases[base])
         for place, site in enumerate(sites)
         if not site.city and (base := claiming_base(world.rules, site))
     ]
     places, owners, radius_sq = np.array(built, np.intp).reshape(-1, 3).T
-    cities = _city_sources(world, _CityColumns([city for _, city in settled]))
+    cities = _city_sources(world, _CityColumns(list(settled.values())))
     rows = np.zeros(len(sites), np.intp)
-    rows[[*(place for place, _ in settled), *places]] = np.arange(1, len(settled) + len(built) + 1)
+    rows[[*settled, *places]] = np.arange(1, len(settled) + len(built) + 1)
     found = Sources.joined(NO_SOURCE, cities, _base_sources(world, tiles[places], owners, radius_sq))
     return replace(found[rows], tile=tiles)
 

@@ -15,6 +15,7 @@ from marchland.economy.figures import city_total, economy_of, setting, work_radi
 from marchland.economy.labour import labour
 from marchland.economy.mood import mood, science_and_luxury
 from marchland.economy.output import account
+from marchland.pacing import give_way
 from marchland.rules.settings import MAX_WORK_RADIUS_SQ
 from marchland.world.pieces import City
 from marchland.world.world import World
@@ -90,6 +91,7 @@ def pulls(world: World, cities: Iterable[City], owner: Ints | None = None) -> li
     reach = cache(lambda city: migration_range(world, city))
     found = []
     for city in (each for each in cities if not is_capital(world, each)):
+        give_way()
         distances = world.grid.steps(city.tile, tiles)
         for index in np.flatnonzero((distances <= furthest) & (tiles != city.tile)):
             other, steps = others[index], int(distances[index])

@@ -11,7 +11,7 @@ import numpy as np
 import zstandard
 
 from marchland.arrays import Array, Bytes, frozen
-from marchland.grid.rewrites import copy_of, sealed
+from marchland.grid.rewrites import copy_of, differing, sealed
 from marchland.lineage import changed_keys, descendant
 from marchland.world.world import Claims, Origin, Stored, World
 
@@ -109,10 +109,13 @@ class _Members:
 def _array_difference(old: Array | None, new: Array | None) -> _Swap | None:
     if old is None or new is None or (old.shape, old.dtype) != (new.shape, new.dtype):
         return _Packed.between(old, new)
-    differs = old != new
-    if np.count_nonzero(differs) > _MOST_CELLS:
+    tiles = differing(old, new)
+    if len(tiles) > _MOST_CELLS:
         return _Packed.between(old, new)
-    where = np.flatnonzero(differs).astype(np.int32)
+    cells = (np.arange(0, old.size, old.shape[-1])[:, None] + tiles).ravel()
+    where = cells[old.flat[cells] != new.flat[cells]].astype(np.int32)
+    if len(where) > _MOST_CELLS:
+        return _Packed.between(old, new)
     return _Cells((old.flat[where], new.flat[where]), where) if len(where) else None
 
 

@@ -23,6 +23,7 @@ from marchland.gui.nudging import present_series
 from marchland.gui.outcome import Outcome
 from marchland.gui.panels.panel import DURING_DRAGS
 from marchland.gui.waiting import awaited
+from marchland.pacing import give_way
 from marchland.world.world import Claims, World
 
 _PATIENCE_SECONDS = 0.04
@@ -207,6 +208,7 @@ class Session(QObject):
         patience = time.monotonic() + _PATIENCE_SECONDS
 
         def go_on() -> None:
+            give_way()
             if self.background.closed or (self._wanted is not world and time.monotonic() > patience):
                 raise CancelledError
 

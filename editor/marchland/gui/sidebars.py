@@ -16,6 +16,7 @@ from marchland.gui.panels.minimap import Minimap
 from marchland.gui.theme import set_icon
 from marchland.gui.widgets import STRETCH, button, column, holder, icon_button, row, tooltip
 from marchland.gui.workspaces import FIRST_WORKSPACE, WORKSPACES, Workspace
+from marchland.pacing import right_of_way
 
 if TYPE_CHECKING:
     from marchland.gui.window import Window
@@ -44,9 +45,10 @@ class _Slot(QWidget):
 
     @qt_override
     def showEvent(self, _event: QShowEvent) -> None:
-        self._make()
-        # Or the first frame shows it squashed.
-        _lay_out_now()
+        with right_of_way():
+            self._make()
+            # Or the first frame shows it squashed.
+            _lay_out_now()
 
 
 class _Signals(QObject):
@@ -208,6 +210,7 @@ class Sidebars(Pages):
             **{name: splitter.sizes() for name, splitter in self._splitters().items()},
         }
 
+    @right_of_way()
     def _arrange(self) -> None:
         workspace, kept = self.workspace, self._arrangements.get(self.workspace_key)
         kept = kept if isinstance(kept, dict) else {}

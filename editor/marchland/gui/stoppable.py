@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from marchland.economy.prospects import Progress
 from marchland.gui.background import Background, Newest
+from marchland.pacing import give_way
 
 Result = TypeVar("Result")
 _GRACE_SECONDS = 0.25
@@ -37,6 +38,7 @@ class Stoppable(Generic[Result]):
 
             def progress(share: float) -> None:
                 self.share = share
+                give_way()
                 overtaken = mine is not self._latest and time.monotonic() - start > _GRACE_SECONDS
                 if overtaken or self._background.closed:
                     raise _StoppedError

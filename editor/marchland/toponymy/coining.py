@@ -13,6 +13,7 @@ from marchland.arrays import Ints
 from marchland.assets import RESOURCES
 from marchland.borders.histories import compute_borders
 from marchland.limits import MAX_NAME_LENGTH
+from marchland.pacing import give_way
 from marchland.rules.ruleset import Nation
 from marchland.toponymy.cultures import Culture, culture_of, cultures, endless_stems
 from marchland.toponymy.layers import Ground
@@ -78,6 +79,7 @@ class Coiner:
 
     def coin(self, ground: Ground, player: int = NOBODY, salt: str = "") -> str:
         """In the manner of the player, or else of the land. Another `salt` gives another name."""
+        give_way()
         world = self._world
         random = Random(f"{self._seed}/{ground.layer}/{ground.kind}/{ground.area.first}/{salt}")
         pattern = random.choice(_patterns(world, ground))

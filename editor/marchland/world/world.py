@@ -225,7 +225,9 @@ class World:
 
     def site(self, tile: int) -> Site:
         bases = frozenset(extra.name for extra in self.extras_at(tile) if extra.kind == "base")
-        return Site(self.cities.get(tile), bases, int(self.extra_owner[tile]) if bases else NOBODY)
+        city = self.cities.get(tile)
+        # The source edits keep two sites each, so those without bases share one empty set.
+        return Site(city, bases, int(self.extra_owner[tile])) if bases else Site(city)
 
     @property
     def base_types(self) -> list[Extra]:
