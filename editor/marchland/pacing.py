@@ -27,6 +27,6 @@ def right_of_way() -> Iterator[None]:
 
 
 def give_way() -> None:
-    """For the loops of work that may run in the background."""
+    """For the loops of work that may run in the background. Not within a `cached_property`, which locks."""
     if not _clear.is_set() and current_thread() is not main_thread():
         _clear.wait(_LONGEST_WAIT)

@@ -13,6 +13,7 @@ from marchland.economy.figures import work_radius_sq
 from marchland.economy.yields import city_yields, workable
 from marchland.grid.discs import disc
 from marchland.memo import remember
+from marchland.pacing import give_way
 from marchland.world.pieces import NOBODY, City
 from marchland.world.world import World
 
@@ -46,7 +47,11 @@ class Labour:
 @remember(8)
 def _workers(cities: Mapping[int, City]) -> dict[int, int]:
     """From each tile that is spoken for to the centre of the city that works it."""
-    worked = {tile: city.tile for city in cities.values() if city.state for tile in city.state.worked}
+    worked: dict[int, int] = {}
+    for city in cities.values():
+        give_way()
+        if state := city.state:
+            worked |= dict.fromkeys(state.worked, city.tile)
     return worked | {tile: tile for tile in cities}
 
 

@@ -19,6 +19,7 @@ from marchland.gui.outcome import Outcome
 from marchland.gui.pencil_marks import GRAPHITE
 from marchland.gui.tools.kit import Kit
 from marchland.memo import remember
+from marchland.pacing import give_way
 from marchland.planning.forecast import USUAL_TURNS, Stage, stages
 from marchland.vision.known import as_known
 from marchland.world.world import Claims, World
@@ -39,6 +40,7 @@ class _Run:
     abandoned: Event = field(default_factory=Event)
 
     def _check(self) -> None:
+        give_way()
         if self.abandoned.is_set() or self.background.closed:
             raise CancelledError
 

@@ -9,6 +9,7 @@ from marchland.borders.histories import compute_borders
 from marchland.grid.areas import Area
 from marchland.grid.grid import NOWHERE
 from marchland.memo import remember
+from marchland.pacing import give_way
 from marchland.rules.ruleset import UNKNOWN_TERRAIN
 from marchland.vision.names import visible_labels
 from marchland.vision.sight import Sight, sight_of
@@ -75,7 +76,9 @@ def as_known(world: World, claims: Claims, player: int) -> Known:
     public = _public_techs(world)
     terrains = world.terrains if UNEXPLORED in world.terrains else (*world.terrains, UNEXPLORED)
     terrain = frozen(np.where(known, world.terrain, terrains.index(UNEXPLORED)).astype(np.uint8))
+    give_way()
     cities = visible_cities(sight, player, owner)
+    give_way()
     veiled = replace(
         world,
         terrains=terrains,
@@ -150,7 +153,7 @@ def _with_holders(world: World, owner: Ints, true: Claims, known: Bools, open_to
     own_land = empty_planes(max(int(owner.max()), *world.players) + 1, world.grid.size)
     own_land[owner[foreign] >> 3, foreign] = 1 << (owner[foreign] & 7)
     settings = {**world.settings, "borders": "ENABLED"}
-    shared = compute_borders(replace(world, history="rebuild", known=own_land, settings=settings))
+    shared = compute_borders(replace(world, history="rebuild", known=own_land, settings=settings), give_way)
     source = np.where((owner == true.owner) & (owner != NOBODY), true.source, NOWHERE).astype(np.int32)
     source[foreign] = np.where(shared.owner[foreign] == owner[foreign], shared.source[foreign], foreign)
 
@@ -164,7 +167,7 @@ def _with_holders(world: World, owner: Ints, true: Claims, known: Bools, open_to
         np.packbits(np.isin(np.arange(8 * len(own_land)), list(numbers)), bitorder="little")[:, None]
         for numbers in (open_to, world.players)
     )
-    moved = compute_borders(holding(everyone * known).world).owner != owner
+    moved = compute_borders(holding(everyone * known).world, give_way).owner != owner
     source[foreign] = np.where(moved[foreign], foreign, source[foreign])
     # A stranger who has not taken what it could has not explored it.
     return holding(np.where(moved, ours, everyone) * known)
