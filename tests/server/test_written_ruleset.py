@@ -108,8 +108,8 @@ def test_the_script_starts_a_game_with_every_requirement_on_offer(name, data):
         "set size 1",
         "set aifill 2",
         # Now and then a random map of this size has no room for the starts.
-        "set mapseed 5",
-        "set gameseed 5",
+        "set mapseed 3",
+        "set gameseed 3",
     )
     assert not outcome.errors
     assert b'rulesetdir="tuned"' in outcome.text
