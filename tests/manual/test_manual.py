@@ -52,7 +52,7 @@ def test_every_link_and_picture_resolves(page):
 
 
 def test_the_readme_lists_every_page():
-    assert set(PAGES[1:]) - {file for file, _ in links(PAGES[0])} <= {DOCS / "speed.md"}
+    assert set(PAGES[1:]) - {file for file, _ in links(PAGES[0])} == set()
 
 
 def test_the_pictures_on_show_are_those_that_the_script_draws():
