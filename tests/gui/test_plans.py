@@ -1,7 +1,7 @@
 """The pencil, the list of plans, the timeline and the size needed."""
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from marchland.edits.cities import AddCity
@@ -212,3 +212,26 @@ def test_the_status_bar_follows_the_estimate_under_a_resting_pointer(planner):
     planner.keys("End")
     estimate = f"{planner.world.nation_of(0)}, as estimated for turn {timeline.stage.turn}"
     planner.wait(lambda: place.text().endswith(estimate))
+
+
+@pytest.mark.parametrize("change", ["estimate", "viewer"])
+def test_the_overview_follows_whatever_changes_the_map_on_show(planner, change):
+    user, minimap = planner, planner.panels.minimap
+    user.open(apply_edits(PLANNED, [Hide(0)]) if change == "viewer" else PLANNED)
+    minimap.show()
+    wait_for_timeline(user)
+
+    def on_screen():
+        place = QRect(minimap.mapTo(user.window, QPoint()), minimap.size())
+        return user.window.screen().grabWindow(user.window.winId()).copy(place).toImage()
+
+    user.reach(user.panels.plans.slider).setFocus()
+    # No repaint that is still due may do the work.
+    user.wait(lambda: not any(each.isActive() for each in minimap.findChildren(QTimer)))
+    drawn(user)
+    before = on_screen()
+    if change == "estimate":
+        user.keys("End")
+    else:
+        user.choose(user.window.view_bar.viewer, user.world.nation_of(0))
+    user.wait(lambda: on_screen() != before)

@@ -101,10 +101,11 @@ class Window(QMainWindow):
         self.canvas.legends += [lenses.paint_legend]
         for signal in (lenses.changed, playing.changed, playing.pointed):
             signal.connect(self.canvas.redraw)
-        playing.changed.connect(panels.minimap.update)
         self.canvas.dressers.append(self.timeline.dressed)
         self.canvas.legends[:0] = [draw_plans, self.timeline.paint_stamp]
         self.timeline.moved.connect(self.canvas.redraw)
+        for signal in (playing.changed, self.timeline.moved):
+            signal.connect(panels.minimap.update)
 
     @property
     def in_gesture(self) -> bool:
